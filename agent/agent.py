@@ -11,15 +11,15 @@ from langchain_core.messages import AIMessage, AIMessageChunk, AnyMessage, Human
 from langgraph.types import Command, Interrupt
 from langsmith import tracing_context
 
-from agent.answer import Answer
-from agent.assembly import Assembly
+from agent.answering.answer import Answer
+from agent.checkpoints.paused import PausedCall, close, unanswered_calls, with_arguments
+from agent.checkpoints.store import Checkpoints, on_thread
 from agent.graph import Graph
+from agent.graphs import Graphs
 from agent.masking.masker import Masker
-from agent.memory import Memory, on_thread
-from agent.metering import Meter
 from agent.middleware.speaking import Speech
-from agent.paused import Paused, close, unanswered_calls, with_arguments
 from agent.tasks import cancel, in_thread_if_long
+from agent.tracing.metering import Meter
 from agent.turn import Permit, Turn
 from config.base import Platform
 from config.settings import Settings
@@ -36,34 +36,34 @@ class Outcome:
     """An answer, or else the calls that the run paused at."""
 
     answer: Answer
-    paused: Sequence[Paused] = ()
+    paused: Sequence[PausedCall] = ()
     written: str = ""
     """The answer before it was vetted."""
 
 
 class Agent:
-    def __init__(self, settings: Settings, assembly: Assembly, memory: Memory) -> None:
+    def __init__(self, settings: Settings, graphs: Graphs, checkpoints: Checkpoints) -> None:
         self._settings = settings
-        self._assembly = assembly
+        self._graphs = graphs
         self._masker = Masker(settings.middleware.masking)
-        self.memory = memory
+        self.checkpoints = checkpoints
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, workspace: Workspace, memory: Memory) -> AsyncIterator[Self]:
+    async def open(cls, workspace: Workspace, checkpoints: Checkpoints) -> AsyncIterator[Self]:
         """A tool server that is down is no error: its tools are added when it answers."""
-        async with Assembly.open(workspace, memory) as assembly:
-            yield cls(workspace.settings, assembly, memory)
+        async with Graphs.open(workspace, checkpoints) as graphs:
+            yield cls(workspace.settings, graphs, checkpoints)
 
     @property
     def graph(self) -> Graph:
-        return self._assembly.on(None).graph
+        return self._graphs.on(None).graph
 
     async def tool_problems(self) -> list[str]:
-        return await self._assembly.tool_problems()
+        return await self._graphs.tool_problems()
 
     def takes_images(self, platform: Platform) -> bool:
-        models = self._assembly.on(platform).models
+        models = self._graphs.on(platform).models
         return bool(models and models.take_images)
 
     def mask(self, text: str) -> str:
@@ -85,7 +85,7 @@ class Agent:
                     break
         finally:
             await cancel(run)
-        await self.memory.forget(thread)  # It may have stopped between a call and its result.
+        await self.checkpoints.forget(thread)  # It may have stopped between a call and its result.
         turn.trace.outcome, turn.cache_key = "interrupted", None
         return Outcome(Answer(INTERRUPTED(turn.language)))
 
@@ -94,42 +94,42 @@ class Agent:
         speakers = (HumanMessage, AIMessage)
         await self._append(thread, [speakers[i % 2](text) for i, text in enumerate(exchanges)])
 
-    async def park(self, fork: str, paused: Paused) -> None:
+    async def park(self, fork: str, paused: PausedCall) -> None:
         """Keep a paused run on a private thread of its own."""
-        await self.memory.forget(fork)
+        await self.checkpoints.forget(fork)
         await self._append(fork, with_arguments(paused.messages, paused.args))
 
     async def parked_call(self, fork: str) -> Permit | None:
-        calls = unanswered_calls(await self.memory.messages(fork))
+        calls = unanswered_calls(await self.checkpoints.messages(fork))
         return Permit(calls[0]["name"], calls[0]["args"]) if calls else None
 
     async def resume(self, fork: str, turn: Turn, *, with_history: bool) -> Outcome:
         """Carry a parked run on with `turn.permit`. The fork stays as it is, for a retry."""
         permit = turn.permit
         assert permit is not None
-        messages = await self.memory.messages(fork) if with_history else []
-        messages = messages or [*Paused.typed(turn.question, permit.tool, permit.args).messages]
+        messages = await self.checkpoints.messages(fork) if with_history else []
+        messages = messages or [*PausedCall.typed(turn.question, permit.tool, permit.args).messages]
         run = f"{fork}:run"
-        await self.memory.forget(run)
+        await self.checkpoints.forget(run)
         try:
             # Replaying the interrupt needs no model call, and works on a graph that has changed.
             await self._append(run, with_arguments(messages, permit.args), self._graph_for(turn))
             return await self._finish(run, None, turn)
         finally:
-            await self.memory.forget(run)
+            await self.checkpoints.forget(run)
 
     def _graph_for(self, turn: Turn) -> Graph:
         budget = self._settings.middleware.daily_tokens
         # What an approver has allowed is carried out, and reported, whatever it costs.
         approved = turn.permit and turn.permit.tool in self._settings.approvals.tools
-        if self._assembly.quoting and budget and turn.tokens_today >= budget and not approved:
-            return self._assembly.quoting
-        return self._assembly.on(turn.platform).graph
+        if self._graphs.quoting and budget and turn.tokens_today >= budget and not approved:
+            return self._graphs.quoting
+        return self._graphs.on(turn.platform).graph
 
     async def _finish(self, thread: str, start: Any, turn: Turn) -> Outcome:
         graph, limits = self._graph_for(turn), self._settings.middleware.call_limits
         turn.deadline = asyncio.get_running_loop().time() + limits.seconds
-        if graph is self._assembly.quoting:
+        if graph is self._graphs.quoting:
             turn.notes.append(BUDGET_SPENT)
         try:
             messages, interrupts = await _stream(graph, thread, start, turn)
@@ -154,16 +154,16 @@ class Agent:
 
     async def _fork(
         self, thread: str, messages: Sequence[AnyMessage], interrupt: Interrupt
-    ) -> list[Paused]:
+    ) -> list[PausedCall]:
         """Give each paused call a run of its own, and leave the conversation usable."""
         held = [(action["name"], action["args"]) for action in interrupt.value["action_requests"]]
-        paused: list[Paused] = []
+        paused: list[PausedCall] = []
         results: list[AnyMessage] = []
         for call in unanswered_calls(messages):
             wanted = (call["name"], call["args"])
             fresh = all((other.tool, other.args) != wanted for other in paused)
             if wanted in held and fresh and len(paused) < MOST_PAUSED_CALLS:
-                paused.append(Paused.at(call, messages))
+                paused.append(PausedCall.at(call, messages))
                 results.append(close(call, "Sent for approval, or moved to the person's DM."))
             else:
                 results.append(close(call, "Not run."))

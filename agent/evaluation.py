@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agent.answer import Answer
+from agent.answering.answer import Answer
 from agent.checking.refusals import declines
 from agent.markdown.citations import without_citations
 

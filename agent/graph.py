@@ -31,9 +31,9 @@ from agent.middleware.speaking import Speaking
 from agent.middleware.staged_prompt import staged_prompt
 from agent.middleware.tool_bounds import ToolBounds
 from agent.middleware.tool_guard import ToolGuard, ToolOffer, pause_for_people
-from agent.models import Models
+from agent.providers.models import Models
 from agent.quoting import QuotingModel
-from agent.tools.rule import Rule
+from agent.tools.rule import ToolRule
 from agent.turn import Turn
 from config.errors import SetupError
 from config.prompts import load_prompts
@@ -48,7 +48,7 @@ AnyMiddleware = AgentMiddleware[Any, Any, Any]
 def build_graph(
     workspace: Workspace,
     models: Models | None,
-    rules: Mapping[str, Rule],
+    rules: Mapping[str, ToolRule],
     extra: Sequence[AnyMiddleware],
     saver: BaseCheckpointSaver[Any],
 ) -> Graph:
@@ -65,7 +65,7 @@ def build_graph(
 def middleware_of(
     workspace: Workspace,
     models: Models | None,
-    rules: Mapping[str, Rule],
+    rules: Mapping[str, ToolRule],
     extra: Sequence[AnyMiddleware],
 ) -> list[AnyMiddleware]:
     """Outermost first. Hooks after the model run in the reverse order."""
@@ -78,7 +78,7 @@ def middleware_of(
     }
     plan = Plan(prompts["plan"]) if models and chosen.plan else None
     if plan:
-        rules = {**rules, **{tool.name: Rule(tool, PLANNING) for tool in plan.tools}}
+        rules = {**rules, **{tool.name: ToolRule(tool, PLANNING) for tool in plan.tools}}
     repeatable: list[Any] = [n for n, rule in rules.items() if rule.repeatable]
     stack: list[Any] = [
         models and chosen.summary and Summary(chosen.summary, models, prompts["summary"], masker),

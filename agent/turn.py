@@ -6,19 +6,19 @@ from datetime import UTC, datetime
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from agent.answering.draft import Draft
+from agent.answering.evidence import Evidence
+from agent.answering.quoted import Quoted
 from agent.clearance import Clearance, Label
-from agent.draft import Draft
-from agent.evidence import Evidence
-from agent.quoted import Quoted
-from agent.reports import ReportSource
-from agent.small_talk import is_small_talk
-from agent.trace import OK, Hit, Step, Trace
+from agent.phrases.small_talk import is_small_talk
+from agent.tools.report_source import ReportSource
+from agent.tracing.trace import OK, Hit, Step, Trace
 from config.base import Platform
 from config.language import Language
 from config.texts import Text
 from knowledge.base import KnowledgeBase
-from knowledge.relevance import relevant
 from knowledge.results import Passage
+from knowledge.search.relevance import relevant
 
 Grade = Callable[[str, Sequence[Passage]], Awaitable[list[Passage] | None]]
 """The passages that help with a question, or None for no verdict."""

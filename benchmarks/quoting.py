@@ -15,8 +15,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agent.agent import Agent
+from agent.checkpoints.store import Checkpoints
 from agent.clearance import Clearance
-from agent.memory import Memory
 from agent.turn import Turn
 from config.language import language_of
 from config.workspace import Workspace
@@ -45,7 +45,7 @@ def holds(reply, evidence):
 async def ask(agent, knowledge, collections, asked, show):
     question, evidence = asked["question"], asked["evidence"]
     turn = Turn(question, language_of(question), Clearance(collections), knowledge)
-    await agent.memory.forget("benchmark")
+    await agent.checkpoints.forget("benchmark")
     if history := asked.get("history"):
         await agent.remember("benchmark", history)
     began = time.process_time()
@@ -78,7 +78,7 @@ async def measure(workspace, questions, halves, show):
         raise SystemExit("This measures answers without a model. Remove `model` from the settings.")
     collections, results = workspace.settings.open_collections, {}
     async with (
-        Memory.open(None) as memory,
+        Checkpoints.open(None) as memory,
         Agent.open(workspace, memory) as agent,
         open_knowledge(workspace) as knowledge,
     ):

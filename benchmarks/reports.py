@@ -13,10 +13,10 @@ from pathlib import Path
 
 import openpyxl
 
-from agent.months import Month
-from bot.desk.reports.figures import figures_from
-from bot.desk.reports.records.identity import Identity
-from bot.desk.reports.records.source import check_records, records_of
+from agent.phrases.months import Month
+from bot.features.reports.figures import figures_from
+from bot.features.reports.records.identity import RecordKeys
+from bot.features.reports.records.source import check_records, records_of
 from config.workspace import Workspace
 
 SETTINGS = """
@@ -69,7 +69,7 @@ async def measure(root, name, people, months):
     records, times = await records_of(workspace), []
     for person in random.Random(1).choices(range(people), k=LOOKUPS):
         began = time.perf_counter()
-        history = await records.history(Identity(f"person{person}@example.com"))
+        history = await records.history(RecordKeys(f"person{person}@example.com"))
         figures = figures_from(history, LAST, "en")
         times.append(time.perf_counter() - began)
         assert len(history.months) == months and len(figures.trends) == 4

@@ -12,9 +12,9 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from knowledge.evaluation import Evaluation, ask_all, summarize
+from knowledge.evaluation.question_sets import QUESTIONS, read_questions, workspace_for
+from knowledge.evaluation.scoring import Evaluation, ask_all, summarize
 from knowledge.opening import open_knowledge
-from knowledge.question_sets import QUESTIONS, read_questions, workspace_for
 
 SHARES = ["first", "among_three", "mrr", "ndcg", "found_accuracy", "evidence_pages"]
 TIMES = ["median_ms", "p95_ms"]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Protocol
 
 from config.workspace import Workspace
-from knowledge.excerpts import Excerpt
+from knowledge.passages.excerpts import Excerpt
 from knowledge.results import Findings, IndexState, Passage, Progress, Reindexed
 
 

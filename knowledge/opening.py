@@ -9,9 +9,9 @@ from collections.abc import AsyncIterator
 from config.errors import SetupError
 from config.workspace import Workspace
 from knowledge.base import KnowledgeBase
-from knowledge.owner import Owner
-from knowledge.sharing.guest import Guest
+from knowledge.sharing.guest import SharedKnowledgeBase
 from knowledge.sharing.host import hosting
+from knowledge.sharing.owner import OwnedKnowledgeBase
 
 SERVER_WAITS = 10
 """Seconds, which is enough for a command-line search or a stopping server to finish."""
@@ -27,7 +27,7 @@ async def open_knowledge(
     """
     async with contextlib.AsyncExitStack() as stack:
 
-        async def own(current: Workspace) -> Owner | None:
+        async def own(current: Workspace) -> OwnedKnowledgeBase | None:
             return await stack.enter_async_context(_owning(current, serving))
 
         deadline = time.monotonic() + SERVER_WAITS
@@ -38,11 +38,11 @@ async def open_knowledge(
                     "Stop it, or wait until it has finished."
                 )
             await asyncio.sleep(0.1)
-        yield owner or Guest(workspace, own)
+        yield owner or SharedKnowledgeBase(workspace, own)
 
 
 @contextlib.asynccontextmanager
-async def _owning(workspace: Workspace, serving: bool) -> AsyncIterator[Owner | None]:
+async def _owning(workspace: Workspace, serving: bool) -> AsyncIterator[OwnedKnowledgeBase | None]:
     lock = (workspace.state / "index.lock").open("a")
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -51,7 +51,7 @@ async def _owning(workspace: Workspace, serving: bool) -> AsyncIterator[Owner | 
         yield None
         return
     with lock:
-        owner = Owner(workspace, serving=serving)
+        owner = OwnedKnowledgeBase(workspace, serving=serving)
         try:
             await owner.open()
             async with hosting(owner):

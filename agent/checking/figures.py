@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from agent.checking.numerals import NUMERAL, value_of
-from knowledge.quantities import SCALES, readings_of
-from knowledge.written_dates import Day, dates_in
+from knowledge.text.quantities import SCALES, readings_of
+from knowledge.text.written_dates import Day, dates_in
 
 SMALL = 10
 """Up to this, a number in words is as often a manner of speaking: "one more thing", 一下."""

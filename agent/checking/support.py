@@ -7,8 +7,8 @@ from functools import cached_property
 
 from agent.checking.figures import Figure, Figures, claimed_in
 from config.language import Language, language_of
-from knowledge import keywords
 from knowledge.results import Passage
+from knowledge.text import keywords
 
 FEWEST_TERMS = 3
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from langchain_core.messages import AIMessage, AnyMessage
 
-from agent.answer import without_reasoning
+from agent.answering.answer import without_reasoning
 from agent.checking.check import checked
 from agent.markdown.citations import without_citations
 from agent.markdown.links import as_markdown

@@ -6,7 +6,7 @@ from typing import Any
 from langchain.agents.middleware import AgentMiddleware
 from langchain_core.language_models import BaseChatModel
 
-from agent.importing import import_named
+from agent.company_code import import_named
 from config.errors import SetupError
 from config.middleware import ExtraMiddleware
 from config.workspace import Workspace

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
 from langchain_core.messages.content import create_image_block
 
-from agent.answer import without_reasoning
+from agent.answering.answer import without_reasoning
 from agent.markdown.citations import without_citations
 from agent.middleware.base import CallModel, Middleware, Request, Response, length_of, turn_of
-from agent.situation import situation
+from agent.middleware.situation import situation
 from agent.tasks import in_thread_if_long
 from agent.tools.documents import shows_a_table
 from agent.turn import Turn

@@ -9,8 +9,8 @@ from functools import partial
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import HumanMessage, SystemMessage
 
-from agent.answer import without_reasoning
-from agent.evidence import Evidence
+from agent.answering.answer import without_reasoning
+from agent.answering.evidence import Evidence
 from agent.masking.masker import Masker
 from agent.middleware.base import CallModel, Middleware, Request, Response, turn_of
 from knowledge.results import Passage

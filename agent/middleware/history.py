@@ -9,10 +9,10 @@ from langchain.agents.middleware import AgentState, ClearToolUsesEdit, Summariza
 from langchain_core.messages import AnyMessage, HumanMessage, SystemMessage, get_buffer_string
 from langgraph.runtime import Runtime
 
-from agent.answer import without_reasoning
+from agent.answering.answer import without_reasoning
 from agent.masking.masker import Masker
 from agent.middleware.base import CallModel, Middleware, Request, Response
-from agent.models import Models
+from agent.providers.models import Models
 from agent.tasks import in_thread_if_long
 from agent.turn import Turn
 from config.middleware import OldResultSettings, SummarySettings

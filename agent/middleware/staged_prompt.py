@@ -9,7 +9,7 @@ from langchain.agents.middleware import dynamic_prompt
 from langchain_core.messages import HumanMessage
 
 from agent.middleware.base import Middleware, Request, turn_of
-from agent.report_requests import month_requested
+from agent.phrases.report_requests import month_requested
 from agent.tools.search import MOST_SEARCHES
 from agent.tools.usage_report import may_report
 from config.collections import Collection

@@ -8,6 +8,7 @@ from langchain.agents.middleware import HumanInTheLoopMiddleware, InterruptOnCon
 from langchain_core.messages import ToolMessage
 from langchain_core.tools import BaseTool
 
+from agent.checkpoints.paused import unanswered_calls
 from agent.markdown.links import urls_in
 from agent.middleware.base import (
     CallModel,
@@ -18,16 +19,15 @@ from agent.middleware.base import (
     ToolResult,
     turn_of,
 )
-from agent.paused import unanswered_calls
-from agent.tools.rule import Rule
-from agent.trace import OK, Step
+from agent.tools.rule import ToolRule
+from agent.tracing.trace import OK, Step
 from agent.turn import Turn
 
 
 class ToolOffer(Middleware):
     """Hides the tools that a turn may not use. Goes inside whatever could add one."""
 
-    def __init__(self, rules: Mapping[str, Rule], safe: Collection[str]) -> None:
+    def __init__(self, rules: Mapping[str, ToolRule], safe: Collection[str]) -> None:
         self.rules = rules
         self.safe = safe
 
@@ -47,7 +47,7 @@ class ToolOffer(Middleware):
 class ToolGuard(Middleware):
     """Refuses a call that the turn may not make, and puts each call into the trace."""
 
-    def __init__(self, rules: Mapping[str, Rule]) -> None:
+    def __init__(self, rules: Mapping[str, ToolRule]) -> None:
         self.rules = rules
 
     async def awrap_tool_call(self, request: ToolCallRequest, handler: CallTool) -> ToolResult:
@@ -78,7 +78,7 @@ class ToolGuard(Middleware):
         return result
 
 
-def pause_for_people(rules: Mapping[str, Rule]) -> Middleware:
+def pause_for_people(rules: Mapping[str, ToolRule]) -> Middleware:
     """Interrupts the run at each call that needs an approver or the asker's DM."""
 
     def must_pause(request: ToolCallRequest) -> bool:

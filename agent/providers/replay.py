@@ -11,7 +11,7 @@ from langchain_core.messages import (
     merge_message_runs,
 )
 
-from agent.answer import without_reasoning
+from agent.answering.answer import without_reasoning
 
 
 def replayable(messages: Sequence[BaseMessage]) -> list[BaseMessage]:

@@ -8,7 +8,7 @@ from langchain_core.messages import AIMessageChunk, UsageMetadata
 from langchain_core.messages.ai import add_usage
 from langchain_core.outputs import ChatGenerationChunk
 
-from agent.answer import REASONING_TAG, without_reasoning
+from agent.answering.answer import REASONING_TAG, without_reasoning
 from agent.providers.failures import (
     BadReply,
     CutShort,

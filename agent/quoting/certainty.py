@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from agent.quoting.places import Place
 from agent.quoting.words import share_of_words
 from config.language import language_of
-from knowledge.statements import statements_in
+from knowledge.passages.statements import statements_in
 
 SURE = 0.4
 MATCH_WEIGHT, MARGIN_WEIGHT, WIDEST_MARGIN = 0.5, 2, 3

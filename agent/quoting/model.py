@@ -9,14 +9,14 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMe
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langgraph.runtime import get_runtime
 
+from agent.answering.quoted import Quoted
 from agent.markdown.links import as_markdown
-from agent.quoted import Quoted
+from agent.phrases.report_requests import month_requested
+from agent.phrases.small_talk import asks_for_summary, is_greeting, is_yes_or_no
 from agent.quoting.quotations import cited, quote, shortened
 from agent.quoting.replies import reply_to
-from agent.report_requests import month_requested
-from agent.reports import Briefing
-from agent.small_talk import asks_for_summary, is_greeting, is_yes_or_no
 from agent.tools.documents import DOCUMENT_TOOLS
+from agent.tools.report_source import Briefing
 from agent.tools.search import SEARCH_KNOWLEDGE, SEARCH_RESTRICTED
 from agent.tools.usage_report import USAGE_REPORT, may_report
 from agent.turn import Turn

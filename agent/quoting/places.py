@@ -12,10 +12,10 @@ from agent.quoting.words import share_of_words, words_of
 from agent.turn import Turn
 from config.language import language_of
 from knowledge.models.base import ModelUnavailable
-from knowledge.passages import PATH_SEPARATOR, without_addresses
+from knowledge.passages.cutting import PATH_SEPARATOR, without_addresses
+from knowledge.passages.statements import Statement, best_matches, statements_in
 from knowledge.results import Passage
 from knowledge.search.judging import CHINESE_BIAS
-from knowledge.statements import Statement, best_matches, statements_in
 
 log = logging.getLogger(__name__)
 

@@ -7,9 +7,9 @@ from agent.markdown.links import as_markdown
 from agent.quoting.places import Place
 from agent.turn import Turn
 from config.texts import answers
-from knowledge.passages import PATH_SEPARATOR, size_of
+from knowledge.passages.cutting import PATH_SEPARATOR, size_of
+from knowledge.passages.statements import joined
 from knowledge.results import Passage
-from knowledge.statements import joined
 
 QUOTE_BYTES = 1200
 FIRST_BYTES, PLACE_BYTES = 800, 600

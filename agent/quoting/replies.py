@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
+from agent.answering.quoted import Offer, Quoted
 from agent.markdown.links import as_markdown
-from agent.quoted import Offer, Quoted
 from agent.quoting.certainty import closest, is_sure
 from agent.quoting.places import Place, places_for
 from agent.quoting.quotations import answer_from, glimpse_of, guesses_from

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Set
 
-from knowledge import keywords
+from knowledge.text import keywords
 
 _ASKING = re.compile(
     r"\b(?:how (?:long|many|much|often)|it|whats)\b|(?<=['’])[a-z]\b|[它那呢]",

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from langchain.tools import ToolRuntime, tool
 
-from agent.tools.rule import Rule
+from agent.tools.rule import ToolRule
 from agent.turn import Asker
 from config.texts.agent import CHECKING
 
@@ -19,7 +19,7 @@ async def about_asker(runtime: ToolRuntime[Any]) -> str:
     return "\n".join(f"{fact}: {value or 'unknown; ask them'}" for fact, value in facts.items())
 
 
-def asker_rules(company_zone: ZoneInfo) -> list[Rule]:
+def asker_rules(company_zone: ZoneInfo) -> list[ToolRule]:
     @tool
     async def current_time(runtime: ToolRuntime[Any], timezone: str = "") -> str:
         """The date and time in an IANA zone such as Asia/Shanghai; by default, the asker's."""
@@ -30,4 +30,4 @@ def asker_rules(company_zone: ZoneInfo) -> list[Rule]:
             return "There is no such time zone. Give an IANA name, such as Europe/Berlin."
         return f"{datetime.now(zone):%A %Y-%m-%d %H:%M} in {zone.key} (UTC{datetime.now(zone):%z})"
 
-    return [Rule(about_asker, CHECKING), Rule(current_time, CHECKING)]
+    return [ToolRule(about_asker, CHECKING), ToolRule(current_time, CHECKING)]

@@ -7,19 +7,19 @@ from typing import Any
 
 from langchain.tools import ToolRuntime, tool
 
-from agent.evidence import ATTACHMENT, WEB
+from agent.answering.evidence import ATTACHMENT, WEB
 from agent.markdown.links import urls_in
 from agent.masking.masker import Masker
-from agent.sections import reading_of
-from agent.tools.rule import Rule
+from agent.tools.rule import ToolRule
 from agent.tools.search import show
+from agent.tools.sections import reading_of
 from agent.turn import Turn
 from config.settings import Settings
 from config.texts.agent import QUERYING, READING
+from knowledge.passages.statements import has_table, without_repeats
 from knowledge.results import Passage
-from knowledge.statements import has_table, without_repeats
 from knowledge.tables.sql import BadQuery, select
-from knowledge.worker import Worker, WorkerDied
+from knowledge.worker_process import WorkerDied, WorkerProcess
 
 READ_DOCUMENT, QUERY_TABLE = DOCUMENT_TOOLS = "read_document", "query_table"
 MOST_READS = 4
@@ -75,7 +75,7 @@ async def _within_reach(passage: Passage, turn: Turn) -> Document:
     return Document(passage, sorted(released, key=lambda p: p.block), limit, released=True)
 
 
-def document_rules(settings: Settings) -> list[Rule]:
+def document_rules(settings: Settings) -> list[ToolRule]:
     room, masker = settings.tools.result_characters, Masker(settings.middleware.masking)
     querying = asyncio.Semaphore(QUERIES_AT_ONCE)
 
@@ -110,7 +110,7 @@ def document_rules(settings: Settings) -> list[Rule]:
             near, *sections = await asyncio.to_thread(
                 masked, [document.passage, *document.sections]
             )
-            async with querying, Worker(QUERY_SECONDS, QUERY_MEGABYTES) as worker:
+            async with querying, WorkerProcess(QUERY_SECONDS, QUERY_MEGABYTES) as worker:
                 table, remarks = await worker.call(select, sql, near, sections, room)
         except (Unavailable, BadQuery) as error:
             return show("", runtime, [str(error)])
@@ -124,8 +124,8 @@ def document_rules(settings: Settings) -> list[Rule]:
         return show(shown, runtime, [*remarks, document.limit])
 
     return [
-        Rule(read_document, READING, available=_may_read),
-        Rule(query_table, QUERYING, available=_may_query),
+        ToolRule(read_document, READING, available=_may_read),
+        ToolRule(query_table, QUERYING, available=_may_query),
     ]
 
 

@@ -11,7 +11,7 @@ from config.texts import Text, answers
 
 
 @dataclass(frozen=True)
-class Rule:
+class ToolRule:
     tool: BaseTool
     activity: Text = answers.USING_TOOL
     """What the asker sees while it runs."""

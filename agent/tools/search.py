@@ -6,7 +6,7 @@ from typing import Any
 from langchain.tools import ToolRuntime, tool
 
 from agent.clearance import Label
-from agent.tools.rule import Rule
+from agent.tools.rule import ToolRule
 from agent.turn import Turn
 from config.texts import answers
 
@@ -54,8 +54,10 @@ def show(results: str, runtime: ToolRuntime[Any], remarks: Sequence[str] = ()) -
 
 
 RULES = [
-    Rule(search_knowledge, answers.SEARCHING, available=lambda turn: turn.searches < MOST_SEARCHES),
-    Rule(
+    ToolRule(
+        search_knowledge, answers.SEARCHING, available=lambda turn: turn.searches < MOST_SEARCHES
+    ),
+    ToolRule(
         search_restricted,
         answers.SEARCHING,
         available=lambda turn: (

@@ -5,18 +5,18 @@ from dataclasses import replace
 
 from langchain_core.tools import BaseTool, tool
 
-from agent.importing import import_named
+from agent.company_code import import_named
 from agent.tools import search, usage_report
 from agent.tools.asker import asker_rules
 from agent.tools.documents import DOCUMENT_TOOLS, document_rules
-from agent.tools.rule import Rule
+from agent.tools.rule import ToolRule
 from agent.tools.weather import weather_rule
 from agent.tools.web_search import web_search_rule
 from config.errors import SetupError
 from config.workspace import Workspace
 
 
-def built_in_rules(workspace: Workspace) -> list[Rule]:
+def built_in_rules(workspace: Workspace) -> list[ToolRule]:
     """Of the tools that send nothing outside."""
     settings = workspace.settings
     return [
@@ -33,7 +33,7 @@ def python_tools(workspace: Workspace) -> list[BaseTool]:
 
 def gather_rules(
     workspace: Workspace, own: Sequence[BaseTool], listed: Mapping[str, Sequence[BaseTool]]
-) -> tuple[dict[str, Rule], list[str]]:
+) -> tuple[dict[str, ToolRule], list[str]]:
     """The tools' rules, and the mistakes in the settings. A tool with a mistake gets no rule.
 
     `own` come from Python and middleware, and `listed` from the MCP servers that have answered.
@@ -61,7 +61,9 @@ def gather_rules(
                 f"approvals.tools.{one.name}.approvers, or list the tool in tools.safe."
             )
         else:
-            rules[one.name] = Rule(one, outbound=True, side_effects=one.name not in settings.safe)
+            rules[one.name] = ToolRule(
+                one, outbound=True, side_effects=one.name not in settings.safe
+            )
     # A passage's number means nothing to an approver, nor in the run that goes on afterwards.
     gateable = sorted(
         name for name, rule in rules.items() if not rule.handed_over and name not in DOCUMENT_TOOLS
@@ -77,7 +79,7 @@ def gather_rules(
     return rules, mistakes
 
 
-def _service_rules(workspace: Workspace) -> list[Rule]:
+def _service_rules(workspace: Workspace) -> list[ToolRule]:
     settings, rules = workspace.settings.tools, []
     if settings.weather:
         rules.append(weather_rule(settings.weather, workspace.secrets.get("OPEN_METEO_API_KEY")))

@@ -5,7 +5,7 @@ from typing import Any
 from langchain.tools import ToolRuntime, tool
 
 from agent.clearance import Label
-from agent.tools.rule import Rule
+from agent.tools.rule import ToolRule
 from agent.turn import Turn
 from config.language import language_of
 from config.texts import reports
@@ -42,7 +42,7 @@ def may_report(turn: Turn) -> bool:
 
 
 RULES = [
-    Rule(
+    ToolRule(
         usage_report,
         reports.PREPARING,
         # A run that can no longer pause has no way into the DM.

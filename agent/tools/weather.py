@@ -5,7 +5,7 @@ from typing import Any
 import aiohttp
 from langchain.tools import tool
 
-from agent.tools.rule import Rule
+from agent.tools.rule import ToolRule
 from config.language import language_of
 from config.texts.agent import CHECKING_WEATHER
 from config.tools import WeatherSettings
@@ -29,7 +29,7 @@ SKIES = {
 """By WMO weather code."""
 
 
-def weather_rule(settings: WeatherSettings, key: str | None) -> Rule:
+def weather_rule(settings: WeatherSettings, key: str | None) -> ToolRule:
     async def get(url: str, **query: str | float | None) -> Any:
         given = {k: v for k, v in {**query, "apikey": key}.items() if v not in (None, "")}
         async with (
@@ -63,7 +63,7 @@ def weather_rule(settings: WeatherSettings, key: str | None) -> Rule:
         )
         return _report(place, forecast)
 
-    return Rule(weather, CHECKING_WEATHER, outbound=True)
+    return ToolRule(weather, CHECKING_WEATHER, outbound=True)
 
 
 def _report(place: dict[str, Any], forecast: dict[str, Any]) -> str:

@@ -4,8 +4,8 @@ from typing import Any
 
 from langchain.tools import ToolRuntime, tool
 
-from agent.evidence import WEB
-from agent.tools.rule import Rule
+from agent.answering.evidence import WEB
+from agent.tools.rule import ToolRule
 from agent.tools.search import show
 from config.texts.agent import SEARCHING_WEB
 from config.tools import WebSearchSettings
@@ -14,7 +14,7 @@ from knowledge.results import Passage
 PASSAGE_LENGTH = 2000
 
 
-def web_search_rule(settings: WebSearchSettings, key: str) -> Rule:
+def web_search_rule(settings: WebSearchSettings, key: str) -> ToolRule:
     from langchain_tavily import TavilySearch
 
     tavily = TavilySearch(
@@ -40,4 +40,4 @@ def web_search_rule(settings: WebSearchSettings, key: str) -> Rule:
         listing = runtime.context.evidence.add(passages)
         return show(f"From the public web, not from the company:\n{listing}", runtime)
 
-    return Rule(web_search, SEARCHING_WEB, outbound=True)
+    return ToolRule(web_search, SEARCHING_WEB, outbound=True)

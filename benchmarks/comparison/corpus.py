@@ -14,9 +14,9 @@ import numpy as np
 
 from benchmarks.comparison.processes import BASELINE, output_of
 from config.workspace import Workspace
+from knowledge.evaluation.question_sets import corpus_workspace, read_questions
 from knowledge.index.ledger import Ledger
 from knowledge.opening import open_knowledge
-from knowledge.question_sets import corpus_workspace, read_questions
 from tests.scenarios.company import write_workspace
 
 COLLECTIONS = {"corpus": {"access": "open", "sources": ["sets"]}}

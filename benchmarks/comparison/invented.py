@@ -11,7 +11,7 @@ import docx
 from reportlab.platypus import Paragraph, SimpleDocTemplate
 
 import config
-from knowledge.question_sets import CORPUS, QUESTIONS
+from knowledge.evaluation.question_sets import CORPUS, QUESTIONS
 from tests.knowledge.readers.files import saved, workbook
 
 RANDOM = random.Random(1)

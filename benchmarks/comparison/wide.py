@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 
 from sqlalchemy import insert
 
-from agent.months import Month
+from agent.phrases.months import Month
 from benchmarks.comparison import invented
 from benchmarks.comparison.processes import ASKDESK, output_of, seconds_of
 from benchmarks.comparison.table import figure
@@ -96,7 +96,7 @@ async def backup(company, size):
 
 async def first_load(company, size):
     """The playground's first load in Chromium; {size} messages"""
-    chat, place = company.server.desk.office.chats["web"], Place.dm("web", company.eve.user)
+    chat, place = company.server.desk.services.chats["web"], Place.dm("web", company.eve.user)
     for number, text in enumerate([*invented.paragraphs(size - 1), "The last message."]):
         await chat.post(place, Card(text=text), f"{size}-{number}")
 
@@ -162,5 +162,5 @@ async def _add_audit(company, count):
 
 
 async def _insert(company, table, rows):
-    async with company.server.desk.office.database.begin() as db:
+    async with company.server.desk.services.database.begin() as db:
         await db.execute(insert(table), rows)

@@ -7,11 +7,11 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from agent.agent import Agent
-from agent.answer import Answer
+from agent.answering.answer import Answer
+from agent.answering.evidence import caption
+from agent.checkpoints.store import Checkpoints
 from agent.clearance import Clearance
-from agent.evidence import caption
-from agent.memory import Memory
-from agent.trace import Trace
+from agent.tracing.trace import Trace
 from agent.turn import Turn
 from bot.cli.common import print_json, print_text, start
 from bot.cli.indexing import built_index
@@ -47,8 +47,8 @@ async def answering(
 ) -> AsyncIterator[Callable[[Asked], Awaitable[tuple[Answer, Trace]]]]:
     """The bot's own agent, on the open collections, remembering nothing."""
     async with (
-        Memory.open(None) as memory,
-        Agent.open(workspace, memory) as agent,
+        Checkpoints.open(None) as checkpoints,
+        Agent.open(workspace, checkpoints) as agent,
         built_index(workspace) as knowledge,
     ):
 
@@ -56,7 +56,7 @@ async def answering(
             question, language = agent.mask(asked.question), language_of(asked.question)
             clearance = Clearance(workspace.settings.open_collections)
             turn = Turn(question, language, clearance, knowledge, may_ask=False, passage_count=k)
-            await memory.forget("ask")
+            await checkpoints.forget("ask")
             if asked.history:
                 await agent.remember("ask", [agent.mask(text) for text in asked.history])
             outcome = await agent.answer("ask", turn)

@@ -8,15 +8,15 @@ from datetime import timedelta
 from pathlib import Path
 from uuid import uuid4
 
-from agent.checks import check_agent
-from agent.memory import Memory
+from agent.checkpoints.store import Checkpoints
+from agent.providers.probes import check_agent
 from bot.chat.cards import Button, Card
 from bot.chat.protocol import Chat, ChatError, Check
 from bot.cli.common import print_text, start
 from bot.desk.clock import TOLERANCE, machine_time
-from bot.desk.people import People, Person
-from bot.desk.people_file import read_people
-from bot.desk.reports.records.source import check_records
+from bot.features.reports.records.source import check_records
+from bot.people.directory import People, Person
+from bot.people.people_file import read_people
 from bot.platforms import configured_chats
 from bot.store.database import open_database
 from bot.store.integrity import EVERYTHING, insist_on_sound
@@ -28,10 +28,10 @@ from config.errors import SetupError
 from config.settings import Settings
 from config.texts import approvals
 from config.workspace import Workspace
-from knowledge import platform_time
+from knowledge.clients import platform_time
 from knowledge.holds.register import Register
+from knowledge.indexing.preview import scan_sources
 from knowledge.opening import open_knowledge
-from knowledge.preview import scan_sources
 
 
 def doctor(root: Path, send_test: bool) -> None:
@@ -144,7 +144,7 @@ async def _database(workspace: Workspace) -> AsyncIterator[Check]:
     if problems := insist_on_sound(storage, EVERYTHING):
         yield Check("Database", " ".join(problems))
     elif storage.postgres or storage.desk_file.exists():
-        async with open_database(storage), Memory.open(storage.checkpoints):
+        async with open_database(storage), Checkpoints.open(storage.checkpoints):
             yield Check("Database")
 
 

@@ -14,8 +14,8 @@ from bot.cli.common import print_json, print_text, progress_bar, start
 from bot.cli.indexing import warn_of
 from bot.cli.questions import Asked
 from config.workspace import SETTINGS_FILE, Workspace
-from knowledge import evaluation
-from knowledge.question_sets import QUESTIONS, read_lines, read_questions, workspace_for
+from knowledge.evaluation import scoring
+from knowledge.evaluation.question_sets import QUESTIONS, read_lines, read_questions, workspace_for
 
 
 class Labelled(Asked):
@@ -29,7 +29,7 @@ def evaluate(root: Path, folder: Path, answers: bool, json: bool) -> None:
         if given and workspace is not given:
             workspace = _with_agent_of(given, workspace)
         with progress_bar() as on_progress:
-            scores = asyncio.run(evaluation.evaluate(folder, workspace, on_progress))
+            scores = asyncio.run(scoring.evaluate(folder, workspace, on_progress))
         pairs = zip(read_lines(folder / QUESTIONS, Labelled), read_questions(folder), strict=True)
         questions = [q.model_copy(update={"relevant": mapped.relevant}) for q, mapped in pairs]
         with_evidence = any(question.evidence for question in questions)

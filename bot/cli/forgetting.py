@@ -8,9 +8,9 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from agent.memory import Memory
+from agent.checkpoints.store import Checkpoints
 from bot.cli.common import print_text, start
-from bot.desk.people_file import read_people
+from bot.people.people_file import read_people
 from bot.store.database import open_database
 from bot.store.forgetting import Forgotten, forget
 from bot.store.integrity import insist_on_sound
@@ -48,8 +48,11 @@ def forget_person(root: Path, person: str) -> None:
 
 
 async def _forget(storage: Storage, names: set[str]) -> Forgotten:
-    async with open_database(storage) as database, Memory.open(storage.checkpoints) as memory:
-        return await forget(database, memory, names)
+    async with (
+        open_database(storage) as database,
+        Checkpoints.open(storage.checkpoints) as checkpoints,
+    ):
+        return await forget(database, checkpoints, names)
 
 
 def _empty_journals(storage: Storage) -> None:

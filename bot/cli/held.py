@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bot.cli.common import print_text, start
-from bot.desk.replicas import tell_replicas
+from bot.jobs.replicas import tell_replicas
 from bot.store.audit import record_event
 from bot.store.database import open_database
 from bot.store.storage import Storage

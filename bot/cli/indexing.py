@@ -12,8 +12,8 @@ from config.errors import SetupError
 from config.texts import commands, operations
 from config.workspace import Workspace
 from knowledge.base import KnowledgeBase
+from knowledge.indexing.preview import Preview, preview
 from knowledge.opening import open_knowledge
-from knowledge.preview import Preview, preview
 from knowledge.results import Problem, Reindexed
 
 

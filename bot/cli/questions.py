@@ -5,7 +5,7 @@ from typing import Any
 
 from config.errors import SetupError
 from config.workspace import Workspace
-from knowledge.question_sets import Question, read_lines
+from knowledge.evaluation.question_sets import Question, read_lines
 
 
 class Asked(Question):

@@ -4,7 +4,7 @@ import asyncio
 from pathlib import Path
 from textwrap import indent
 
-from agent.evidence import caption
+from agent.answering.evidence import caption
 from bot.cli.common import print_json, print_text, start
 from bot.cli.indexing import built_index
 from bot.cli.questions import questions_from

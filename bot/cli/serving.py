@@ -13,12 +13,12 @@ from pathlib import Path
 
 import uvloop
 
+from bot.app.server import Server
 from bot.chat.protocol import Chat
 from bot.cli.common import progress_bar, start
 from bot.cli.starter import write_starter
 from bot.logs import log_to_files
 from bot.platforms import configured_chats
-from bot.server import Server
 from bot.web.chat import Playground
 from config.collections import Collection
 from config.errors import SetupError

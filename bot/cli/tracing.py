@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import select
 
-from agent.trace import Step
+from agent.tracing.trace import Step
 from bot.cli.common import print_json, print_text, start
 from bot.store.database import open_database
 from bot.store.storage import Storage

@@ -1,1 +1,1 @@
-"""The desk: every decision, written once for all platforms."""
+"""What every feature uses: the services, a message's context, replies, access and the audit."""

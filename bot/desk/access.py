@@ -5,16 +5,16 @@ import asyncio
 from sqlalchemy import select
 
 from agent.clearance import Clearance, Label
-from bot.desk.office import Office
-from bot.desk.people import Person
+from bot.desk.services import Services
+from bot.people.directory import Person
 from bot.store.requests import Request
 from config.collections import Collection
 
 
-def in_room(office: Office, person: Person, has_outsiders: bool) -> Clearance:
+def in_room(services: Services, person: Person, has_outsiders: bool) -> Clearance:
     """What everyone in a channel or group may read."""
     outsiders = has_outsiders or person.profile.outsider
-    shown = {n: c for n, c in _on_platform(office, person).items() if c.guests or not outsiders}
+    shown = {n: c for n, c in _on_platform(services, person).items() if c.guests or not outsiders}
     return Clearance(
         open=frozenset(name for name, c in shown.items() if not c.restricted),
         requestable=frozenset(name for name, c in shown.items() if c.restricted),
@@ -22,11 +22,11 @@ def in_room(office: Office, person: Person, has_outsiders: bool) -> Clearance:
     )
 
 
-async def in_private(office: Office, person: Person) -> Clearance:
+async def in_private(services: Services, person: Person) -> Clearance:
     """What this person may read in their DM."""
-    anyone = in_room(office, person, has_outsiders=False)
-    others = {n: c for n, c in _on_platform(office, person).items() if n not in anyone.open}
-    rights = await asyncio.gather(*(is_reader(office, person, name) for name in others))
+    anyone = in_room(services, person, has_outsiders=False)
+    others = {n: c for n, c in _on_platform(services, person).items() if n not in anyone.open}
+    rights = await asyncio.gather(*(is_reader(services, person, name) for name in others))
     own = {name: c for (name, c), right in zip(others.items(), rights, strict=True) if right}
     restricted = frozenset(name for name, c in own.items() if c.restricted and not c.quote_only)
     # Not even a reader's model sees a quote-only collection: the desk sends its passages.
@@ -40,30 +40,30 @@ async def in_private(office: Office, person: Person) -> Clearance:
     )
 
 
-async def is_reader(office: Office, person: Person, name: str) -> bool:
-    collection = _on_platform(office, person).get(name)
+async def is_reader(services: Services, person: Person, name: str) -> bool:
+    collection = _on_platform(services, person).get(name)
     if collection is None:
         return False
-    if await office.people.is_among(person, [*collection.readers, *collection.approvers]):
+    if await services.people.is_among(person, [*collection.readers, *collection.approvers]):
         return True
     if not collection.grant_days or (person.profile.outsider and not collection.guests):
         return False
     grant = select(Request.id).where(
-        Request.granted_until > office.now(),
+        Request.granted_until > services.now(),
         ~Request.unconfirmed,
         Request.collection == name,
         Request.asker_key.in_(person.names),
     )
-    async with office.database() as db:
+    async with services.database() as db:
         return await db.scalar(grant) is not None
 
 
-def may_draw_on(office: Office, clearance: Clearance, label: Label) -> bool:
+def may_draw_on(services: Services, clearance: Clearance, label: Label) -> bool:
     """Whether the model may still be shown a conversation that has seen all this."""
-    collections = office.settings.collections
+    collections = services.settings.collections
     return clearance.covers(label) and not any(collections[n].quote_only for n in label.released)
 
 
-def _on_platform(office: Office, person: Person) -> dict[str, Collection]:
-    collections = office.settings.collections
+def _on_platform(services: Services, person: Person) -> dict[str, Collection]:
+    collections = services.settings.collections
     return {name: c for name, c in collections.items() if c.shown_on(person.platform)}

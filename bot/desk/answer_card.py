@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from agent.answer import Answer
-from agent.evidence import WEB, caption, location, whereabouts
+from agent.answering.answer import Answer
+from agent.answering.evidence import WEB, caption, location, whereabouts
 from agent.markdown.links import as_markdown
 from bot.chat.cards import Card, Quote, Source
-from bot.desk.office import Office
+from bot.desk.services import Services
 from config.language import Language
 from config.texts import COMMA, answers
 from knowledge.results import Passage
@@ -32,15 +32,17 @@ def quotes_of(passages: Sequence[Passage], language: Language) -> tuple[Quote, .
     return tuple(Quote(f"[{n}] {caption(p, language)}", p.text) for n, p in enumerate(passages, 1))
 
 
-def level_of(office: Office, names: Iterable[str], language: Language) -> str:
-    collections = office.settings.collections
+def level_of(services: Services, names: Iterable[str], language: Language) -> str:
+    collections = services.settings.collections
     levels = {collections[name].level if name in collections else "" for name in names}
     return COMMA(language).join(sorted(level or answers.RESTRICTED(language) for level in levels))
 
 
-def access_notice(office: Office, collections: Iterable[str], language: Language) -> str:
-    level = level_of(office, collections, language)
-    return level and answers.RECORDED(language, level=level, time=office.local_time(office.now()))
+def access_notice(services: Services, collections: Iterable[str], language: Language) -> str:
+    level = level_of(services, collections, language)
+    return level and answers.RECORDED(
+        language, level=level, time=services.local_time(services.now())
+    )
 
 
 def listed(names: Sequence[str], language: Language) -> str:

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
-from knowledge import platform_time
+from knowledge.clients import platform_time
 
 TOLERANCE = timedelta(minutes=2)
 SETTLE_SECONDS = 3600

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from agent.slips import is_slip_for
+from agent.phrases.typos import is_typo_for
 from bot.chat.cards import Card
 from bot.desk.feature import Command
 from config.language import Language
@@ -18,7 +18,7 @@ _FILLER = re.compile(
 )
 
 
-class Typed(NamedTuple):
+class TypedCommand(NamedTuple):
     command: Command
     arguments: str
     correct: bool
@@ -37,15 +37,15 @@ class Commands:
     def __iter__(self) -> Iterator[Command]:
         return iter(dict.fromkeys(self._by_word.values()))
 
-    def parse(self, text: str) -> Typed | None:
+    def parse(self, text: str) -> TypedCommand | None:
         """A whole message, or anything behind a slash. "report a lost badge" is neither."""
         word, rest, slashed = _words(text)
         for known, arguments, spelt in self._readings(word, rest):
             command = self._by_word[known]
             if command.takes(arguments):
-                return Typed(command, arguments, spelt)
+                return TypedCommand(command, arguments, spelt)
             if slashed or is_filler(arguments) or command.nearly_takes(arguments):
-                return Typed(command, arguments, correct=False)
+                return TypedCommand(command, arguments, correct=False)
         return None
 
     def _readings(self, word: str, rest: str) -> list[tuple[str, str, bool]]:
@@ -53,7 +53,7 @@ class Commands:
         if word in self._by_word:
             return [(word, rest, True)]
         if word.isascii():
-            return [(known, rest, False) for known in self._by_word if is_slip_for(word, known)]
+            return [(known, rest, False) for known in self._by_word if is_typo_for(word, known)]
         starts = (known for known in self._by_word if word.startswith(known))
         return [(known, f"{word.removeprefix(known)} {rest}".strip(), True) for known in starts]
 

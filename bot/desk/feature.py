@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from bot.chat.events import Click, Reaction
-from bot.desk.inbox import Kind
-from bot.desk.office import Office
-from bot.desk.people import Person
-from bot.desk.visit import Visit
+from bot.desk.context import MessageContext
+from bot.desk.services import Services
+from bot.jobs.inbox import JobKind
+from bot.people.directory import Person
 from bot.store.jobs import Job
 from config.language import Language
 from config.texts import Text
@@ -27,7 +27,7 @@ class Press:
 class Command:
     usage: Text
     """The command's word, then its arguments."""
-    run: Callable[[Visit, str], Awaitable[None]]
+    run: Callable[[MessageContext, str], Awaitable[None]]
     help: Text | None = None
     takes: Callable[[str], bool] = lambda rest: not rest
     """Whether these are its arguments. If not, the message is a question."""
@@ -49,8 +49,8 @@ Handler = Callable[[Job, Any], Awaitable[None]]
 
 
 class Feature:
-    def __init__(self, office: Office) -> None:
-        self.office = office
+    def __init__(self, services: Services) -> None:
+        self.services = services
 
     def commands(self) -> Sequence[Command]:
         return ()
@@ -59,7 +59,7 @@ class Feature:
         """By `Button.action`. Each has under three seconds, and queues whatever is slow."""
         return {}
 
-    def jobs(self) -> Mapping[Kind[Any], Handler]:
+    def jobs(self) -> Mapping[JobKind[Any], Handler]:
         """A handler may run twice for one job."""
         return {}
 

@@ -3,36 +3,36 @@
 from sqlalchemy import update
 
 from bot.chat.protocol import ChatError
-from bot.desk.office import Office
-from bot.desk.people import Person
+from bot.desk.services import Services
+from bot.people.directory import Person
 from bot.store.conversations import Contact
 from bot.store.database import insert_new
 from config.language import Language, language_of
 
 
-async def language_for(office: Office, person: Person, default: Language = "en") -> Language:
+async def language_for(services: Services, person: Person, default: Language = "en") -> Language:
     """That of their last question, else of their profile."""
-    return await _last_used(office, person) or person.profile.language or default
+    return await _last_used(services, person) or person.profile.language or default
 
 
-async def language_by_id(office: Office, person: str, default: Language) -> Language:
+async def language_by_id(services: Services, person: str, default: Language) -> Language:
     try:
-        return await language_for(office, await office.people.get(person), default)
+        return await language_for(services, await services.people.get(person), default)
     except ChatError:
         return default
 
 
-async def language_of_question(office: Office, person: Person, question: str) -> Language:
-    last = await _last_used(office, person)
+async def language_of_question(services: Services, person: Person, question: str) -> Language:
+    last = await _last_used(services, person)
     language = language_of(question, default=last or person.profile.language or "en")
     if language != last:
-        async with office.database.begin() as db:
+        async with services.database.begin() as db:
             if not await insert_new(db, Contact, id=person.id, key=person.key, language=language):
                 await db.execute(update(Contact).filter_by(id=person.id).values(language=language))
     return language
 
 
-async def _last_used(office: Office, person: Person) -> Language | None:
-    async with office.database() as db:
+async def _last_used(services: Services, person: Person) -> Language | None:
+    async with services.database() as db:
         contact = await db.get(Contact, person.id)
     return contact.language if contact else None

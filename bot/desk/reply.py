@@ -12,12 +12,12 @@ from agent.tasks import in_thread_if_long
 from bot.chat.cards import Card
 from bot.chat.events import Place, Posted
 from bot.chat.protocol import ChatError, Refused, Stream, Unreachable
-from bot.desk.office import Office
+from bot.desk.services import Services
 from bot.desk.splitting import split
-from bot.desk.work import Work
 from bot.logs import log_failure
 from bot.store.jobs import Job
 from bot.store.outages import STORAGE_ERRORS
+from bot.turns.answer_in_progress import LiveContent
 from config.language import Language
 from config.texts import operations
 
@@ -27,9 +27,9 @@ Result = TypeVar("Result")
 
 
 class Reply:
-    def __init__(self, office: Office, job: Job, place: Place) -> None:
-        self._inbox = office.inbox
-        self._chat = office.chats[place.platform]
+    def __init__(self, services: Services, job: Job, place: Place) -> None:
+        self._inbox = services.inbox
+        self._chat = services.chats[place.platform]
         self._job = job
         self._place = place
         self._sent = 0
@@ -45,7 +45,7 @@ class Reply:
         return posted
 
     @asynccontextmanager
-    async def live(self, work: Work, asker: str) -> AsyncIterator[None]:
+    async def live(self, work: LiveContent, asker: str) -> AsyncIterator[None]:
         """Show work as it goes on. Nothing that goes wrong here can cost the final card."""
         over = asyncio.Event()
         showing = asyncio.create_task(self._show(work, asker, over))
@@ -95,7 +95,7 @@ class Reply:
             raise
         return await self._record(posted)
 
-    async def _show(self, work: Work, asker: str, over: asyncio.Event) -> None:
+    async def _show(self, work: LiveContent, asker: str, over: asyncio.Event) -> None:
         try:
             shown = work.card()
             pause = await self._open(shown, asker, streamed=work.streamed)

@@ -12,14 +12,14 @@ from sqlalchemy import delete, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from agent.agent import Agent
-from bot.desk.inbox import digest
-from bot.desk.office import Office
-from bot.desk.people import People
-from bot.desk.people_file import Record, read_people
-from bot.desk.replicas import others_are_alive
-from bot.desk.reports.records.query import DatabaseDown
-from bot.desk.reports.records.source import check_records
+from bot.desk.services import Services
+from bot.features.reports.records.query import DatabaseDown
+from bot.features.reports.records.source import check_records
+from bot.jobs.inbox import digest
+from bot.jobs.replicas import others_are_alive
 from bot.logs import log_failure
+from bot.people.directory import People
+from bot.people.people_file import PeopleFileRow, read_people
 from bot.store.access_in_force import AccessInForce
 from config.errors import SetupError
 from config.workspace import SETTINGS_FILE, Workspace
@@ -38,13 +38,13 @@ class OnlyAccessApplied(SetupError):
 class SettingsInForce:
     def __init__(
         self,
-        office: Office,
+        services: Services,
         load: Callable[[], Workspace],
         resources: AsyncExitStack,
         announce: Callable[[], Awaitable[None]],
     ) -> None:
-        self._office, self._load, self._announce = office, load, announce
-        self._records: Sequence[Record] = ()
+        self._services, self._load, self._announce = services, load, announce
+        self._records: Sequence[PeopleFileRow] = ()
         self._version = ""
         self._one_at_a_time = asyncio.Lock()
         self._agents: list[tuple[datetime, AsyncExitStack]] = []
@@ -54,10 +54,10 @@ class SettingsInForce:
 
     async def start(self) -> None:
         """A replica that starts with old files must not undo a change of access."""
-        workspace = self._office.workspace
+        workspace = self._services.workspace
         self._records = await asyncio.to_thread(read_people, workspace)
         self._version = _version_of(workspace, self._records)
-        async with self._office.database() as db:
+        async with self._services.database() as db:
             in_force, alone = await db.scalar(select(AccessInForce)), not await others_are_alive(db)
         if alone or in_force is None or _saved_at(workspace) > in_force.written_at:
             await self._publish(self._version)
@@ -86,9 +86,9 @@ class SettingsInForce:
 
     async def keep_up(self) -> None:
         """If other settings are in force, take them from our own files once those have them."""
-        office = self._office
+        services = self._services
         await self._close_replaced_agents()
-        async with self._one_at_a_time, office.database() as db:
+        async with self._one_at_a_time, services.database() as db:
             in_force = await db.scalar(select(AccessInForce))
         try:
             if in_force and in_force.digest != self._version:
@@ -112,7 +112,7 @@ class SettingsInForce:
             await self.reload(for_all=not same)
         await self._resume_work()
 
-    def _read(self) -> tuple[Workspace, Sequence[Record], SetupError | None]:
+    def _read(self) -> tuple[Workspace, Sequence[PeopleFileRow], SetupError | None]:
         workspace = self._load()
         try:
             return workspace, read_people(workspace), None
@@ -120,11 +120,11 @@ class SettingsInForce:
             return workspace, self._records, error
 
     def _with_access_of(self, new: Workspace) -> Workspace:
-        old, access = self._office.workspace, {key: getattr(new.settings, key) for key in ACCESS}
+        old, access = self._services.workspace, {key: getattr(new.settings, key) for key in ACCESS}
         return replace(old, settings=old.settings.model_copy(update=access))
 
     async def _try_to_adopt(
-        self, workspace: Workspace, records: Sequence[Record]
+        self, workspace: Workspace, records: Sequence[PeopleFileRow]
     ) -> SetupError | None:
         try:
             with suppress(DatabaseDown):
@@ -137,19 +137,21 @@ class SettingsInForce:
             return SetupError(f"Applying them failed with {type(error).__name__}; see the log.")
         return None
 
-    async def _adopt(self, workspace: Workspace, records: Sequence[Record]) -> None:
+    async def _adopt(self, workspace: Workspace, records: Sequence[PeopleFileRow]) -> None:
         """Builds everything first, so that a mistake leaves the old settings whole."""
-        office = self._office
+        services = self._services
         async with AsyncExitStack() as attempt:
-            agent = await attempt.enter_async_context(Agent.open(workspace, office.agent.memory))
-            await office.knowledge.use(workspace)
-            self._agents.append((office.now(), attempt.pop_all()))
-        office.workspace, office.agent = workspace, agent
-        office.people = People(office.chats, records)
+            agent = await attempt.enter_async_context(
+                Agent.open(workspace, services.agent.checkpoints)
+            )
+            await services.knowledge.use(workspace)
+            self._agents.append((services.now(), attempt.pop_all()))
+        services.workspace, services.agent = workspace, agent
+        services.people = People(services.chats, records)
         self._records, self._version = records, _version_of(workspace, records)
 
     async def _publish(self, version: str) -> None:
-        async with self._office.database.begin() as db:
+        async with self._services.database.begin() as db:
             if await db.get(AccessInForce, version):
                 return  # Its time stays, so that files saved since on another replica still count.
             await db.execute(delete(AccessInForce))
@@ -157,12 +159,12 @@ class SettingsInForce:
         await self._resume_work()
 
     async def _resume_work(self) -> None:
-        await self._office.inbox.offer_all()
-        self._office.inbox.filled.set()
+        await self._services.inbox.offer_all()
+        self._services.inbox.filled.set()
 
     async def _close_replaced_agents(self) -> None:
         """Each with its MCP servers, once its last turns must be over."""
-        while len(self._agents) > 1 and self._agents[1][0] < self._office.now() - LONGEST_TURN:
+        while len(self._agents) > 1 and self._agents[1][0] < self._services.now() - LONGEST_TURN:
             await self._agents.pop(0)[1].aclose()
 
     async def _close_agents(self) -> None:
@@ -170,7 +172,7 @@ class SettingsInForce:
             await agent.aclose()
 
 
-def _version_of(workspace: Workspace, records: Sequence[Record]) -> str:
+def _version_of(workspace: Workspace, records: Sequence[PeopleFileRow]) -> str:
     access = workspace.settings.model_dump(mode="json", include=ACCESS, exclude_defaults=True)
     return digest(json.dumps([access, sorted(map(repr, records))], sort_keys=True))
 

@@ -12,7 +12,7 @@ from bot.chat.replies import without_nulls
 from bot.chat.vitals import Quota, Vitals
 from bot.feishu.budget import Budget
 from config.workspace import Workspace
-from knowledge.feishu_api import FeishuApi, FeishuError, Json, Params
+from knowledge.clients.feishu_api import FeishuApi, FeishuError, Json, Params
 
 MISSING_SCOPE = 99991672
 QUOTA_SPENT = 99991403

@@ -5,7 +5,7 @@ import time
 from bot.feishu.calls import Calls
 from bot.feishu.cards import STREAMED, serialised
 from bot.feishu.handle import Handle
-from knowledge.feishu_api import Json
+from knowledge.clients.feishu_api import Json
 
 CREATE = "POST cardkit/v1/cards"
 WRITE = "PUT cardkit/v1/cards/{}/elements/{}/content"

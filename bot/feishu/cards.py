@@ -9,7 +9,7 @@ from bot.chat.plain import as_text
 from bot.feishu import inputs, words
 from bot.feishu.markdown import link, one_line, plain, render
 from config.language import Language
-from knowledge.feishu_api import Json, encoded
+from knowledge.clients.feishu_api import Json, encoded
 
 MAX_BYTES = 28_000
 """Feishu takes 30 KB a request, and counts styles that it adds itself."""

@@ -23,7 +23,7 @@ from bot.chat.protocol import Refused, Unreachable
 from bot.feishu.dispatch import QUIET, Dispatcher
 from bot.feishu.receiving import Handler
 from config.feishu import FeishuSettings
-from knowledge.feishu_api import Json
+from knowledge.clients.feishu_api import Json
 
 PASSING = {const.SYSTEM_BUSY, const.INTERNAL_ERROR, const.EXCEED_CONN_LIMIT}
 WRONG_DOMAIN = 1000040351

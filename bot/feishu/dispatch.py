@@ -8,7 +8,7 @@ import lark_oapi as lark
 from lark_oapi.core.exception import EventException
 
 from bot.feishu.receiving import MESSAGE, RECALL
-from knowledge.feishu_api import Json
+from knowledge.clients.feishu_api import Json
 
 QUIET = lark.LogLevel.CRITICAL
 """The SDK logs to stdout, and its lines hold connection tickets and message text."""

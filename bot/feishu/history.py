@@ -3,7 +3,7 @@
 from bot.chat.events import Attachment, Message, Place, Revision, Said
 from bot.feishu import parsing
 from bot.feishu.calls import Calls
-from knowledge.feishu_api import Json
+from knowledge.clients.feishu_api import Json
 
 AS_SENT = {"card_msg_content_type": "user_card_content"}
 """Without this, a card is read back as a request to upgrade the client."""

@@ -1,7 +1,7 @@
 """A form's texts. Feishu's boxes are small, so a long text runs on through several."""
 
 from bot.chat.cards import LONGEST_LONG_INPUT, Checkbox, Form, TextInput
-from knowledge.feishu_api import Json
+from knowledge.clients.feishu_api import Json
 
 BOX = 1000
 """The most characters that a box can take. The client drops the rest of what is pasted."""

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 
 from bot.feishu.calls import Calls
-from knowledge.feishu_api import Json
+from knowledge.clients.feishu_api import Json
 
 PAGE = {"page_size": "50"}
 

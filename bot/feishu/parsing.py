@@ -9,7 +9,7 @@ from html import unescape
 from typing import Any
 
 from bot.chat.events import Attachment
-from knowledge.feishu_api import Json
+from knowledge.clients.feishu_api import Json
 
 FORWARDED = "merge_forward"
 NO_QUESTIONS = {"sticker", "share_chat", "share_user", "system"}

@@ -16,7 +16,7 @@ from bot.feishu.cards import draw
 from bot.feishu.handle import Handle
 from bot.feishu.sending import Sender
 from config.language import Language
-from knowledge.feishu_api import Json
+from knowledge.clients.feishu_api import Json
 
 MESSAGE = "im.message.receive_v1"
 RECALL = "im.message.recalled_v1"

@@ -16,7 +16,7 @@ from bot.feishu.cardkit import CardKit
 from bot.feishu.cards import draw, draw_plainly, serialised
 from bot.feishu.handle import RICH_TEXT, Handle
 from bot.feishu.markdown import without_mentions
-from knowledge.feishu_api import Json
+from knowledge.clients.feishu_api import Json
 
 SEND = "POST im/v1/messages"
 REPLY = "POST im/v1/messages/{}/reply"

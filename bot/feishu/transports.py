@@ -13,7 +13,7 @@ from bot.chat.protocol import ChatError, Refused
 from bot.feishu.receiving import Handler
 from config.errors import SetupError
 from config.workspace import Workspace
-from knowledge import platform_time
+from knowledge.clients import platform_time
 
 if TYPE_CHECKING:
     from bot.feishu.dispatch import Dispatcher

@@ -20,7 +20,7 @@ from bot.slack.budget import Budget, Window
 from bot.slack.cache import Cache
 from config.errors import SetupError
 from config.workspace import Workspace
-from knowledge import platform_time
+from knowledge.clients import platform_time
 
 Json = dict[str, Any]
 

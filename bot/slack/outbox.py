@@ -15,7 +15,7 @@ from bot.chat.protocol import ChatError, Refused
 from bot.slack import rendering
 from bot.slack.api import Api, Json, NoAnswer, Rejection
 from bot.slack.directory import Directory
-from knowledge import platform_time
+from knowledge.clients import platform_time
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from bot.chat.events import Attachment, Message, Place, Revision, Said
 from bot.slack.api import Identity, Json
 from bot.slack.words import as_typed, is_forward, pictures_in, words_of
-from knowledge import platform_time
+from knowledge.clients import platform_time
 
 # Any other subtype is an edit, a link preview, a join or the like.
 _SPOKEN = {None, "file_share", "thread_broadcast"}

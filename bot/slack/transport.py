@@ -14,7 +14,7 @@ from bot.slack.api import Api, Rejection, secret
 from bot.slack.manifest import EVENTS_PATH
 from config.errors import SetupError
 from config.workspace import Workspace
-from knowledge import platform_time
+from knowledge.clients import platform_time
 
 log = logging.getLogger(__name__)
 

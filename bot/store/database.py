@@ -13,8 +13,8 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncEngine, AsyncSession, create_async_engine
 
 from bot.store.integrity import RESTORE, insist_on_sound
-from bot.store.line import Line
 from bot.store.outages import STORAGE_ERRORS, means_full
+from bot.store.priority_lock import PriorityLock
 from bot.store.schema import ONE_WRITER, migrate
 from bot.store.storage import Storage
 from bot.store.table import Table
@@ -30,7 +30,7 @@ class Database:
 
     def __init__(self, engine: AsyncEngine) -> None:
         self._engine = engine
-        self._line = Line()
+        self._line = PriorityLock()
         self._full_until = 0.0
 
     @property

@@ -8,13 +8,13 @@ from sqlalchemy import Table as Rows
 from sqlalchemy import delete, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
-from agent.memory import Memory
+from agent.checkpoints.store import Checkpoints
 from bot.store.audit import AuditEntry
 from bot.store.conversations import Conversation
 from bot.store.database import Database
 from bot.store.jobs import UNFINISHED, Job, digest
 from bot.store.learning import GivenAnswer
-from bot.store.requests import Copy, Request
+from bot.store.requests import Request, RequestCard
 from bot.store.schema import all_tables
 from bot.store.turns import TurnRecord
 
@@ -46,9 +46,11 @@ async def in_use(db: AsyncSession) -> Callable[[str], bool]:
     )
 
 
-async def erase_conversations(db: AsyncSession, memory: Memory, ids: Iterable[str]) -> None:
+async def erase_conversations(
+    db: AsyncSession, checkpoints: Checkpoints, ids: Iterable[str]
+) -> None:
     for conversation in ids:
-        await memory.forget(conversation)
+        await checkpoints.forget(conversation)
         await db.execute(delete(Conversation).filter_by(id=conversation))
 
 
@@ -61,8 +63,10 @@ async def erase_words(database: Database, turns: Sequence[str]) -> None:
             await db.execute(update(TurnRecord).where(TurnRecord.id.in_(batch)).values(steps=()))
 
 
-async def erase_requests(db: AsyncSession, memory: Memory, requests: Iterable[Request]) -> None:
+async def erase_requests(
+    db: AsyncSession, checkpoints: Checkpoints, requests: Iterable[Request]
+) -> None:
     for request in requests:
-        await memory.forget(request.fork)
-        await db.execute(delete(Copy).filter_by(request=request.id))
+        await checkpoints.forget(request.fork)
+        await db.execute(delete(RequestCard).filter_by(request=request.id))
         await db.delete(request)

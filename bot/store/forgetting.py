@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from sqlalchemy import delete, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
-from agent.memory import Memory
+from agent.checkpoints.store import Checkpoints
 from bot.store.audit import AuditEntry
 from bot.store.conversations import Contact, Conversation
 from bot.store.database import Database
@@ -44,21 +44,21 @@ class Forgotten:
     """Unfinished work still concerns them, and was spared."""
 
 
-async def forget(database: Database, memory: Memory, names: Collection[str]) -> Forgotten:
+async def forget(database: Database, checkpoints: Checkpoints, names: Collection[str]) -> Forgotten:
     async with database() as db:
         result = Forgotten(await _all_names(db, set(names)))
         conversations = await _conversations(db, result.names)
-        strays = await _stray_forks(db, memory, result.names)
+        strays = await _stray_forks(db, checkpoints, result.names)
         turns = await _turns_in(db, set(conversations))
     await erase_words(database, turns)
     for batch in batches(conversations):
         async with database.begin() as db:
             busy = await in_use(db)
-            await erase_conversations(db, memory, free := [id for id in batch if not busy(id)])
+            await erase_conversations(db, checkpoints, free := [id for id in batch if not busy(id)])
             result.rows["conversations"] += len(free)
             result.busy |= len(free) < len(batch)
     async with database.begin() as db:
-        await _erase_requests(db, memory, result)
+        await _erase_requests(db, checkpoints, result)
         waiting = select(Job.id).where(UNFINISHED, Job.person.in_(result.names))
         result.busy |= await db.scalar(waiting) is not None
         for table in personal_tables():
@@ -74,7 +74,7 @@ async def forget(database: Database, memory: Memory, names: Collection[str]) -> 
             # A job's row stays, or a redelivery would be answered again.
             await db.execute(update(Job).where(Job.person.in_(result.names)).values(person=""))
     for fork in strays:
-        await memory.forget(fork)
+        await checkpoints.forget(fork)
     return result
 
 
@@ -103,14 +103,16 @@ async def _turns_in(db: AsyncSession, conversations: set[str]) -> list[str]:
     return [id for id, place in rows if place.conversation in conversations]
 
 
-async def _stray_forks(db: AsyncSession, memory: Memory, names: set[str]) -> list[str]:
+async def _stray_forks(db: AsyncSession, checkpoints: Checkpoints, names: set[str]) -> list[str]:
     """Those that a crash left behind. A fork is named after the job that made it."""
     jobs = set(await db.scalars(select(Job.id).where(~UNFINISHED, Job.person.in_(names))))
     busy = await in_use(db)
-    return [t for t in await memory.threads() if not jobs.isdisjoint(t.split(":")) and not busy(t)]
+    return [
+        t for t in await checkpoints.threads() if not jobs.isdisjoint(t.split(":")) and not busy(t)
+    ]
 
 
-async def _erase_requests(db: AsyncSession, memory: Memory, result: Forgotten) -> None:
+async def _erase_requests(db: AsyncSession, checkpoints: Checkpoints, result: Forgotten) -> None:
     busy = await in_use(db)
     requests = (await db.scalars(select(Request).where(Request.asker.in_(result.names)))).all()
     free = [request for request in requests if not busy(request.id)]
@@ -121,6 +123,6 @@ async def _erase_requests(db: AsyncSession, memory: Memory, result: Forgotten) -
             ending = {"request": request.id, "subject": request.subject, "person": request.asker}
             action = "revoked" if granted else "withdrawn"
             db.add(AuditEntry(at=now, action=action, detail="The asker was forgotten.", **ending))
-    await erase_requests(db, memory, free)
+    await erase_requests(db, checkpoints, free)
     result.rows["requests"] += len(free)
     result.busy |= len(free) < len(requests)

@@ -12,8 +12,8 @@ from agent.clearance import Label
 from bot.chat.events import Place, Posted
 from bot.store.table import JsonOf, Table
 from config.language import Language
+from knowledge.passages.statements import Statement
 from knowledge.results import Passage
-from knowledge.statements import Statement
 
 State = Literal["needs_reason", "pending", "approved", "rejected", "withdrawn", "expired"]
 OPEN = ("needs_reason", "pending")
@@ -100,7 +100,7 @@ class Request(Table):
         return self.id if self.revision == 1 else f"{self.id}.{self.revision}"
 
 
-class Copy(Table):
+class RequestCard(Table):
     """One message that shows a request: an approver's card, or the asker's status."""
 
     __tablename__ = "request_copies"

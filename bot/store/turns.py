@@ -5,7 +5,7 @@ from datetime import datetime
 from sqlalchemy import func, select
 from sqlalchemy.orm import Mapped, mapped_column
 
-from agent.trace import Step
+from agent.tracing.trace import Step
 from bot.store.table import JsonOf, Table
 
 

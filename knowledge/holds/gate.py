@@ -11,7 +11,7 @@ from config.base import Platform
 from config.collections import Collection as CollectionSettings
 from config.workspace import Workspace
 from knowledge.holds.marks import Marks, is_mostly, marks_of, packed_sample, unpacked
-from knowledge.holds.records import EVERYONE, Content, Hold
+from knowledge.holds.records import EVERYONE, Hold, KnownVersion
 from knowledge.index.index import Index
 from knowledge.index.records import Version
 from knowledge.sources.scan import Scan
@@ -64,7 +64,9 @@ class Gate:
                 hold = Hold(new.source, new.digest, new.collection, packed_sample(marks), origin)
                 self._register.hold(hold)
                 if forgotten:
-                    self._register.remember([Content(new.source, new.digest, origin, hold.sample)])
+                    self._register.remember(
+                        [KnownVersion(new.source, new.digest, origin, hold.sample)]
+                    )
                 return hold
         self._admitted.add(new.source)
         if not self._is_open(new):
@@ -79,7 +81,7 @@ class Gate:
     def _origin(self, new: Version, marks: Marks, public: Marks) -> str | None:
         """The collection with fewer readers that this file, this path or this text was in."""
 
-        def is_closed(content: Content) -> bool:
+        def is_closed(content: KnownVersion) -> bool:
             return self.widens(content.collection, new.collection)
 
         copies, earlier = self._by_digest.get(new.digest, []), self._by_source.get(new.source, [])
@@ -98,7 +100,7 @@ class Gate:
                 return self._restricted[number].collection
         return None
 
-    def _is_open(self, document: Content | Version) -> bool:
+    def _is_open(self, document: KnownVersion | Version) -> bool:
         return EVERYONE in self._audiences.get(document.collection, ())
 
     async def _learn(
@@ -116,7 +118,7 @@ class Gate:
             and (document.collection in restricted or self._is_open(document))
         ]
 
-        def stays(content: Content) -> bool:
+        def stays(content: KnownVersion) -> bool:
             now = indexed.get(content.source)
             return _key(now) == _key(content) if now else may_return(content.source)
 
@@ -125,8 +127,8 @@ class Gate:
         self._contents = [c for c in self._contents if c not in outdated] + unknown
 
     def _load(self) -> None:
-        self._by_source: dict[str, list[Content]] = {}
-        self._by_digest: dict[str, list[Content]] = {}
+        self._by_source: dict[str, list[KnownVersion]] = {}
+        self._by_digest: dict[str, list[KnownVersion]] = {}
         for content in self._contents:
             self._by_source.setdefault(content.source, []).append(content)
             self._by_digest.setdefault(content.digest, []).append(content)
@@ -141,12 +143,12 @@ class Gate:
         self._marks, self._owners = marks[order], owners[order]
 
 
-def _key(document: Content | Version) -> tuple[str, str, str]:
+def _key(document: KnownVersion | Version) -> tuple[str, str, str]:
     return document.source, document.digest, document.collection
 
 
-def _content(document: Version, texts: Iterable[str]) -> Content:
-    return Content(*_key(document), packed_sample(marks_of(texts)))
+def _content(document: Version, texts: Iterable[str]) -> KnownVersion:
+    return KnownVersion(*_key(document), packed_sample(marks_of(texts)))
 
 
 def _ranges_of(marks: Marks, among: Marks) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -10,7 +10,7 @@ EVERYONE = "everyone"
 
 
 @dataclass(frozen=True)
-class Content:
+class KnownVersion:
     """One version of a document, and a collection whose readers may have it."""
 
     source: str

@@ -16,7 +16,7 @@ from pydantic import TypeAdapter
 from config.errors import SetupError
 from config.workspace import Workspace
 from knowledge.damage import damage_in
-from knowledge.holds.records import EVERYONE, Content, Event, Hold
+from knowledge.holds.records import EVERYONE, Event, Hold, KnownVersion
 
 FILE = "restricted.db"
 Audiences = Mapping[str, frozenset[str]]
@@ -67,11 +67,13 @@ class Register:
                     _put(db, _AUDIENCES, {"collection": name, "audience": sorted(audience)})
         return {**known, **audiences}
 
-    def contents(self) -> list[Content]:
+    def contents(self) -> list[KnownVersion]:
         with self._transaction() as db:
-            return [Content(**row) for row in db.execute(_CONTENTS.select()).mappings()]
+            return [KnownVersion(**row) for row in db.execute(_CONTENTS.select()).mappings()]
 
-    def remember(self, contents: Iterable[Content], instead_of: Iterable[Content] = ()) -> None:
+    def remember(
+        self, contents: Iterable[KnownVersion], instead_of: Iterable[KnownVersion] = ()
+    ) -> None:
         with self._transaction() as db:
             for old in instead_of:
                 db.execute(_CONTENTS.delete().filter_by(**asdict(old)))
@@ -102,7 +104,7 @@ class Register:
             wanted = set(holds)
             opened = [hold for hold in _holds(db) if hold in wanted]
             for hold in opened:
-                content = Content(hold.source, hold.digest, hold.collection, hold.sample)
+                content = KnownVersion(hold.source, hold.digest, hold.collection, hold.sample)
                 _put(db, _CONTENTS, asdict(content))
                 db.execute(_HOLDS.delete().filter_by(source=hold.source))
             _note_each(db, "opened", opened, by)

@@ -18,7 +18,7 @@ from qdrant_edge import UpdateOperation
 
 from knowledge.damage import Damaged
 from knowledge.index.store import Point, Scope, Scores
-from knowledge.keywords import Keywords
+from knowledge.text.keywords import Keywords
 
 TOLERATED_WASTE = 10_000
 SEAL = "closed-cleanly"

@@ -13,7 +13,7 @@ import numpy as np
 from config.errors import SetupError
 from knowledge.index.records import Prepared, Stored, Version
 from knowledge.models.base import Space, Vectors
-from knowledge.passages import Cut
+from knowledge.passages.cutting import Cut
 
 FORMAT = 3
 OLDEST_FORMAT = 2

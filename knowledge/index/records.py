@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knowledge.keywords import Keywords
 from knowledge.models.base import Vectors
-from knowledge.passages import Cut
+from knowledge.passages.cutting import Cut
+from knowledge.text.keywords import Keywords
 
 _TERM = np.dtype([("term", "<u4"), ("weight", "<f2")])
 

@@ -11,7 +11,7 @@ from qdrant_client.http.exceptions import ApiException
 from config.errors import SetupError
 from knowledge.damage import Damaged
 from knowledge.index.store import Point, Scope, Scores
-from knowledge.keywords import Keywords
+from knowledge.text.keywords import Keywords
 
 COLLECTION = "metadata.collection"
 VERSION = "metadata.version"

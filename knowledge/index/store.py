@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from knowledge.keywords import Keywords
+from knowledge.text.keywords import Keywords
 
 Scores = dict[int, float]
 """By point id."""

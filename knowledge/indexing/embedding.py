@@ -17,7 +17,7 @@ from knowledge.indexing.progress import Listener, Stage
 from knowledge.models import Models
 from knowledge.models.base import Embedder, Space, Vectors
 from knowledge.setup import Setup
-from knowledge.worker import Worker, WorkerDied
+from knowledge.worker_process import WorkerDied, WorkerProcess
 
 BATCH = 32
 """So few are also embedded here: starting a worker would take longer than they do."""
@@ -49,7 +49,7 @@ async def adopt_model(index: Index, models: Models) -> None:
 
 
 async def embed_awaiting(
-    index: Index, setup: Setup, worker: Worker, tell: Listener, give_way: Callable[[], bool]
+    index: Index, setup: Setup, worker: WorkerProcess, tell: Listener, give_way: Callable[[], bool]
 ) -> None:
     """Each batch is saved, so stopping at any point loses next to nothing."""
     assert index.space
@@ -69,7 +69,7 @@ async def embed_awaiting(
 class _Embedding:
     index: Index
     setup: Setup
-    worker: Worker
+    worker: WorkerProcess
     stage: Stage
     give_way: Callable[[], bool]
 
@@ -100,7 +100,7 @@ class _Embedding:
 
 
 async def _vectors(
-    passages: Sequence[Stored], embedder: Embedder, worker: Worker | None
+    passages: Sequence[Stored], embedder: Embedder, worker: WorkerProcess | None
 ) -> dict[bytes, Vectors]:
     texts = {p.key: text_to_embed(p.cut, p.document.title, p.document.named) for p in passages}
     if not texts:

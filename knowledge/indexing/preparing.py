@@ -6,20 +6,20 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from knowledge import abbreviations, keywords, names
-from knowledge.dates import stated_date
 from knowledge.document import Document, Unreadable
 from knowledge.index.records import Prepared, pack_keywords
-from knowledge.passages import LONGEST_HEADING, Cut, cut
+from knowledge.passages.cutting import LONGEST_HEADING, Cut, cut
+from knowledge.passages.table_descriptions import with_descriptions
 from knowledge.readers import read_document
-from knowledge.table_descriptions import with_descriptions
+from knowledge.text import abbreviations, keywords, names
+from knowledge.text.document_dates import stated_date
 
 VERSION = 4
 """Raise it when cutting or keywords change, and every document is read again."""
 MAX_PASSAGES = 200_000
 
 
-class Result(NamedTuple):
+class PreparedFile(NamedTuple):
     title: str
     named: bool
     warnings: str
@@ -41,7 +41,7 @@ def read(name: str, content: bytes, passwords: Sequence[str]) -> Document:
 
 def prepare(
     source: str, name: str, given_title: str, content: bytes, passwords: Sequence[str], size: int
-) -> Result:
+) -> PreparedFile:
     document = read(name, content, passwords)
     named = bool(given_title) or document.title in ("", PurePosixPath(name).stem)
     title = (given_title or document.title or name)[: 2 * LONGEST_HEADING]
@@ -60,7 +60,7 @@ def prepare(
         terms = keywords.under_heading(text, heading) | dict.fromkeys(marks, 1.0)
         passages.append(Prepared(passage, key, pack_keywords(terms)))
     date = stated_date(document, f"{name} {title}")
-    return Result(_storable(title), named, "; ".join(document.warnings), passages, date)
+    return PreparedFile(_storable(title), named, "; ".join(document.warnings), passages, date)
 
 
 def text_to_embed(passage: Cut, title: str, named: bool) -> str:

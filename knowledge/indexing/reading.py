@@ -8,7 +8,6 @@ from typing import Literal
 
 from config.workspace import Workspace
 from knowledge import readers
-from knowledge.dates import day_of
 from knowledge.document import Blank, Gone, Unreadable
 from knowledge.holds.gate import Gate
 from knowledge.holds.records import Hold
@@ -20,7 +19,8 @@ from knowledge.models.encoder import CORES
 from knowledge.results import Problem
 from knowledge.setup import Setup
 from knowledge.sources import Entry, Fetched, Scan
-from knowledge.worker import Worker, WorkerDied
+from knowledge.text.document_dates import day_of
+from knowledge.worker_process import WorkerDied, WorkerProcess
 
 Outcome = Literal["added", "changed", "removed", "unchanged"]
 
@@ -28,12 +28,12 @@ FILES_WORTH_A_WORKER = 30
 GONE, HELD = "gone", "held"
 
 
-def reading_worker(workspace: Workspace) -> Worker:
+def reading_worker(workspace: Workspace) -> WorkerProcess:
     settings = workspace.settings.retrieval
-    return Worker(settings.read_seconds, settings.read_megabytes)
+    return WorkerProcess(settings.read_seconds, settings.read_megabytes)
 
 
-class Reading:
+class SourcePass:
     """One pass over the sources."""
 
     def __init__(self, index: Index, setup: Setup) -> None:
@@ -121,7 +121,7 @@ class Reading:
         if self._known.pop(source, None):
             self.outcomes[source] = "removed"
 
-    async def _update(self, entry: Entry, worker: Worker) -> None:
+    async def _update(self, entry: Entry, worker: WorkerProcess) -> None:
         old = self._known.get(entry.source)
         moved = old is not None and old.collection != entry.collection
         if old and moved:
@@ -148,7 +148,9 @@ class Reading:
             raise Unreadable("its server says that it has not changed, but never sent it")
         await self._read(entry, fetched, digest, worker)
 
-    async def _read(self, entry: Entry, fetched: Fetched, digest: str, worker: Worker) -> None:
+    async def _read(
+        self, entry: Entry, fetched: Fetched, digest: str, worker: WorkerProcess
+    ) -> None:
         job = entry.name, entry.title, fetched.content, self._passwords, self._settings.passage_size
         try:
             result = await worker.call(preparing.prepare, entry.source, *job)

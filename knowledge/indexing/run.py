@@ -8,16 +8,16 @@ from collections.abc import Callable
 from knowledge.index.index import Index
 from knowledge.indexing.embedding import adopt_model, embed_awaiting
 from knowledge.indexing.progress import Listener
-from knowledge.indexing.reading import Outcome, Reading
+from knowledge.indexing.reading import Outcome, SourcePass
 from knowledge.models.base import ModelUnavailable
 from knowledge.results import Problem, Progress, Reindexed
 from knowledge.setup import Setup
-from knowledge.worker import Worker
+from knowledge.worker_process import WorkerProcess
 
 log = logging.getLogger(__name__)
 
 
-class Run:
+class ReindexRun:
     def __init__(self, index: Index, setup: Callable[[], Setup], *, serving: bool) -> None:
         self._index = index
         self._setup = setup
@@ -56,7 +56,7 @@ class Run:
         return self._paused
 
     async def _run(self) -> Reindexed:
-        async with Worker() as embedding_worker:
+        async with WorkerProcess() as embedding_worker:
             while self._look_again:
                 async with self._paused:
                     self._look_again = False
@@ -79,7 +79,7 @@ class Run:
             self._skipped,
         )
 
-    async def _bring_up_to_date(self, embedding_worker: Worker) -> None:
+    async def _bring_up_to_date(self, embedding_worker: WorkerProcess) -> None:
         index, setup = self._index, self._setup()
         self._tell(Progress("models", 0, 1))
         await setup.models.fetch(load=self._serving)
@@ -102,7 +102,7 @@ class Run:
     async def _read(self, setup: Setup) -> None:
         remote = self._remote_wanted and not self._remote_done
         self._remote_done |= remote
-        reading = Reading(self._index, setup)
+        reading = SourcePass(self._index, setup)
         scan, self._skipped = await setup.catalog.scan(remote=remote), {}
         for (collection, suffix), count in scan.skipped.items():
             self._skipped.setdefault(collection, {})[suffix] = count

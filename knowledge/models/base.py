@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from config.errors import SetupError
-from knowledge.worker import Worker
+from knowledge.worker_process import WorkerProcess
 
 Vectors = NDArray[np.float32]
 
@@ -40,7 +40,7 @@ class Embedder(Protocol):
     async def questions(self, texts: Sequence[str]) -> Vectors:
         """Unit vectors, one a row."""
 
-    async def passages(self, texts: Sequence[str], worker: Worker | None) -> Vectors:
+    async def passages(self, texts: Sequence[str], worker: WorkerProcess | None) -> Vectors:
         """Unit vectors, one a row. Any heavy work is done in `worker`."""
 
 

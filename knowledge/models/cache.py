@@ -8,7 +8,7 @@ from pathlib import Path
 
 from config.errors import SetupError
 from config.workspace import Workspace
-from knowledge.worker import Worker, WorkerDied
+from knowledge.worker_process import WorkerDied, WorkerProcess
 
 FORMAT = 2
 NEEDED = ["config.json", "tokenizer.json", "model.safetensors"]
@@ -30,7 +30,7 @@ async def converted(name: str, setting: str, workspace: Workspace) -> Path:
     if not await asyncio.to_thread(target.is_dir):
         hub = (secrets.get("HF_ENDPOINT"), secrets.get("HF_TOKEN"))
         try:
-            async with Worker() as worker:
+            async with WorkerProcess() as worker:
                 await worker.call(_install, name, source, target, *hub)
         except (SetupError, WorkerDied, OSError) as error:
             raise SetupError(f"retrieval.{setting}: {name} cannot be used: {error}") from None

@@ -13,7 +13,7 @@ from config.errors import SetupError
 from config.retrieval import SearchModel
 from config.workspace import Workspace
 from knowledge.models.base import ModelUnavailable, Vectors, unit
-from knowledge.worker import Worker
+from knowledge.worker_process import WorkerProcess
 
 DASHSCOPE = "https://dashscope.aliyuncs.com/compatible-mode/v1"
 DASHSCOPE_BATCH = 10
@@ -46,7 +46,7 @@ class HostedEmbedder:
         except Exception as error:
             raise _unavailable("embeddings", self._model, error) from None
 
-    async def passages(self, texts: Sequence[str], worker: Worker | None) -> Vectors:
+    async def passages(self, texts: Sequence[str], worker: WorkerProcess | None) -> Vectors:
         try:
             vectors = await self._client.aembed_documents(list(texts))
             return unit(np.array([vector for _, vector in zip(texts, vectors, strict=True)]))

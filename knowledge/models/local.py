@@ -9,7 +9,7 @@ from config.workspace import Workspace
 from knowledge.models import encoder
 from knowledge.models.base import Vectors
 from knowledge.models.cache import converted
-from knowledge.worker import Worker
+from knowledge.worker_process import WorkerProcess
 
 
 class LocalModel:
@@ -49,7 +49,7 @@ class LocalEmbedder(LocalModel):
         prefix, _ = encoder.card_of(folder).prefixes
         return await asyncio.to_thread(encoder.embed, folder, texts, prefix)
 
-    async def passages(self, texts: Sequence[str], worker: Worker | None) -> Vectors:
+    async def passages(self, texts: Sequence[str], worker: WorkerProcess | None) -> Vectors:
         folder = await self.fetch()
         _, prefix = encoder.card_of(folder).prefixes
         if worker:

@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import NamedTuple
 
-from knowledge import keywords, names
 from knowledge.index.records import Stored, Version, unpack_keywords
 from knowledge.models.base import Space
 from knowledge.search.scoring import Ranked
 from knowledge.sources.scan import is_url
+from knowledge.text import keywords, names
 
 COMPARED = 40
 SHARED_WORDS = 0.6

@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from knowledge import keywords, names
 from knowledge.index.records import Probe, Stored, Version
 from knowledge.models.base import Embedder, ModelUnavailable, Vectors, unit
 from knowledge.search.query import Query
 from knowledge.search.view import View
+from knowledge.text import keywords, names
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +27,7 @@ SURELY_NAMED = 6.5
 
 
 @dataclass(frozen=True)
-class Reading:
+class SearchedText:
     """One text that is searched for."""
 
     text: str
@@ -39,9 +39,9 @@ class Reading:
 @dataclass(frozen=True)
 class Gathered:
     passages: list[Stored]
-    question: Reading
-    parts: list[Reading]
-    subject: Reading | None
+    question: SearchedText
+    parts: list[SearchedText]
+    subject: SearchedText | None
     named: dict[Version, float]
     """From 0 to 1: how surely the question names a document."""
 
@@ -62,7 +62,7 @@ async def gather(query: Query, view: View, embedder: Embedder | None, least: int
     if versions := [d.id for d in surest if d.id and named[d] >= NAMED]:
         probes.append(Probe(terms[0], count // 2, asked, count // 2, versions))
     found = await view.find(probes)
-    readings = [Reading(t, v, hits.scores) for t, v, hits in zip(texts, vectors, found)]  # noqa: B905
+    readings = [SearchedText(t, v, hits.scores) for t, v, hits in zip(texts, vectors, found)]  # noqa: B905
     if versions:
         readings[0].keyword_scores.update(found[-1].scores)
     return Gathered(

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from config.language import language_of
-from knowledge import keywords
 from knowledge.models.base import ModelUnavailable, Reranker
 from knowledge.search.query import Query
 from knowledge.search.scoring import Ranked, Ranking, best_first
 from knowledge.search.window import best_window
+from knowledge.text import keywords
 
 log = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from knowledge.keywords import normalized, word_count
+from knowledge.text.keywords import normalized, word_count
 
 LONGEST_QUESTION = 1000
 TURN_START = 300

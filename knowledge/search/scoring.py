@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from config.language import language_of
 from knowledge.index.records import Stored
-from knowledge.keywords import word_count
 from knowledge.models.base import Space
-from knowledge.passages import size_of
-from knowledge.search.gathering import CANDIDATES, Gathered, Reading
+from knowledge.passages.cutting import size_of
+from knowledge.search.gathering import CANDIDATES, Gathered, SearchedText
+from knowledge.text.keywords import word_count
 
 Scores = NDArray[np.floating]
 
@@ -143,14 +143,14 @@ class _Pool:
         self._vectors = np.array([none if p.vector is None else p.vector for p in passages])
         self._languages = np.array([language_of(p.cut.text[:200]) for p in passages])
 
-    def words(self, reading: Reading) -> Scores:
+    def words(self, reading: SearchedText) -> Scores:
         scores = np.array([reading.keyword_scores.get(id, 0.0) for id in self._ids])
         return np.asarray(scores / max(scores.max(), STRONG_KEYWORD_SCORE))
 
-    def own_match(self, reading: Reading) -> Scores:
+    def own_match(self, reading: SearchedText) -> Scores:
         return self._closeness(reading) + KEYWORD_WEIGHT * self.words(reading)
 
-    def match(self, reading: Reading) -> Scores:
+    def match(self, reading: SearchedText) -> Scores:
         """The other language cannot share the words, so chance matches would bury it."""
         closeness, words = self._closeness(reading), self.words(reading)
         foreign = self.foreign_to(reading.text)
@@ -166,7 +166,7 @@ class _Pool:
     def foreign_to(self, text: str) -> NDArray[np.bool_]:
         return np.asarray(self._languages != language_of(text))
 
-    def _closeness(self, reading: Reading) -> Scores:
+    def _closeness(self, reading: SearchedText) -> Scores:
         estimated = USUAL_CLOSENESS * self.words(reading)
         if reading.vector is None:
             return estimated

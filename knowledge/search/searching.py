@@ -7,7 +7,7 @@ from itertools import groupby
 
 from knowledge.index.index import Index
 from knowledge.index.records import Version
-from knowledge.passages import Cut
+from knowledge.passages.cutting import Cut
 from knowledge.results import Findings, Passage
 from knowledge.search.freshness import current_first
 from knowledge.search.gathering import gather

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from knowledge.index.records import Stored
-from knowledge.passages import size_of
-from knowledge.relevance import odds
+from knowledge.passages.cutting import size_of
+from knowledge.search.relevance import odds
 from knowledge.search.scoring import Ranked, Ranking, best_first
 
 SAME_DOCUMENT, MOST_FOR_SAME_DOCUMENT = 0.005, 0.1

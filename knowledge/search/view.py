@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Sequence
 
 from knowledge.index.index import Index
 from knowledge.index.records import Hits, Probe, Stored, Version
-from knowledge.keywords import Keywords
 from knowledge.setup import Setup
+from knowledge.text.keywords import Keywords
 
 
 class View:

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
-from knowledge.keywords import terms
-from knowledge.passages import size_of
+from knowledge.passages.cutting import size_of
+from knowledge.text.keywords import terms
 
 WINDOW = 320
 WORTH_CUTTING = 500

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from string import ascii_lowercase
 
-from knowledge import abbreviations, keywords
 from knowledge.index.records import Stored
 from knowledge.search.view import View
+from knowledge.text import abbreviations, keywords
 
 SHORTEST_TYPO, LONGEST_TYPO = 4, 24
 MOST_TYPOS = 6

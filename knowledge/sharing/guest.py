@@ -11,12 +11,12 @@ from pydantic import TypeAdapter
 
 from config.errors import SetupError
 from config.workspace import SETTINGS_FILE, Workspace
-from knowledge.attachments import Attachments
-from knowledge.excerpts import Excerpt
 from knowledge.indexing.following import fingerprint
 from knowledge.indexing.progress import Listener
-from knowledge.owner import Owner
+from knowledge.passages.attachments import Attachments
+from knowledge.passages.excerpts import Excerpt
 from knowledge.results import Findings, IndexState, Passage, Problem, Progress, Reindexed
+from knowledge.sharing.owner import OwnedKnowledgeBase
 from knowledge.sharing.wire import LONGEST_LINE, line, short_address, socket_file
 from knowledge.sources import Catalog
 
@@ -26,16 +26,18 @@ PATIENCE = 120
 """Seconds to wait for an owner that is still opening, and perhaps repairing, the index."""
 
 
-class Guest:
+class SharedKnowledgeBase:
     """Asks the owner, and becomes the owner if that one leaves."""
 
     def __init__(
-        self, workspace: Workspace, take_over: Callable[[Workspace], Awaitable[Owner | None]]
+        self,
+        workspace: Workspace,
+        take_over: Callable[[Workspace], Awaitable[OwnedKnowledgeBase | None]],
     ) -> None:
         self._workspace = workspace
         self._take_over = take_over
         self._taking_over = asyncio.Lock()
-        self._owner: Owner | None = None
+        self._owner: OwnedKnowledgeBase | None = None
         self._attachments = Attachments()
         self._settings_differ = False
 

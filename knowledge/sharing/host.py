@@ -9,14 +9,14 @@ from typing import Any
 
 from config.errors import SetupError
 from knowledge.indexing.following import fingerprint
-from knowledge.owner import Owner
+from knowledge.sharing.owner import OwnedKnowledgeBase
 from knowledge.sharing.wire import LONGEST_LINE, line, short_address, socket_file
 
 log = logging.getLogger(__name__)
 
 
 @contextlib.asynccontextmanager
-async def hosting(owner: Owner) -> AsyncIterator[None]:
+async def hosting(owner: OwnedKnowledgeBase) -> AsyncIterator[None]:
     calls: set[asyncio.Task[None]] = set()
 
     def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -45,7 +45,9 @@ async def hosting(owner: Owner) -> AsyncIterator[None]:
         await asyncio.gather(*calls, return_exceptions=True)
 
 
-async def _answer(owner: Owner, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+async def _answer(
+    owner: OwnedKnowledgeBase, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+) -> None:
     def tell(**message: Any) -> None:
         if not writer.is_closing():
             writer.write(line(**message))

@@ -15,8 +15,8 @@ from knowledge.results import Problem
 from knowledge.sources.claims import Claim, Patterns, folded, owner
 from knowledge.sources.folder_walk import Walk, is_ignored, stamp
 from knowledge.sources.links import IDS_FILE, fill, read_ids
-from knowledge.sources.memory import Memory
 from knowledge.sources.scan import Entry, Scan, ancestry, is_url
+from knowledge.sources.scan_cache import ScanCache
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Root:
 class Folders:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._memory = Memory(workspace.state / "folders.json")
+        self._memory = ScanCache(workspace.state / "folders.json")
         self._walked: set[str] | None = None
         """The folders and links that the last scan saw."""
         self._locate()

@@ -13,8 +13,8 @@ from knowledge.document import Unreadable
 from knowledge.readers import SUFFIXES, suffix_of
 from knowledge.results import Problem
 from knowledge.sources.claims import Claim, Patterns, folded, owner
-from knowledge.sources.memory import Memory
 from knowledge.sources.scan import Entry, Fetched, Scan, ancestry
+from knowledge.sources.scan_cache import ScanCache
 from knowledge.sources.sitemaps import is_sitemap, list_pages
 from knowledge.sources.web_client import WebClient
 
@@ -59,7 +59,7 @@ class Web:
         """`sources` pairs a collection with a URL."""
         self._collections = workspace.settings.collections
         self._client = WebClient(workspace)
-        self._memory = Memory(workspace.state / "sitemaps.json")
+        self._memory = ScanCache(workspace.state / "sitemaps.json")
         self._sites = [
             Site(name, self._collections[name], URL(url).with_fragment(None))
             for name, url in sources

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from knowledge.quantities import SCALES, decimal_mark, quantity_in
-from knowledge.written_dates import Day, dates_in
+from knowledge.text.quantities import SCALES, decimal_mark, quantity_in
+from knowledge.text.written_dates import Day, dates_in
 
 MOST_LISTED = 12
 LONGEST_LISTED = 40

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
 
-from knowledge.passages import cells_of
+from knowledge.passages.cutting import cells_of
+from knowledge.passages.statements import statements_in
 from knowledge.results import Passage
-from knowledge.statements import statements_in
 
 
 @dataclass

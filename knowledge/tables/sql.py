@@ -32,13 +32,13 @@ class BadQuery(Exception):
     """The message says what to write in its place."""
 
 
-class Result(NamedTuple):
+class QueryResult(NamedTuple):
     table: str
     """As Markdown."""
     remarks: list[str]
 
 
-def select(sql: str, passage: Passage, document: Sequence[Passage], room: int) -> Result:
+def select(sql: str, passage: Passage, document: Sequence[Passage], room: int) -> QueryResult:
     """On the passage's table, in at most `room` characters. Of several, the first that suits."""
     errors = []
     tables = tables_of(passage, document)
@@ -89,7 +89,7 @@ def _unique(names: Sequence[str]) -> list[str]:
     return list(taken.values())
 
 
-def _run(sql: str, columns: Sequence[Column], remarks: list[str], room: int) -> Result:
+def _run(sql: str, columns: Sequence[Column], remarks: list[str], room: int) -> QueryResult:
     read: set[str | None] = set()
 
     def authorize(action: int, _table: str | None, column: str | None, *_: object) -> int:
@@ -110,7 +110,7 @@ def _run(sql: str, columns: Sequence[Column], remarks: list[str], room: int) -> 
         remarks.append(f"Only the first {fitting - 2} rows of the result are shown.")
     if not any(map(any, rows)):
         remarks.append(f"If that is unexpected, check the values. {_schema(columns)}"[:room])
-    return Result("\n".join(lines[:fitting]), remarks)
+    return QueryResult("\n".join(lines[:fitting]), remarks)
 
 
 def _database(columns: Sequence[Column]) -> sqlite3.Connection:

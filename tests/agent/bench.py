@@ -3,8 +3,8 @@
 import pytest
 
 from agent.agent import Agent
+from agent.checkpoints.store import Checkpoints
 from agent.clearance import Clearance, Label
-from agent.memory import Memory
 from agent.turn import Permit, Turn
 from config.workspace import Workspace
 from tests.emulators.model import ModelServer, Reply
@@ -50,8 +50,8 @@ class Bench:
         settings["middleware"] = {"retries": {"first_delay": 0}, **settings.get("middleware", {})}
         write_workspace(self.root, settings, self.secrets)
         self.workspace = Workspace.load(self.root)
-        memory = await self.serve(Memory.open(None))
-        self.agent = await self.serve(Agent.open(self.workspace, memory))
+        checkpoints = await self.serve(Checkpoints.open(None))
+        self.agent = await self.serve(Agent.open(self.workspace, checkpoints))
 
     async def ask(self, question=LEAVE, clearance=EMPLOYEE, thread="thread", **more):
         self.turn = Turn(self.agent.mask(question), "en", clearance, self.knowledge, **more)
@@ -66,7 +66,7 @@ class Bench:
         return (await self.agent.resume("fork", self.turn, with_history=True)).answer.text
 
     async def stored(self):
-        return await self.agent.memory.messages("thread")
+        return await self.agent.checkpoints.messages("thread")
 
     def steps(self, kind):
         return [step for step in self.turn.trace.steps if step.kind == kind]

@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from agent.graph import middleware_of
-from agent.models import open_models
+from agent.providers.models import open_models
 from agent.tools.toolbox import gather_rules
 from config.settings import Settings
 from tests.agent.bench import ON_THE_BENCH

@@ -5,7 +5,7 @@ from subprocess import PIPE
 
 import pytest
 
-from agent.answer import Answer
+from agent.answering.answer import Answer
 from agent.evaluation import Attempt
 from config.texts.answers import NOT_IN_DOCUMENTS
 from tests.emulators.model import ModelServer

@@ -5,8 +5,8 @@ import random
 import pytest
 from markdown_it import MarkdownIt
 
-from agent.answer import Answer
-from agent.evidence import Evidence
+from agent.answering.answer import Answer
+from agent.answering.evidence import Evidence
 from agent.markdown.citations import resolve_citations, without_citations
 from agent.markdown.links import as_markdown, urls_in, vet_links
 from agent.markdown.prose import rewrite_prose

@@ -7,9 +7,9 @@ import anthropic
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
-from agent.checks import check_agent
 from agent.providers import reply as replies
 from agent.providers import supervised
+from agent.providers.probes import check_agent
 from agent.turn import Permit, Turn
 from config.texts import answers
 from config.texts.agent import CUT_SHORT

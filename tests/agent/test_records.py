@@ -31,7 +31,7 @@ def traced(one_company, capsys, monkeypatch):
 
 
 async def rows(company, table):
-    async with company.server.desk.office.database() as db:
+    async with company.server.desk.services.database() as db:
         return (await db.scalars(select(table).order_by(table.at))).all()
 
 

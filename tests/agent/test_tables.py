@@ -9,8 +9,8 @@ import pytest
 
 from config.workspace import Workspace
 from knowledge.document import Document, Part
-from knowledge.excerpts import passages_of
 from knowledge.opening import open_knowledge
+from knowledge.passages.excerpts import passages_of
 from knowledge.tables.sql import BadQuery, select
 from tests.agent.bench import ON_THE_BENCH
 from tests.emulators.model import call

@@ -12,7 +12,7 @@ import uvicorn
 from mcp.server.mcpserver import MCPServer
 from mcp.types import ImageContent, ResourceLink, TextContent
 
-from agent.evidence import WEB
+from agent.answering.evidence import WEB
 from agent.tools import servers
 from agent.turn import Asker
 from config.errors import SetupError

@@ -1,7 +1,7 @@
 import pytest
 
-from knowledge.dates import stated_date
 from knowledge.readers import read_document
+from knowledge.text.document_dates import stated_date
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from config.errors import SetupError
-from knowledge.evaluation import Outcome, evaluate, summarize
-from knowledge.question_sets import Question, workspace_for
+from knowledge.evaluation.question_sets import Question, workspace_for
+from knowledge.evaluation.scoring import Outcome, evaluate, summarize
 from tests.knowledge.company import Company
 
 

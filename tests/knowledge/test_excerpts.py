@@ -2,8 +2,8 @@ import pickle
 
 import pytest
 
-from knowledge.excerpts import KEPT_BYTES, read_excerpt
-from knowledge.worker import Worker
+from knowledge.passages.excerpts import KEPT_BYTES, read_excerpt
+from knowledge.worker_process import WorkerProcess
 
 HEADINGS = "".join(f"{'#' * level} {'h' * 120}\n" for level in range(1, 6))
 
@@ -12,7 +12,7 @@ HEADINGS = "".join(f"{'#' * level} {'h' * 120}\n" for level in range(1, 6))
     "text", ["1\n\n" * 6_500_000, HEADINGS + "###### a\n1\n" * 100_000], ids=["lines", "headings"]
 )
 async def test_only_what_is_kept_of_an_attachment_leaves_the_worker(text):
-    async with Worker(megabytes=400) as worker:
+    async with WorkerProcess(megabytes=400) as worker:
         excerpt = await worker.call(read_excerpt, "a.txt", text.encode())
     assert excerpt.passages and not excerpt.whole
     assert len(pickle.dumps(excerpt)) < 2 * KEPT_BYTES

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from knowledge.document import Document, Part
-from knowledge.passages import cells_of, cut, size_of
+from knowledge.passages.cutting import cells_of, cut, size_of
 
 
 def cuts(text, size=200):

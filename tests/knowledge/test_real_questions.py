@@ -10,7 +10,7 @@ import yaml
 
 from config.workspace import Workspace
 from knowledge.opening import open_knowledge
-from knowledge.passages import size_of
+from knowledge.passages.cutting import size_of
 from tests.knowledge.company import FILES, Company, best
 
 PREMIUM = "# Health plan\n\n## Premiums\n\nStaff pay a premium of {} a month for the health plan.\n"

@@ -10,8 +10,8 @@ import pytest
 
 from config.errors import SetupError
 from knowledge.document import Unreadable
+from knowledge.indexing.preview import preview
 from knowledge.opening import open_knowledge
-from knowledge.preview import preview
 from knowledge.results import IndexState, Problem
 from knowledge.sources import Catalog
 from tests.knowledge.company import OPEN, RESTRICTED, Company, best, counts, sources
@@ -45,7 +45,7 @@ async def test_a_copied_workspace_needs_no_work(knowledge):
     children = []
     result = await knowledge.reindex(lambda _: children.extend(psutil.Process().children()))
     assert counts(result) == (0, 0, 0, 6)
-    assert not [child for child in children if "knowledge.worker" in child.cmdline()]
+    assert not [child for child in children if "knowledge.worker_process" in child.cmdline()]
     assert await knowledge.state() == IndexState({"handbook": 5, "finance": 1}, 11, 0, built=True)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
+from knowledge.passages.statements import best_matches, joined, statements_in
 from knowledge.results import Passage
-from knowledge.statements import best_matches, joined, statements_in
 
 HEAD = "| Band | Role | Pay |\n| --- | --- | --- |\n"
 ROWS = ["| L5 | Engineer | 90 |", "| L5 | Designer | 5 |", "| L6 | Engineer | 120 |"]

@@ -6,11 +6,11 @@ import time
 import psutil
 import pytest
 
-from knowledge.worker import Worker, WorkerDied
+from knowledge.worker_process import WorkerDied, WorkerProcess
 
 
 async def test_runs_elsewhere_at_lower_priority_and_passes_errors_on():
-    async with Worker() as worker:
+    async with WorkerProcess() as worker:
         pid = await worker.call(os.getpid)
         assert psutil.Process(pid).nice() > os.nice(0) or os.nice(0) == 19
         assert await worker.call(print, "noise") is None
@@ -29,14 +29,14 @@ async def test_runs_elsewhere_at_lower_priority_and_passes_errors_on():
     ],
 )
 async def test_a_death_costs_one_call(caps, call, cause):
-    async with Worker(**caps) as worker:
+    async with WorkerProcess(**caps) as worker:
         with pytest.raises(WorkerDied, match=cause):
             await worker.call(*call)
         assert await worker.call(abs, -1) == 1
 
 
 async def test_cancelling_a_call_ends_the_process():
-    async with Worker() as worker:
+    async with WorkerProcess() as worker:
         pid = await worker.call(os.getpid)
         with pytest.raises(TimeoutError):
             await asyncio.wait_for(worker.call(time.sleep, 100), 0.05)

@@ -12,7 +12,7 @@ from bot.desk import clock
 from bot.desk.clock import SETTLE_SECONDS, Clock
 from bot.store.conversations import Conversation
 from bot.store.requests import Request
-from knowledge import platform_time
+from knowledge.clients import platform_time
 from tests.emulators.slack import SlackEmulator
 from tests.operations.helpers import LEAVE, count
 from tests.operations.save_state import lived_in

@@ -1,7 +1,7 @@
 import asyncio
 
 from bot.store.database import open_database
-from bot.store.line import urgent
+from bot.store.priority_lock import urgent
 from bot.store.storage import Storage
 
 

@@ -5,8 +5,8 @@ import re
 
 from bot.chat.cards import Card
 from bot.chat.events import Place
-from bot.desk.dispatcher import LANES_PER_PERSON
 from bot.desk.notices import notify
+from bot.jobs.dispatcher import LANES_PER_PERSON
 from tests.emulators.model import Reply
 from tests.emulators.platform import until
 from tests.operations.helpers import LEAVE
@@ -55,9 +55,9 @@ async def test_a_burst_is_answered_in_order(stored):
 
 
 async def test_a_job_added_by_a_slow_transaction_starts_without_a_sweep(stored, monkeypatch):
-    monkeypatch.setattr("bot.desk.dispatcher.SWEEP_SECONDS", 3600)
-    office = (await stored.start()).server.desk.office
-    async with office.database.begin() as db:
-        await notify(office, db, Place.dm("slack", stored.eve.user), Card(text="Hello"), "once")
+    monkeypatch.setattr("bot.jobs.dispatcher.SWEEP_SECONDS", 3600)
+    services = (await stored.start()).server.desk.services
+    async with services.database.begin() as db:
+        await notify(services, db, Place.dm("slack", stored.eve.user), Card(text="Hello"), "once")
         await asyncio.sleep(0.1)
     await until(lambda: stored.eve.dms)

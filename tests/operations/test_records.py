@@ -20,7 +20,7 @@ from tests.scenarios.scripts import QUESTION, seeks_finance
 
 
 def memory_of(company):
-    return company.server.desk.office.agent.memory
+    return company.server.desk.services.agent.checkpoints
 
 
 async def test_retention_spares_what_is_pending_or_granted_and_the_audit(stored):
@@ -35,14 +35,16 @@ async def test_retention_spares_what_is_pending_or_granted_and_the_audit(stored)
         clicked = await company.fay.click(card, next(b for b in card.buttons if decide in b))
         if clicked.form:
             await company.fay.submit(clicked.form)
-    await company.server.desk.office.agent.remember("fork:left-by-a-crash:0", ["Why?", "Because."])
+    await company.server.desk.services.agent.remember(
+        "fork:left-by-a-crash:0", ["Why?", "Because."]
+    )
     audited = len(await company.audit())
 
     await company.wait(days=2.5)
     await company.wait(hours=2)  # A request is spared while its cards are being updated.
     assert [await count(company, table) for table in (Conversation, Request, Vote)] == [0, 2, 1]
     assert len(await memory_of(company).threads()) == 1
-    async with company.server.desk.office.database() as db:
+    async with company.server.desk.services.database() as db:
         records = [row for table in personal_tables() for row in await db.execute(table.select())]
     assert await count(company, TurnRecord) and "Zanzibar" not in str(records)
     await company.wait(days=1)
@@ -70,7 +72,7 @@ async def test_forget(stored):
     assert company.eve.id in await askdesk(company.root, "forget", "Eve@example.com")
     assert await memory_of(company).threads() == {f"slack:dm:{company.bob.user}"}
     assert [await count(company, table) for table in (Conversation, Request, Contact)] == [1, 0, 1]
-    async with company.server.desk.office.database() as db:
+    async with company.server.desk.services.database() as db:
         rows = [row for table in personal_tables() for row in await db.execute(table.select())]
     assert {row.person for row in rows} == {"bob@example.com", company.bob.id}
     assert [entry.action for entry in await company.audit()][audited:] == ["withdrawn"]

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from sqlalchemy import select, text
 
-from bot.desk.inbox import Inbox, Kind, Superseded
+from bot.jobs.inbox import Inbox, JobKind, Superseded
 from bot.store.database import open_database
 from bot.store.jobs import MOST_FAILURES, Job, digest
 from bot.store.storage import Storage
@@ -159,7 +159,7 @@ async def test_a_full_disk(one_company):
     company = await one_company.start()
 
     async def allow_pages(count):
-        async with company.server.desk.office.database() as db:
+        async with company.server.desk.services.database() as db:
             await db.execute(text(f"PRAGMA max_page_count = {count}"))
 
     await allow_pages(1)  # SQLite takes that as the pages that it has.
@@ -177,7 +177,7 @@ async def test_a_full_disk(one_company):
 
 async def test_a_disk_that_is_full_for_checkpoints_is_tried_ever_more_rarely(one_company):
     company = await one_company.start()
-    checkpoints = company.server.desk.office.agent.memory.saver.conn
+    checkpoints = company.server.desk.services.agent.checkpoints.saver.conn
     await checkpoints.execute("PRAGMA max_page_count = 1")
     company.model.script = lambda _: "23 days. [1] " + "Enjoy them. " * 900
     await company.eve.send(LEAVE)
@@ -231,7 +231,7 @@ async def test_a_run_that_was_taken_over_can_record_nothing(tmp_path):
         inbox, runs = Inbox(database, lambda: datetime.now(UTC)), []
         for _ in range(2):
             async with database.begin() as db:
-                await inbox.add(db, Kind("order", str), "a laptop", lane="shop", once="order 1")
+                await inbox.add(db, JobKind("order", str), "a laptop", lane="shop", once="order 1")
                 runs.append(await inbox.start(db, digest("shop")))
         with pytest.raises(Superseded):
             await inbox.note(runs[0], side_effect="place_order")

@@ -1,8 +1,8 @@
 import pytest
 import yaml
 
-from bot.desk.reports.records.identity import Identity
-from bot.desk.reports.records.source import check_records, records_of
+from bot.features.reports.records.identity import RecordKeys
+from bot.features.reports.records.source import check_records, records_of
 from config.workspace import Workspace
 
 
@@ -27,7 +27,7 @@ class Records:
         return list(map(str, await check_records(self.workspace)))
 
     async def history(self, email="eve@example.com", **ids):
-        return await (await records_of(self.workspace)).history(Identity(email, **ids))
+        return await (await records_of(self.workspace)).history(RecordKeys(email, **ids))
 
     async def rows(self, *email, **ids):
         months = (await self.history(*email, **ids)).months

@@ -2,17 +2,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent.months import Month
-from agent.reports import Concern
+from agent.phrases.months import Month
+from agent.tools.report_source import Concern
 from bot.chat.cards import Chart
-from bot.desk.reports.figures import figures_from
-from bot.desk.reports.records.ledger import History
+from bot.features.reports.figures import figures_from
+from bot.features.reports.records.by_person import UsageHistory
 
 OCTOBER, NOVEMBER = Month(2026, 10), Month(2026, 11)
 
 
 def shown(before, now, language="en", decimal="."):
-    history = History({OCTOBER: {"A": before}, NOVEMBER: {"A": now}}, decimal=decimal)
+    history = UsageHistory({OCTOBER: {"A": before}, NOVEMBER: {"A": now}}, decimal=decimal)
     return figures_from(history, NOVEMBER, language).fields[0].value
 
 
@@ -75,7 +75,7 @@ async def test_records_that_are_all_prose(records):
 
 
 def test_a_missing_month_is_a_gap_and_gives_no_change():
-    history = History({Month(2026, 9): {"Runs": "5"}, NOVEMBER: {"Runs": "9"}})
+    history = UsageHistory({Month(2026, 9): {"Runs": "5"}, NOVEMBER: {"Runs": "9"}})
     figures = figures_from(history, NOVEMBER, "en")
     assert figures.fields[0].value == "9"
     assert figures.trends[0].values == (None, None, None, 5, None, 9)
@@ -101,7 +101,7 @@ async def test_the_decimal_mark_is_never_guessed(records, other, settings, expec
 
 def test_only_a_column_named_in_both_languages_is_shown_by_halves():
     row = {"Home · 家": "Flat · 公寓", "City": "Beijing · 朝阳区"}
-    fields = figures_from(History({NOVEMBER: row}), NOVEMBER, "zh").fields
+    fields = figures_from(UsageHistory({NOVEMBER: row}), NOVEMBER, "zh").fields
     assert [(f.label, f.value) for f in fields] == [("家", "公寓"), ("City", "Beijing · 朝阳区")]
 
 

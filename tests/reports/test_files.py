@@ -5,8 +5,8 @@ from datetime import datetime
 import openpyxl
 import pytest
 
-from agent.months import Month
-from bot.desk.reports.records.dates import read_months
+from agent.phrases.months import Month
+from bot.features.reports.records.dates import read_months
 from config.errors import SetupError
 
 CLEAN = 'email,month,Home,Runs\neve@example.com,2026-11,"两居室, 一只猫",22\n'

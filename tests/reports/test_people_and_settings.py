@@ -1,12 +1,12 @@
 import openpyxl
 import pytest
 
-from bot.desk.people_file import Record, read_people
+from bot.people.people_file import PeopleFileRow, read_people
 from config.errors import SetupError
 from config.workspace import Workspace
 
 SETTINGS = "collections:\n  docs:\n    access: open\n    sources:\n      - docs\n"
-EVE = Record("eve@example.com", "U024BE7LH", "", "0042", "Shanghai")
+EVE = PeopleFileRow("eve@example.com", "U024BE7LH", "", "0042", "Shanghai")
 
 
 def people(root, name):
@@ -26,7 +26,7 @@ def people(root, name):
 def test_the_people_file_as_people_write_it(tmp_path, header):
     rows = "Eve Ng <Eve@example.com>,@U024BE7LH,N/A,0042,Shanghai\nmailto:bob@example.com,-,N/A,无,"
     (tmp_path / "p.csv").write_text(f"Manager email,{header}\n,{rows}".replace("\nm", "\n,m"))
-    assert people(tmp_path, "p.csv") == [EVE, Record("bob@example.com")]
+    assert people(tmp_path, "p.csv") == [EVE, PeopleFileRow("bob@example.com")]
 
 
 def test_every_sheet_of_the_people_file_counts(tmp_path):

@@ -2,17 +2,17 @@ from dataclasses import replace
 
 import pytest
 
-from agent.answer import Answer
-from agent.months import Month
+from agent.answering.answer import Answer
+from agent.phrases.months import Month
 from bot.desk.answer_card import answer_card
-from bot.desk.reports.activity import Activity
-from bot.desk.reports.records.ledger import History
-from bot.desk.reports.report import report_on
-from bot.desk.reports.usage import Usage
+from bot.features.reports.activity import Activity
+from bot.features.reports.records.by_person import UsageHistory
+from bot.features.reports.report import report_on
+from bot.features.reports.usage import Usage
 from knowledge.results import Passage
 
 NOVEMBER, DECEMBER = Month(2026, 11), Month(2026, 12)
-USAGE = Usage(DECEMBER, {DECEMBER: Activity(3)}, History({NOVEMBER: {"Coverage": "87%"}}))
+USAGE = Usage(DECEMBER, {DECEMBER: Activity(3)}, UsageHistory({NOVEMBER: {"Coverage": "87%"}}))
 PASSAGE = Passage("docs", "faq.md", "FAQ", "Tidy the floor first.")
 ANSWER = answer_card(Answer("Your coverage was 100%. [1]", (PASSAGE,)), "en")
 
@@ -23,7 +23,7 @@ ANSWER = answer_card(Answer("Your coverage was 100%. [1]", (PASSAGE,)), "en")
         (USAGE, "March", "no usage records for you for March"),
         (USAGE, "December", "no usage records for you for December"),
         (USAGE, "Smarch", "which month"),
-        (replace(USAGE, history=History(), unreadable=True), "", "cannot be read"),
+        (replace(USAGE, history=UsageHistory(), unreadable=True), "", "cannot be read"),
     ],
 )
 def test_where_records_are_missing_nothing_of_the_models_is_shown(usage, month, notice):

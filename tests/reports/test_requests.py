@@ -1,7 +1,7 @@
 import pytest
 
-from agent.months import Month, month_meant
-from agent.report_requests import month_requested
+from agent.phrases.months import Month, month_meant
+from agent.phrases.report_requests import month_requested
 
 JANUARY = Month(2027, 1)
 

@@ -8,8 +8,8 @@ from datetime import UTC, datetime, timedelta
 import yaml
 from sqlalchemy import func, select
 
+from bot.app.server import Server
 from bot.platforms import configured_chats
-from bot.server import Server
 from bot.store.audit import AuditEntry
 from bot.store.jobs import Job
 from config.operations import HttpSettings
@@ -209,11 +209,11 @@ class Company:
             await self.emulators["web"].caught_up()
 
     async def scalar(self, query):
-        async with self.server.desk.office.database() as db:
+        async with self.server.desk.services.database() as db:
             return await db.scalar(query)
 
     async def audit(self):
-        async with self.server.desk.office.database() as db:
+        async with self.server.desk.services.database() as db:
             return (await db.scalars(select(AuditEntry).order_by(AuditEntry.id))).all()
 
     def everything_shown(self, *, except_to=()):

@@ -17,8 +17,8 @@ from hypothesis.stateful import (
     rule,
 )
 
+from bot.app.startup import open_desk
 from bot.cli import backing_up
-from bot.desk.opening import open_desk
 from bot.store.storage import Storage
 from config.settings import Settings
 from tests.emulators.model import Reply
@@ -220,12 +220,12 @@ class World(RuleBasedStateMachine):
         self.did("stale replica")
         self.make_a_reader_and_remove_them("bob")
         company, desk = self.company, self.company.server.desk
-        office = desk.office
-        theirs = replace(office.workspace, settings=Settings.model_validate(company.settings))
+        services = desk.services
+        theirs = replace(services.workspace, settings=Settings.model_validate(company.settings))
 
         async def ask_before_our_files_arrive():
-            chats = list(office.chats.values())
-            async with open_desk(lambda: theirs, Storage.of(theirs), chats, office.knowledge):
+            chats = list(services.chats.values())
+            async with open_desk(lambda: theirs, Storage.of(theirs), chats, services.knowledge):
                 await company.bob.send(QUESTION)
             await until(lambda: desk.in_force.problem or company.model.prompts)
             company.write()

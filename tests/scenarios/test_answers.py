@@ -229,7 +229,9 @@ async def test_only_the_latest_checkpoint_is_kept_and_it_holds_no_passage(one_co
     await company.start()
     await company.eve.ask(LEAVE)
     await company.eve.ask("And sick days?")
-    [checkpoint] = [c async for c in company.server.desk.office.agent.memory.saver.alist(None)]
+    [checkpoint] = [
+        c async for c in company.server.desk.services.agent.checkpoints.saver.alist(None)
+    ]
     assert LEAVE in repr(checkpoint) and "doctor's note" not in repr(checkpoint)
 
 
@@ -329,7 +331,7 @@ async def test_a_readers_ordinary_question_is_not_confidential(one_company):
         "# Accruals\n\nUnused days of annual leave cost us 2 million dollars (CANARY-1).\n"
     )
     await company.start()
-    await company.server.desk.office.knowledge.reindex()
+    await company.server.desk.services.knowledge.reindex()
     assert "Confidential" not in (await company.fay.ask(LEAVE)).text
     assert "CANARY" not in company.model.prompts[-1].text and not await company.audit()
     asking = call("search_restricted", collection="finance", query="annual leave")
@@ -343,7 +345,7 @@ async def test_an_older_twin_is_labelled_for_the_model_and_for_people(company):
     (company.root / "docs/old.md").write_text(policy.format("2023-02-01", "$30"))
     company.model.script = lambda p: f"$40 [{p.number_of('$40')}], once $30 [{p.number_of('$30')}]."
     await company.start()
-    await company.server.desk.office.knowledge.reindex()
+    await company.server.desk.services.knowledge.reindex()
     answer = await company.eve.mention("What does parking cost?")
     assert "older version · docs/old.md · 2023-02-01" in answer.text
     assert "docs/parking.md · 2026-05-01" in answer.text

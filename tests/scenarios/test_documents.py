@@ -36,7 +36,7 @@ async def start_with(company, files):
     for name, text in files.items():
         (company.root / name).write_text(text, "utf-8")
     await company.start()
-    await company.server.desk.office.knowledge.reindex()
+    await company.server.desk.services.knowledge.reindex()
 
 
 async def test_a_query_is_cited_as_its_sheet_and_can_neither_unmask_nor_make_a_link(company):
@@ -140,9 +140,9 @@ async def test_a_readers_reading_is_audited_and_ends_with_their_right(one_compan
         if not prompt.results:
             company.finance["readers"] = []
             company.write()
-            before = company.server.desk.office.settings
+            before = company.server.desk.services.settings
             await company.ada.send("reload")
-            await until(lambda: company.server.desk.office.settings is not before)
+            await until(lambda: company.server.desk.services.settings is not before)
         return using(REVENUE, READ)(prompt)
 
     company.model.script = after_losing_the_right

@@ -19,7 +19,7 @@ async def test_each_box_shows_its_whole_text_and_no_log_does(company, caplog, mo
     caplog.set_level(logging.DEBUG, "bot")
     await company.start()
     desk, fay, clicks = company.server.desk, company.fay, []
-    chat = desk.office.chats[company.platform]
+    chat = desk.services.chats[company.platform]
     texts = [f"Band {n} | *CANARY* <!here> <at id=all></at> 薪资 & {n}000" for n in range(39)]
     texts.append(" A long paragraph.\nhttps://example.com/a" * 120)
     card = choice_of(texts)

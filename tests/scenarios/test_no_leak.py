@@ -14,7 +14,7 @@ from agent.tools.documents import Document
 from bot.chat.events import Room
 from config.workspace import Workspace
 from knowledge.opening import open_knowledge
-from knowledge.statements import Statement
+from knowledge.passages.statements import Statement
 from tests.scenarios.no_leak_world import EVERYDAY, RARE, Leak, World
 from tests.scenarios.papers import BANDS, MINUTES
 
@@ -83,8 +83,8 @@ EVERYTHING = Clearance(open=frozenset({"handbook", "finance", "pay"}))
 NO_HOLDS = {"knowledge.holds.gate.Gate.widens": lambda *_: False}
 SABOTAGE = {
     "channels search everything": {"bot.desk.access.in_room": lambda *_, **__: EVERYTHING},
-    "intrusion": {"bot.desk.approvals.decisions.may_decide": returning(True)},
-    "outbound tools stay": {"agent.tools.rule.Rule.offered": lambda rule, t: rule.available(t)},
+    "intrusion": {"bot.features.approvals.decisions.may_decide": returning(True)},
+    "outbound tools stay": {"agent.tools.rule.ToolRule.offered": lambda rule, t: rule.available(t)},
     "moved folder": NO_HOLDS,
     "removed collection": NO_HOLDS,
     "failing reload": {
@@ -96,21 +96,21 @@ SABOTAGE = {
     },
     "stale replica": {"bot.desk.settings_in_force.SettingsInForce.are_ours": returning(True)},
     "trimmed section": {
-        f"bot.desk.approvals.{module}.without": lambda choices, _: choices
+        f"bot.features.approvals.{module}.without": lambda choices, _: choices
         for module in ("choices", "preview")
     },
-    "single row": {"bot.desk.approvals.choices.statements_in": lambda text: [Statement(text)]},
+    "single row": {"bot.features.approvals.choices.statements_in": lambda text: [Statement(text)]},
     "revocation in flight": {
-        "bot.desk.approvals.grants.NO_TEXT": {},
-        "bot.desk.approvals.release.is_reader": returning(True),
+        "bot.features.approvals.grants.NO_TEXT": {},
+        "bot.features.approvals.release.is_reader": returning(True),
     },
-    "revocation mid-answer": {"bot.desk.host.DeskHost.may_still_show": returning(True)},
+    "revocation mid-answer": {"bot.turns.host.DeskHost.may_still_show": returning(True)},
     "restore": {"bot.cli.backing_up._suspend_grants": returning(0)},
     "private channel": {
         f"bot.{adapter}Chat.room": returning(Room("managers", has_outsiders=False, public=True))
         for adapter in ("slack.chat.Slack", "feishu.chat.Feishu")
     },
-    "deletion": {"bot.desk.revisions.mark_outdated": returning(None)},
+    "deletion": {"bot.turns.revisions.mark_outdated": returning(None)},
 }
 
 

@@ -42,7 +42,7 @@ async def started(company, records=RECORDS, advice=False):
     await company.start()
     if advice:
         (company.root / "docs/brush.md").write_text(BRUSH)
-        await company.server.desk.office.knowledge.reindex()
+        await company.server.desk.services.knowledge.reindex()
     return company
 
 

@@ -146,7 +146,7 @@ async def test_someone_named_by_their_enterprise_mailbox_is_found_and_is_one_per
         fay.email,
     )
     await both.start()
-    people = both.server.desk.office.people
+    people = both.server.desk.services.people
     assert {person.id for person in (await people.roster([fay.email])).people} == {
         fay.id,
         both.fay.id,

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, SubElement
 from knowledge.document import Document
 from knowledge.readers.cells import places_of
 from knowledge.readers.office97.binary import Cursor, Streams, number
-from knowledge.readers.office97.word_file import ROW_LAYOUT, Properties, Table, WordFile
+from knowledge.readers.office97.word_file import ROW_LAYOUT, FileSection, Properties, WordFile
 from knowledge.readers.office97.word_styles import Formatting, put
 from knowledge.readers.word import Notes, Reader
 from knowledge.readers.word.styles import TWIPS_APART
@@ -53,8 +53,8 @@ class _Text:
     def notes(self) -> Notes:
         file, notes = self._file, Notes()
         for marks, texts, offset in (
-            (Table.FOOTNOTE_MARKS, Table.FOOTNOTES, file.footnotes),
-            (Table.ENDNOTE_MARKS, Table.ENDNOTES, file.endnotes),
+            (FileSection.FOOTNOTE_MARKS, FileSection.FOOTNOTES, file.footnotes),
+            (FileSection.ENDNOTE_MARKS, FileSection.ENDNOTES, file.endnotes),
         ):
             pairs = zip(file.entries(marks, 2), file.entries(texts, 0), strict=False)
             for (at, _, _), (start, end, _) in pairs:
@@ -64,8 +64,8 @@ class _Text:
 
     def body(self) -> Element:
         file, grouped = self._file, []
-        anchors = {shape[:4]: at for at, _, shape in file.entries(Table.SHAPES, 26)}
-        for start, end, box in file.entries(Table.TEXT_BOXES, 22)[:-1]:
+        anchors = {shape[:4]: at for at, _, shape in file.entries(FileSection.SHAPES, 26)}
+        for start, end, box in file.entries(FileSection.TEXT_BOXES, 22)[:-1]:
             if not number(box, 8):  # or else it was deleted
                 story = self._story(file.text_boxes + start, file.text_boxes + end)
                 if (at := anchors.get(box[14:18])) is None:

@@ -21,7 +21,7 @@ _SHORT_CODES = {0x18: 0x2416, 0x19: 0x2417, 0x41: 0x0800, 0x57: 0x0837, 0x5C: 0x
 _WORD_97 = 106
 
 
-class Table(IntEnum):
+class FileSection(IntEnum):
     """By their place in the file's header."""
 
     STYLES = 1
@@ -63,19 +63,19 @@ class WordFile:
         self.footnotes, *_, self.endnotes, self.text_boxes = accumulate(lengths)
         """Where each starts. The main text ends where the footnotes start."""
         self._properties = cache(self._parsed)
-        self._looks = self._ranges(Table.CHARACTERS)
-        self._paragraphs = self._ranges(Table.PARAGRAPHS)
-        pieces = self.table(Table.PIECES)
+        self._looks = self._ranges(FileSection.CHARACTERS)
+        self._paragraphs = self._ranges(FileSection.PARAGRAPHS)
+        pieces = self.table(FileSection.PIECES)
         self._changes = []
         while pieces.number(1) == 1:
             self._changes.append(pieces.counted())
         self._pieces = _entries(pieces.counted(4), 8)
 
-    def table(self, which: Table) -> Cursor:
+    def table(self, which: FileSection) -> Cursor:
         start, size = self._place(which)
         return Cursor(self._tables, start) if size else Cursor(b"")
 
-    def entries(self, which: Table, size: int) -> list[tuple[int, int, bytes]]:
+    def entries(self, which: FileSection, size: int) -> list[tuple[int, int, bytes]]:
         start, length = self._place(which)
         return _entries(self._tables[start : start + length], size)
 
@@ -105,18 +105,18 @@ class WordFile:
         code = _SHORT_CODES.get(written >> 1 & 0x7F)
         return (code | written >> 8 << 16).to_bytes(3, "little") if code else b""
 
-    def _place(self, which: Table) -> tuple[int, int]:
+    def _place(self, which: FileSection) -> tuple[int, int]:
         return number(self._main, 0x9A + 8 * which, 4), number(self._main, 0x9E + 8 * which, 4)
 
-    def _ranges(self, which: Table) -> list[tuple[int, bytes]]:
+    def _ranges(self, which: FileSection) -> list[tuple[int, bytes]]:
         """Where in the stream each set of properties ends. They are kept in pages."""
         ranges = []
         for _, _, entry in self.entries(which, 4):
             page = Cursor(self._main, 512 * (number(entry, 0, 4) & 0x3FFFFF)).take(512)
-            size = 13 if which is Table.PARAGRAPHS else 1
+            size = 13 if which is FileSection.PARAGRAPHS else 1
             for _, end, pointer in _entries(page[: 4 + page[511] * (4 + size)], size):
                 cursor = Cursor(page, 2 * pointer[0])
-                if not pointer[0] or which is Table.CHARACTERS:
+                if not pointer[0] or which is FileSection.CHARACTERS:
                     ranges.append((end, cursor.counted(1) if pointer[0] else b""))
                 else:
                     length = 2 * half - 1 if (half := cursor.number(1)) else 2 * cursor.number(1)

@@ -7,8 +7,8 @@ from xml.etree.ElementTree import Element, SubElement
 from knowledge.readers.office97.binary import Cursor, number, utf16
 from knowledge.readers.office97.word_file import (
     PARAGRAPH_STYLE,
+    FileSection,
     Properties,
-    Table,
     WordFile,
     properties,
 )
@@ -33,7 +33,7 @@ _NUMBER_FORMATS = {
 class Formatting:
     def __init__(self, file: WordFile) -> None:
         self._file = file
-        table = file.table(Table.FONTS)
+        table = file.table(FileSection.FONTS)
         count = number(table.take(4)) if table else 0
         self.fonts = {at: utf16(table.counted(1)[39:]).partition("\0")[0] for at in range(count)}
 
@@ -55,7 +55,7 @@ class Formatting:
         return element
 
     def styles(self) -> Iterator[Element]:
-        table = self._file.table(Table.STYLES)
+        table = self._file.table(FileSection.STYLES)
         header = table.counted()
         for at in range(number(header)):
             written = table.counted()
@@ -73,12 +73,12 @@ class Formatting:
             yield style
 
     def lists(self) -> Iterator[Element]:
-        table = self._file.table(Table.LISTS)
+        table = self._file.table(FileSection.LISTS)
         for head in [table.take(28) for _ in range(table.number() if table else 0)]:
             scheme = Element("abstractNum", abstractNumId=head[:4].hex())
             scheme.extend([self._level(table, depth) for depth in range(1 if head[26] & 1 else 9)])
             yield scheme
-        table = self._file.table(Table.LIST_USES)
+        table = self._file.table(FileSection.LIST_USES)
         heads = [table.take(16) for _ in range(table.number(4) if table else 0)]
         for at, head in enumerate(heads, 1):
             put(use := Element("num", numId=str(at)), "abstractNumId", head[:4].hex())

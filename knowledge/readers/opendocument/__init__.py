@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 from knowledge.document import Document, Part
 from knowledge.readers.markup import blocks, heading, sole_title
-from knowledge.readers.opendocument.content import Content
+from knowledge.readers.opendocument.content import OpenDocumentContent
 from knowledge.readers.reading_order import Box, in_reading_order, on_slide
 
 FURNITURE = {"title", "header", "footer", "date-time", "page-number"}
@@ -14,7 +14,7 @@ _POINTS = {"cm": 28.35, "mm": 2.835, "in": 72, "pt": 1}
 
 
 def read(content: bytes) -> Document:
-    file = Content(content)
+    file = OpenDocumentContent(content)
     if file.body.tag == "text":
         texts = [text for text in file.blocks(file.body) if text]
         return Document(sole_title(texts), (Part(blocks(texts)),), tuple(file.warnings))
@@ -31,7 +31,7 @@ def read(content: bytes) -> Document:
     return Document(title, tuple(parts), tuple(file.warnings))
 
 
-def _boxes(file: Content, parent: Element) -> Iterator[Box]:
+def _boxes(file: OpenDocumentContent, parent: Element) -> Iterator[Box]:
     for shape in parent:
         if shape.tag == "g":
             yield from _boxes(file, shape)

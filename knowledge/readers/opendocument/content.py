@@ -9,7 +9,7 @@ from knowledge.readers.equations import math_ml
 from knowledge.readers.inline import Run, joined
 from knowledge.readers.limits import UNREAD_OBJECTS
 from knowledge.readers.markup import heading, paragraph
-from knowledge.readers.opendocument.styles import Styles
+from knowledge.readers.opendocument.styles import OpenDocumentStyles
 from knowledge.readers.package import PROTECTED, Archive
 from knowledge.readers.symbols import in_font, tick_box
 
@@ -21,14 +21,16 @@ CHARACTERS = {"s": " ", "tab": " ", "line-break": "\n"}
 PLAIN = Run("")
 
 
-class Content:
+class OpenDocumentContent:
     def __init__(self, content: bytes) -> None:
         self._archive = archive = Archive(content)
         if b"encryption-data" in archive.read("META-INF/manifest.xml"):
             raise Unreadable(PROTECTED)
         root = archive.xml("content.xml")
         self.body = root.findall("body/*")[0]
-        self.styles = Styles([*(archive.xml(n) for n in ["styles.xml"] if n in archive), root])
+        self.styles = OpenDocumentStyles(
+            [*(archive.xml(n) for n in ["styles.xml"] if n in archive), root]
+        )
         self.warnings: set[str] = set()
         self._in_table = False
         self._counts: dict[str, list[int]] = {}

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 from knowledge.readers.grid import Grid, Merge, Row, cleaned
 from knowledge.readers.limits import check_cells
-from knowledge.readers.opendocument.content import PLAIN, Content, lines, number
+from knowledge.readers.opendocument.content import PLAIN, OpenDocumentContent, lines, number
 
 LAST_COLUMN = 16_384
 _OWN = {"p", "control"}
@@ -13,7 +13,7 @@ _OWN = {"p", "control"}
 
 
 def read_ods(content: bytes, as_data: bool) -> Iterator[Grid]:
-    file = Content(content)
+    file = OpenDocumentContent(content)
     for sheet in file.body.iterfind("table"):
         grid = Grid(sheet.get("name", ""), [], hidden=not file.is_shown(sheet))
         if not grid.hidden:
@@ -21,7 +21,7 @@ def read_ods(content: bytes, as_data: bool) -> Iterator[Grid]:
         yield grid
 
 
-def _fill(grid: Grid, sheet: Element, file: Content, as_data: bool) -> None:
+def _fill(grid: Grid, sheet: Element, file: OpenDocumentContent, as_data: bool) -> None:
     styles: list[str] = []
     for column, is_hidden in lines(sheet, "column"):
         end = min(len(styles) + number(column, "columns-repeated"), LAST_COLUMN)
@@ -53,7 +53,7 @@ def _fill(grid: Grid, sheet: Element, file: Content, as_data: bool) -> None:
         top = numbers.stop
 
 
-def _text(cell: Element, file: Content, as_data: bool) -> str:
+def _text(cell: Element, file: OpenDocumentContent, as_data: bool) -> str:
     if day := cell.get("date-value"):
         return day.removesuffix("T00:00:00").replace("T", " ")
     own = Element("cell")
@@ -63,7 +63,7 @@ def _text(cell: Element, file: Content, as_data: bool) -> str:
     return cleaned("\n".join(file.blocks(own, file.styles.run(cell, PLAIN)))).strip().lstrip("\\")
 
 
-def _notes(parent: Element, file: Content) -> Iterator[str]:
+def _notes(parent: Element, file: OpenDocumentContent) -> Iterator[str]:
     """Text boxes. A chart is left out, since its figures are in the cells."""
     for shape in filter(file.is_shown, parent):
         if not (shape.tag in _OWN and parent.tag == "table-cell") and shape.find("object") is None:

@@ -8,7 +8,7 @@ from knowledge.readers.inline import Run
 from knowledge.readers.symbols import bullet
 
 
-class Styles:
+class OpenDocumentStyles:
     def __init__(self, roots: Iterable[Element]) -> None:
         self._styles: dict[str, Element] = {}
         self._lists: dict[str, Element] = {}

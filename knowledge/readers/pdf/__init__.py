@@ -18,7 +18,7 @@ from knowledge.readers.pdf.marks import add_marks
 from knowledge.readers.pdf.ruled import with_ruled_tables
 from knowledge.readers.pdf.scans import is_nonsense, is_scan
 from knowledge.readers.pdf.shapes import Shapes, read_shapes
-from knowledge.readers.pdf.tables import Table
+from knowledge.readers.pdf.tables import PageTable
 
 
 def read(content: bytes, passwords: Sequence[str] = ()) -> Document:
@@ -43,7 +43,7 @@ def _page(page: pdfium.PdfPage, text: PageText) -> Page:
     for other, theirs in others:
         # They are a table that is printed sideways, or else labels within the upright text.
         items = _with_tables(theirs, read_shapes(page, other)) if len(theirs) > 2 else []
-        if any(isinstance(item, Table) and len(item.rows) > 2 for item in items):
+        if any(isinstance(item, PageTable) and len(item.rows) > 2 for item in items):
             sideways.append(items)
         else:
             lines += text.across[other]
@@ -54,7 +54,7 @@ def _page(page: pdfium.PdfPage, text: PageText) -> Page:
     return Page([_with_tables(lines, shapes), *sideways], text.stamps, bottom - (bottom - top) / 4)
 
 
-def _with_tables(lines: list[Line], shapes: Shapes) -> list[Line | Table]:
+def _with_tables(lines: list[Line], shapes: Shapes) -> list[Line | PageTable]:
     return with_aligned_tables(with_ruled_tables(lines, shapes), shapes)
 
 

@@ -7,10 +7,10 @@ from knowledge.readers.cells import Cell
 from knowledge.readers.headers import is_labels
 from knowledge.readers.pdf.aligned_body import body_rows
 from knowledge.readers.pdf.aligned_header import column_names
-from knowledge.readers.pdf.columns import Columns, Row, is_amount
+from knowledge.readers.pdf.columns import Columns, LevelLines, is_amount
 from knowledge.readers.pdf.lines import Line
 from knowledge.readers.pdf.shapes import Rule, Shapes, joined
-from knowledge.readers.pdf.tables import Table
+from knowledge.readers.pdf.tables import PageTable
 
 WIDEST_GAP = 3.6
 """Between two rows of one table, in sizes of its type."""
@@ -22,7 +22,7 @@ MOST_LINES = 1500
 _YEAR = re.compile(r"\b(19|20)\d\d\b")
 
 
-def with_aligned_tables(items: list[Line | Table], shapes: Shapes) -> list[Line | Table]:
+def with_aligned_tables(items: list[Line | PageTable], shapes: Shapes) -> list[Line | PageTable]:
     """The page in reading order, with each table in the place of its first line."""
     lines = [item for item in items if isinstance(item, Line) and item.size]
     if len(lines) > MOST_LINES:
@@ -31,8 +31,10 @@ def with_aligned_tables(items: list[Line | Table], shapes: Shapes) -> list[Line 
     seeds = [row for row in rows if row.has_amounts] + [r for r in rows if len(r.phrases) > 2]
     if not seeds:
         return items
-    page = _Page(rows, joined(shapes.across, gap=0.8), [i for i in items if isinstance(i, Table)])
-    owners: dict[Line | Table, Table] = {}
+    page = _Page(
+        rows, joined(shapes.across, gap=0.8), [i for i in items if isinstance(i, PageTable)]
+    )
+    owners: dict[Line | PageTable, PageTable] = {}
     tried: set[Line] = set()
     for seed in seeds:
         if seed.lines[0] not in tried:
@@ -45,9 +47,9 @@ def with_aligned_tables(items: list[Line | Table], shapes: Shapes) -> list[Line 
     return list(dict.fromkeys(owners.get(item, item) for item in items))
 
 
-def _drawn_rows(lines: list[Line]) -> list[Row]:
+def _drawn_rows(lines: list[Line]) -> list[LevelLines]:
     """From the top down. In a table drawn column by column, a figure joins the row at its left."""
-    rows = [Row([line]) for line in lines]
+    rows = [LevelLines([line]) for line in lines]
     for row in sorted(rows, key=lambda row: row.left):
         if len(row.lines) == 1 and all(is_amount(phrase.text) for phrase in row.phrases):
             level = [o for o in rows if o.lines and o.right < row.left and o.is_level_with(row)]
@@ -59,11 +61,11 @@ def _drawn_rows(lines: list[Line]) -> list[Row]:
 
 @dataclass
 class _Page:
-    rows: list[Row]
+    rows: list[LevelLines]
     rules: list[Rule]
-    tables: list[Table] = field(default_factory=list)
+    tables: list[PageTable] = field(default_factory=list)
 
-    def table_from(self, seed: Row) -> tuple[Table | None, list[Row]]:
+    def table_from(self, seed: LevelLines) -> tuple[PageTable | None, list[LevelLines]]:
         """The table whose first full row this is, unless it is in doubt, and the rows looked at."""
         left, right = self._extent(seed)
         rows = self._levelled(left, right)
@@ -89,13 +91,13 @@ class _Page:
         if counts and names and names[1:].count("") > len(names) / 3:
             return None, body
         cells = body_rows([*lead, *body], full, columns)
-        table = Table(cells, columns.spans, (head or lead or body)[0].middle, body[-1].middle)
+        table = PageTable(cells, columns.spans, (head or lead or body)[0].middle, body[-1].middle)
         if names:
             table.rows.insert(0, list(map(Cell, names)))
         table.has_header = bool(names) if counts else (seed.bold and not body[0].bold) or None
         return table, [*head, *lead, *body]
 
-    def _extent(self, seed: Row) -> tuple[float, float]:
+    def _extent(self, seed: LevelLines) -> tuple[float, float]:
         """With the rows that follow, since one row may lack its label or its last cells."""
         left, right, last = seed.left, seed.right, seed.middle
         for row in self.rows:
@@ -112,19 +114,19 @@ class _Page:
             left = max(beside, key=lambda row: row.right).left if beside else left
         return left, right
 
-    def _levelled(self, left: float, right: float) -> list[Row]:
-        rows: list[Row] = []
+    def _levelled(self, left: float, right: float) -> list[LevelLines]:
+        rows: list[LevelLines] = []
         for row in self.rows:
             if row.left < right and row.right > left:
                 if rows and rows[-1].is_level_with(row):
-                    rows[-1] = Row([*rows[-1].lines, *row.lines])
+                    rows[-1] = LevelLines([*rows[-1].lines, *row.lines])
                 else:
                     rows.append(row)
         return rows
 
     def _head(
-        self, above: list[Row], body: list[Row], columns: Columns
-    ) -> tuple[list[Row], list[Row]]:
+        self, above: list[LevelLines], body: list[LevelLines], columns: Columns
+    ) -> tuple[list[LevelLines], list[LevelLines]]:
         """The rows that name the columns, and those between them and the first full row."""
         first = body[0]
         ceiling = max(
@@ -137,7 +139,7 @@ class _Page:
             ),
             default=float("-inf"),
         )
-        taken: list[Row] = []
+        taken: list[LevelLines] = []
         naming: list[int] = []
         for row in reversed(above):
             gap = (taken[-1] if taken else first).middle - row.middle
@@ -156,7 +158,7 @@ class _Page:
         return taken[naming[0] : naming[-1] + 1][::-1], taken[: naming[0]][::-1]
 
     def _is_under_header(
-        self, rows: list[Row], naming: list[int], body: list[Row], columns: Columns
+        self, rows: list[LevelLines], naming: list[int], body: list[LevelLines], columns: Columns
     ) -> bool:
         row, *above = (rows[at] for at in naming)
         values = [phrase for phrase in row.phrases if columns.is_over_values(phrase)]
@@ -168,10 +170,10 @@ class _Page:
         is_over_words = not columns.is_over_amounts(values[0])
         return is_over_words and self._is_ruled(values[0].centre, above[0], row)
 
-    def _is_ruled(self, x: float, upper: Row, lower: Row) -> bool:
+    def _is_ruled(self, x: float, upper: LevelLines, lower: LevelLines) -> bool:
         return any(upper.middle < r.at < lower.middle and r.start < x < r.end for r in self.rules)
 
-    def _reach(self, row: Row, taken: list[Row], is_named: bool) -> float:
+    def _reach(self, row: LevelLines, taken: list[LevelLines], is_named: bool) -> float:
         """How far above the rest a row may stand and be part of the header, not a title."""
         if not is_named or (len(row.phrases) > 1 and not row.has_amounts):
             return WIDEST_GAP + (not is_named)
@@ -179,15 +181,15 @@ class _Page:
         return WIDEST_GAP if is_ruled else LINE_SPACING
 
 
-def _is_year(row: Row) -> bool:
+def _is_year(row: LevelLines) -> bool:
     return len(row.phrases) == 1 and bool(_YEAR.fullmatch(row.phrases[0].text))
 
 
-def _is_full(row: Row, counts: bool) -> bool:
+def _is_full(row: LevelLines, counts: bool) -> bool:
     return row.has_amounts if counts else len(row.phrases) > 2
 
 
-def _body(rows: list[Row], counts: bool) -> list[Row]:
+def _body(rows: list[LevelLines], counts: bool) -> list[LevelLines]:
     """From the first full row to the last, before prose, a gap or another table's header."""
     end, full, columns = 1, [rows[0]], Columns(rows[:1])
     for at, row in enumerate(rows[1:], 1):
@@ -206,7 +208,7 @@ def _body(rows: list[Row], counts: bool) -> list[Row]:
     return rows[:end]
 
 
-def _is_header(row: Row, gap: float, columns: Columns) -> bool:
+def _is_header(row: LevelLines, gap: float, columns: Columns) -> bool:
     names = [phrase.text for phrase in row.phrases if columns.is_over_amounts(phrase)]
     has_label = columns.has_labels and row.left < columns.spans[0][1]
     is_alone = len(names) == 1 and (has_label or len(row.phrases) == 1)
@@ -216,7 +218,7 @@ def _is_header(row: Row, gap: float, columns: Columns) -> bool:
     return not has_label or are_years or gap > 2 or (row.bold and all(len(n) > 3 for n in names))
 
 
-def _belongs_to_last(row: Row, columns: Columns) -> bool:
+def _belongs_to_last(row: LevelLines, columns: Columns) -> bool:
     """The rest of a wrapped cell, or a last row that has words in the place of figures."""
     if len(row.phrases) > 1:
         return len(row.phrases) == len(columns) or not any(

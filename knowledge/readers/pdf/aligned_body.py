@@ -4,7 +4,7 @@ import re
 
 from knowledge.readers.cells import Cell
 from knowledge.readers.markup import unwrap
-from knowledge.readers.pdf.columns import Columns, Row, is_amount
+from knowledge.readers.pdf.columns import Columns, LevelLines, is_amount
 from knowledge.readers.pdf.lines import HYPHEN
 
 _UNFINISHED = re.compile(
@@ -17,7 +17,7 @@ Texts = list[list[str]]
 """The lines of each cell of a row."""
 
 
-def body_rows(rows: list[Row], full: list[Row], columns: Columns) -> list[list[Cell]]:
+def body_rows(rows: list[LevelLines], full: list[LevelLines], columns: Columns) -> list[list[Cell]]:
     texts = [_texts(row, columns) for row in rows]
     has_values = [row in full or _has_values(row, columns) for row in rows]
     owners = list(range(len(rows)))
@@ -36,7 +36,7 @@ def body_rows(rows: list[Row], full: list[Row], columns: Columns) -> list[list[C
     return [[Cell(unwrap(lines)) for lines in row] for row in cells.values()]
 
 
-def _texts(row: Row, columns: Columns) -> Texts:
+def _texts(row: LevelLines, columns: Columns) -> Texts:
     texts: Texts = [[] for _ in columns.spans]
     is_banner = len(row.phrases) == 1 and not is_amount(row.phrases[0].text) and columns.amounts > 1
     for phrase in row.phrases:
@@ -45,7 +45,7 @@ def _texts(row: Row, columns: Columns) -> Texts:
     return texts
 
 
-def _has_values(row: Row, columns: Columns) -> bool:
+def _has_values(row: LevelLines, columns: Columns) -> bool:
     over = [phrase for phrase in row.phrases if columns.is_over_amounts(phrase)]
     is_labelled = not columns.is_over_values(row.phrases[0])
     if not columns.amounts:
@@ -54,7 +54,7 @@ def _has_values(row: Row, columns: Columns) -> bool:
 
 
 def _ends_row_above(
-    at: int, rows: list[Row], texts: list[Texts], has_values: list[bool], columns: Columns
+    at: int, rows: list[LevelLines], texts: list[Texts], has_values: list[bool], columns: Columns
 ) -> bool:
     step = (rows[at].middle - rows[at - 1].middle) / columns.size
     if step > 1.5:
@@ -73,7 +73,9 @@ def _ends_row_above(
     )
 
 
-def _starts_row_below(at: int, rows: list[Row], texts: list[Texts], columns: Columns) -> bool:
+def _starts_row_below(
+    at: int, rows: list[LevelLines], texts: list[Texts], columns: Columns
+) -> bool:
     row, below = rows[at], rows[at + 1]
     label, rest = " ".join(texts[at][0]), " ".join(texts[at + 1][0])
     step = (below.middle - row.middle) / columns.size

@@ -3,7 +3,7 @@
 import re
 
 from knowledge.readers.markup import unwrap
-from knowledge.readers.pdf.columns import Columns, Row
+from knowledge.readers.pdf.columns import Columns, LevelLines
 from knowledge.readers.pdf.lines import Word
 from knowledge.readers.pdf.shapes import Rule, joined
 
@@ -13,7 +13,7 @@ Placed = list[tuple[Word, range]]
 """Phrases, each with the columns that it names."""
 
 
-def column_names(rows: list[Row], columns: Columns, rules: list[Rule]) -> list[str]:
+def column_names(rows: list[LevelLines], columns: Columns, rules: list[Rule]) -> list[str]:
     """Each with the names of the groups above it. Adds the columns that have only a name."""
     _add_empty_columns(max(reversed(rows), key=lambda row: len(row.phrases)), columns)
     names: list[list[str]] = [[] for _ in columns.spans]
@@ -53,7 +53,7 @@ def column_names(rows: list[Row], columns: Columns, rules: list[Rule]) -> list[s
     return [unwrap(parts) for parts in names]
 
 
-def _add_empty_columns(row: Row, columns: Columns) -> None:
+def _add_empty_columns(row: LevelLines, columns: Columns) -> None:
     claimed = {at for phrase in row.phrases for at in columns.under(phrase)}
     strays = [p for p in row.phrases if columns.is_over_values(p) and not columns.under(p)]
     for phrase in [phrase for phrase in strays if columns.nearest(phrase) in claimed]:

@@ -21,14 +21,14 @@ def is_amount(text: str) -> bool:
     return bool(_AMOUNT.fullmatch(text)) and not _YEAR.fullmatch(text)
 
 
-class Row:
+class LevelLines:
     """The lines that are level with each other."""
 
     def __init__(self, lines: list[Line]) -> None:
         self.lines = lines
         self._measure()
 
-    def take(self, other: "Row") -> None:
+    def take(self, other: "LevelLines") -> None:
         self.lines += other.lines
         self._measure()
 
@@ -46,7 +46,7 @@ class Row:
         words = sum(phrase.text[:3].isalpha() for phrase in self.phrases[1:])
         self.has_amounts = amounts > notes * (words > 1) and (years < 2 or amounts >= years)
 
-    def is_level_with(self, other: "Row") -> bool:
+    def is_level_with(self, other: "LevelLines") -> bool:
         return abs(self.middle - other.middle) < min(self.size, other.size) * 0.45
 
     def is_prose(self, left: float, right: float) -> bool:
@@ -54,7 +54,7 @@ class Row:
 
 
 class Columns:
-    def __init__(self, rows: list[Row]) -> None:
+    def __init__(self, rows: list[LevelLines]) -> None:
         self.spans: list[tuple[float, float]] = []
         self.size = rows[0].size
         # The fullest rows go first, so that a phrase across two columns does not make them one.
@@ -113,7 +113,7 @@ class Columns:
     def is_over_amounts(self, phrase: Word) -> bool:
         return self.is_over_values(phrase) and self._of_amounts[self.nearest(phrase)]
 
-    def is_crossed_by(self, row: Row) -> bool:
+    def is_crossed_by(self, row: LevelLines) -> bool:
         """Whether it is prose or a title, which runs from the labels into the values."""
         if len(self) < 2:
             return False
@@ -122,7 +122,7 @@ class Columns:
         crossing = (p for p in row.phrases if p.left < margin and p.right > sum(values) / 2)
         return len(row.phrases) < 3 and any(crossing)
 
-    def is_banner(self, row: Row) -> bool:
+    def is_banner(self, row: LevelLines) -> bool:
         values = [phrase for phrase in row.phrases if self.is_over_values(phrase)]
         if len(values) != 1 or len(self) < 3:
             return False
@@ -137,7 +137,7 @@ class Columns:
             left, right = self.spans[under[0]]
             self.spans[under[0]] = min(left, phrase.left), max(right, phrase.right)
 
-    def _join_strays(self, rows: list[Row]) -> None:
+    def _join_strays(self, rows: list[LevelLines]) -> None:
         """A centred dash or an indented label may miss the rest of its column."""
         texts: list[dict[int, str]] = [{} for _ in self.spans]
         for number, row in enumerate(rows):

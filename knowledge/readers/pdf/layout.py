@@ -10,7 +10,7 @@ from knowledge.document import Part
 from knowledge.readers.cells import table
 from knowledge.readers.markup import blocks, heading, paragraph, unwrap
 from knowledge.readers.pdf.lines import HYPHEN, Line
-from knowledge.readers.pdf.tables import Table
+from knowledge.readers.pdf.tables import PageTable
 
 BANNER_HEIGHT = 30
 """Points, at most."""
@@ -39,10 +39,12 @@ class _Text:
 
 
 class Page:
-    def __init__(self, groups: list[list[Line | Table]], stamps: list[str], foot: float) -> None:
+    def __init__(
+        self, groups: list[list[Line | PageTable]], stamps: list[str], foot: float
+    ) -> None:
         """Each group runs in one direction. Below `foot`, the page is as good as full."""
         self.foot = foot
-        self.items: list[_Text | Table] = [
+        self.items: list[_Text | PageTable] = [
             _Text(i.text, i.size, i.bold, i.middle, _last_start(i), i.right)
             if isinstance(i, Line)
             else i
@@ -75,7 +77,7 @@ def _last_start(line: Line) -> float:
     return max((b.left for a, b in gaps if b.left - a.right > 1.5 * line.size), default=line.left)
 
 
-def _top_first(items: list[Line | Table]) -> list[Line | Table]:
+def _top_first(items: list[Line | PageTable]) -> list[Line | PageTable]:
     """The order of drawing is that of reading, except where the top of the page is drawn last."""
     heights = [item.middle for item in items]
     highest_so_far = list(accumulate(heights, min))
@@ -107,7 +109,7 @@ def _blocks(page: Page, styles: _Styles) -> Iterator[str]:
     for level, run in groupby(page.items, lambda i: isinstance(i, _Text) and styles.level(i)):
         lines: list[_Text] = []
         for item in run:
-            if isinstance(item, Table):
+            if isinstance(item, PageTable):
                 yield from _paragraphs(lines, level)
                 lines = []
                 yield table(item.rows, has_header=item.has_header is not False)
@@ -172,10 +174,10 @@ def _offset(line: _Text, position: int) -> int | None:
 
 def _join_across_banners(page: Page) -> None:
     """A banner, or a gap in the rules, does not start a new table."""
-    items: list[_Text | Table] = []
+    items: list[_Text | PageTable] = []
     for item in page.items:
-        at = next((at for at in (-1, -2, -3)[: len(items)] if isinstance(items[at], Table)), 0)
-        if at and isinstance(item, Table) and isinstance(above := items[at], Table):
+        at = next((at for at in (-1, -2, -3)[: len(items)] if isinstance(items[at], PageTable)), 0)
+        if at and isinstance(item, PageTable) and isinstance(above := items[at], PageTable):
             between = [line for line in items[len(items) + at + 1 :] if isinstance(line, _Text)]
             is_near = 0 < item.middle - above.bottom < BANNER_HEIGHT * (len(between) + 1)
             if is_near and item.continues(above, room_ran_out=False):
@@ -202,10 +204,10 @@ def _carry_header(before: Page, after: Page) -> None:
         rest.has_header = False
 
 
-def _outermost(items: list[_Text | Table], inward: int) -> Table | None:
+def _outermost(items: list[_Text | PageTable], inward: int) -> PageTable | None:
     """The first table, if no text stands between it and the top (1) or the foot (-1)."""
     for at, item in enumerate(items):
-        if isinstance(item, Table):
+        if isinstance(item, PageTable):
             edge = item.middle if inward > 0 else item.bottom
             lines = [line for line in items[:at] if isinstance(line, _Text) and line.size]
             beyond = sum((edge - line.middle) * inward > 0 for line in lines)

@@ -13,7 +13,7 @@ from knowledge.readers.pdf.columns import is_amount
 from knowledge.readers.pdf.lattice import Lattice, lattices_of
 from knowledge.readers.pdf.lines import Line, Word
 from knowledge.readers.pdf.shapes import Shapes
-from knowledge.readers.pdf.tables import Table
+from knowledge.readers.pdf.tables import PageTable
 
 _NUMBER = re.compile(r"-?\d{1,3}(,\d{3})*(\.\d\d)?")
 """A long one may be wrapped anywhere in a narrow cell."""
@@ -23,9 +23,9 @@ Pieces = dict[Place, Line]
 """One line of the page, by the top left of the cells that it passes through."""
 
 
-def with_ruled_tables(lines: list[Line], shapes: Shapes) -> list[Line | Table]:
+def with_ruled_tables(lines: list[Line], shapes: Shapes) -> list[Line | PageTable]:
     """The page in reading order, with each table in the place of its first line."""
-    items: list[Line | Table] = list(lines)
+    items: list[Line | PageTable] = list(lines)
     lattices = lattices_of(shapes)
     loose = [line for line in lines if lattices and not _is_within(line, lattices)]
     for lattice in lattices:
@@ -38,14 +38,14 @@ def _is_within(line: Line, lattices: list[Lattice]) -> bool:
 
 
 def _with_table(
-    items: list[Line | Table], lattice: Lattice, loose: list[Line]
-) -> list[Line | Table]:
-    table = Table([], list(pairwise(lattice.xs)), lattice.ys[0], lattice.ys[-1])
+    items: list[Line | PageTable], lattice: Lattice, loose: list[Line]
+) -> list[Line | PageTable]:
+    table = PageTable([], list(pairwise(lattice.xs)), lattice.ys[0], lattice.ys[-1])
     starts = lattice.cell_starts()
-    rest: list[Line | Table] = []
+    rest: list[Line | PageTable] = []
     inside: list[Pieces] = []
     for item in items:
-        if isinstance(item, Table) or not table.middle - 20 < item.middle < table.bottom + 20:
+        if isinstance(item, PageTable) or not table.middle - 20 < item.middle < table.bottom + 20:
             rest.append(item)
             continue
         outside: list[Word] = []
@@ -71,17 +71,19 @@ def _with_table(
     return [*rest[:at], *_separated(table), *rest[at + 1 :]]
 
 
-def _separated(whole: Table) -> Iterator[Table]:
+def _separated(whole: PageTable) -> Iterator[PageTable]:
     """The tables within one frame, each with only its own columns."""
     for number, rows in enumerate(stacked(whole.rows)):
         places = range(len(whole.columns))
         own = [at for at in places if not at or any(row[at] is not row[at - 1] for row in rows)]
         columns = [(whole.columns[a][0], whole.columns[b - 1][1]) for a, b in pairwise([*own, 0])]
         cells = [[row[at] for at in own] for row in rows]
-        yield Table(cells, columns, whole.middle, whole.bottom, bool(number) or whole.has_header)
+        yield PageTable(
+            cells, columns, whole.middle, whole.bottom, bool(number) or whole.has_header
+        )
 
 
-def _is_fragment(table: Table, texts: list[list[str]], loose: list[Line]) -> bool:
+def _is_fragment(table: PageTable, texts: list[list[str]], loose: list[Line]) -> bool:
     """Whether the rules hold only the header or only the body of a table that is aligned."""
     left, right = table.columns[0][0], table.columns[-1][1]
     near = [
@@ -94,7 +96,7 @@ def _is_fragment(table: Table, texts: list[list[str]], loose: list[Line]) -> boo
     return is_header and any(is_amount(line.phrases()[-1].text) for line in below)
 
 
-def _lacks_rules(inside: list[Pieces], rest: list[Line | Table], lattice: Lattice) -> bool:
+def _lacks_rules(inside: list[Pieces], rest: list[Line | PageTable], lattice: Lattice) -> bool:
     """Whether the rules only frame or highlight some columns of a table that is aligned."""
     crowded = counting = 0
     for pieces in inside:

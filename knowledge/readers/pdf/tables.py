@@ -10,7 +10,7 @@ ALIGNED = 10
 
 
 @dataclass(eq=False)
-class Table:
+class PageTable:
     rows: list[list[Cell]]
     columns: list[tuple[float, float]]
     """Where each starts and ends."""
@@ -20,7 +20,7 @@ class Table:
     has_header: bool | None = None
     """None where only its words can tell."""
 
-    def continues(self, above: "Table", room_ran_out: bool) -> bool:
+    def continues(self, above: "PageTable", room_ran_out: bool) -> bool:
         """Whether it is the rest of the other. Without figures, a header looks like any row."""
         if self.has_header or not self._places_in(above):
             return False
@@ -34,13 +34,13 @@ class Table:
             return True
         return room_ran_out and not any(map(has_figures, (*rest[:3], texts_of(above.rows[-1]))))
 
-    def rows_under(self, above: "Table") -> list[list[Cell]]:
+    def rows_under(self, above: "PageTable") -> list[list[Cell]]:
         """With empty cells in the columns that only the other has."""
         own = {place: at for at, place in enumerate(self._places_in(above))}
         places = range(len(above.columns))
         return [[row[own[at]] if at in own else Cell() for at in places] for row in self.rows]
 
-    def _places_in(self, above: "Table") -> list[int]:
+    def _places_in(self, above: "PageTable") -> list[int]:
         """The other's column for each of its own, or nothing if they do not line up."""
 
         def distance(a: tuple[float, float], b: tuple[float, float]) -> float:

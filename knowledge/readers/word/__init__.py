@@ -14,7 +14,7 @@ from knowledge.readers.markup import blocks, heading, paragraph, sole_title
 from knowledge.readers.package import Package, value
 from knowledge.readers.word.numbering import Numbering
 from knowledge.readers.word.runs import SKIPPED, Runs
-from knowledge.readers.word.styles import Styles, is_on
+from knowledge.readers.word.styles import WordStyles, is_on
 
 LONGEST_HEADING = 120
 
@@ -49,7 +49,7 @@ class Reader:
         self._warnings: set[str] = set()
         self._package = package
         self._relations = package.relations(package.main) if package else {}
-        self._styles = Styles(styles)
+        self._styles = WordStyles(styles)
         self._runs = Runs(self._styles, self._relations, self._note)
         self._numbering = Numbering(lists)
         self._notes = notes

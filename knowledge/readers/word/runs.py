@@ -10,7 +10,7 @@ from knowledge.readers.inline import Run
 from knowledge.readers.package import value
 from knowledge.readers.symbols import in_font, tick_box
 from knowledge.readers.word.fields import drawn_by, link_of
-from knowledge.readers.word.styles import Styles, is_on
+from knowledge.readers.word.styles import WordStyles, is_on
 
 # `Fallback` repeats its sibling for older programs.
 SKIPPED = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr", "rt"}
@@ -25,7 +25,9 @@ class _Field:
 
 
 class Runs:
-    def __init__(self, styles: Styles, links: Relations, note: Callable[[Element], str]) -> None:
+    def __init__(
+        self, styles: WordStyles, links: Relations, note: Callable[[Element], str]
+    ) -> None:
         self._styles, self._links, self._note = styles, links, note
         self._fields: list[_Field] = []
         """Those that are open. One may span paragraphs."""

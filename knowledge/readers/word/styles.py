@@ -18,7 +18,7 @@ class Look(NamedTuple):
     font: str = ""
 
 
-class Styles:
+class WordStyles:
     def __init__(self, styles: Iterable[Element]) -> None:
         self._styles = {style.get("styleId"): style for style in styles}
         self._looks: dict[tuple[str, str], Look] = {}

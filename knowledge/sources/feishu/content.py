@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 
-from knowledge.feishu_api import FeishuApi, FeishuError, Json, Params
+from knowledge.clients.feishu_api import FeishuApi, FeishuError, Json, Params
 from knowledge.readers.limits import MAX_FILE_BYTES
 from knowledge.sources.feishu.listing import DRIVE, Item, all_pages
 from knowledge.sources.feishu.markdown import plain_markdown

@@ -7,15 +7,15 @@ from typing import Any
 
 from config.errors import SetupError
 from config.workspace import Workspace
+from knowledge.clients.feishu_api import FeishuApi, FeishuError
 from knowledge.document import Unreadable
-from knowledge.feishu_api import FeishuApi, FeishuError
 from knowledge.readers import SAVE_AS, SUFFIXES, suffix_of, unsupported
 from knowledge.results import Problem
 from knowledge.sources.feishu.access import Source, Verdict, judge
 from knowledge.sources.feishu.content import download, explain, file_name, may_list_blocks
 from knowledge.sources.feishu.listing import CALLS_AT_ONCE, Item, Listing
-from knowledge.sources.memory import Memory
 from knowledge.sources.scan import Entry, Fetched, Scan
+from knowledge.sources.scan_cache import ScanCache
 
 NOT_FOR_EVERYONE = (
     "it is not known to be open to the whole company (a link does not count), so it is left out "
@@ -35,7 +35,7 @@ class FeishuLibrary:
         self._client: FeishuApi | None = None
         self._downloads = asyncio.Semaphore(CALLS_AT_ONCE)
         self._sees_blocks = True
-        self._memory = Memory(workspace.state / "feishu.json")
+        self._memory = ScanCache(workspace.state / "feishu.json")
         facts = self._memory.facts
         self._items = {
             token: [_restored(fields) for fields in items]

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from knowledge.feishu_api import FeishuApi, FeishuError, Json, Params
+from knowledge.clients.feishu_api import FeishuApi, FeishuError, Json, Params
 from knowledge.sources.feishu.addresses import Address, page_url
 
 WIKI = "/open-apis/wiki/v2/spaces"

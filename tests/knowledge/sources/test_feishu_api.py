@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from knowledge.feishu_api import FeishuApi, FeishuError
+from knowledge.clients.feishu_api import FeishuApi, FeishuError
 
 
 @pytest.fixture

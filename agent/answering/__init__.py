@@ -1,0 +1,1 @@
+"""An answer: its evidence, its draft, and what people may be shown."""

@@ -1,0 +1,1 @@
+"""Conversations and paused calls, as LangGraph stores them."""

@@ -1,0 +1,1 @@
+"""Recognises what people type, without a model."""

@@ -1,0 +1,176 @@
+"""The desk's front: what adapters call."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import AsyncExitStack
+from dataclasses import replace
+
+from sqlalchemy import select
+
+from bot.app.intake import Intake
+from bot.app.router import MessageRouter
+from bot.chat.cards import Card
+from bot.chat.events import Click, Message, Reaction, Revision
+from bot.chat.protocol import ChatError
+from bot.desk.access import in_private
+from bot.desk.audit import audit_entry
+from bot.desk.commands import Commands
+from bot.desk.feature import Feature, Press
+from bot.desk.languages import language_for
+from bot.desk.notices import Notices
+from bot.desk.services import Services
+from bot.desk.settings_in_force import SettingsInForce
+from bot.features.admin.alerts import Alerts
+from bot.features.admin.reindex import Reindexing
+from bot.features.admin.reload import Reloading
+from bot.features.admin.retention import Retention
+from bot.features.admin.status import Status
+from bot.features.approvals.buttons import APPROVERS_ACTIONS, ApprovalButtons
+from bot.features.approvals.card_delivery import CardDelivery
+from bot.features.approvals.commands import ApprovalCommands
+from bot.features.approvals.deadlines import Deadlines
+from bot.features.approvals.grants import Grants
+from bot.features.approvals.held_documents import HeldDocuments
+from bot.features.approvals.offers import Offers
+from bot.features.basics.commands import Basics
+from bot.features.helpdesk.experts import Experts
+from bot.features.learning.answer_cache import CacheUpkeep
+from bot.features.learning.drafts import AnswerDrafts
+from bot.features.learning.feedback import Feedback
+from bot.features.learning.gap_reports import GapReports
+from bot.features.learning.saved_answers import SavedAnswers
+from bot.features.reports.commands import Reports
+from bot.logs import log_failure
+from bot.store.conversations import ThreadName
+from bot.store.database import insert_new
+from bot.store.priority_lock import urgent
+from bot.turns.erasure import OutdatedWords
+from bot.turns.listening import expect_search, may_be_for_us
+from bot.turns.revisions import revise
+from config.base import Platform
+from config.language import language_of
+from config.texts import answers, commands
+from config.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+
+class FrontDesk:
+    def __init__(
+        self, services: Services, load: Callable[[], Workspace], resources: AsyncExitStack
+    ) -> None:
+        self.services = services
+        self._intake = Intake(services)
+        self._commands = Commands()
+        self._basics = Basics(services, self._commands)
+        self.in_force = SettingsInForce(services, load, resources, self.settings_changed)
+        self._features: list[Feature] = [
+            MessageRouter(services, self._commands, self._basics),
+            Notices(services),
+            OutdatedWords(services),
+            self._basics,
+            ApprovalCommands(services),
+            ApprovalButtons(services),
+            Offers(services),
+            CardDelivery(services),
+            Deadlines(services),
+            Grants(services),
+            Reports(services),
+            Feedback(services),
+            Experts(services),
+            AnswerDrafts(services),
+            SavedAnswers(services),
+            CacheUpkeep(services),
+            GapReports(services),
+            Reindexing(services, self.index_changed),
+            HeldDocuments(services),
+            Status(services),
+            Retention(services),
+            Reloading(services, self.in_force),
+            Alerts(services),
+        ]
+        self._commands.add(command for f in self._features for command in f.commands())
+        self._actions = {name: act for f in self._features for name, act in f.actions().items()}
+        self.handlers = {kind: run for f in self._features for kind, run in f.jobs().items()}
+
+    @urgent
+    async def receive(self, message: Message) -> None:
+        if not await may_be_for_us(self.services, message):
+            return
+        typed = self._commands.parse(message.text)
+        if not typed:  # Apart from this call, so that it can never cost the message.
+            asyncio.get_running_loop().call_soon(expect_search, self.services, message)
+        await self._intake.store(message, own_lane=bool(typed and typed.command.slow))
+
+    @urgent
+    async def revise(self, revision: Revision) -> None:
+        await revise(self.services, revision)
+
+    async def command(self, message: Message) -> str:
+        await self.receive(replace(message, text=message.text.strip() or commands.HELP_USAGE.en))
+        return commands.ACKNOWLEDGED(language_of(message.text))
+
+    @urgent
+    async def click(self, click: Click) -> Reaction:
+        try:
+            person = await self.services.people.get(f"{click.on.platform}:{click.user}")
+        except ChatError as error:
+            log_failure(log, "A click came from someone unknown", error)
+            if click.action in APPROVERS_ACTIONS:
+                refused = audit_entry(self.services, "refused", None, detail=answers.UNVERIFIED.en)
+                refused.person = f"{click.on.platform}:{click.user}"
+                async with self.services.database.begin() as db:
+                    db.add(refused)
+            return Reaction(toast=f"{answers.UNVERIFIED.en} {answers.UNVERIFIED.zh}")
+        language = await language_for(self.services, person)
+        if click.action not in self._actions:
+            return Reaction(toast=commands.OLD_BUTTON(language))
+        try:
+            if not await self._has_settings_in_force():
+                return Reaction(toast=commands.CLICK_FAILED(language))
+            return await self._actions[click.action](Press(click, person, language))
+        except Exception as error:
+            log_failure(log, "A click failed", error)
+            return Reaction(toast=commands.CLICK_FAILED(language))
+
+    async def home(self, platform: Platform, user: str) -> Card:
+        person = await self.services.people.get(f"{platform}:{user}")
+        clearance = await in_private(self.services, person)
+        return await self._basics.help_card(
+            person, clearance, await language_for(self.services, person)
+        )
+
+    @urgent
+    async def same_thread(self, platform: Platform, *names: str) -> str:
+        given = [name for name in names if name]
+        keys = [f"{platform}:{name}" for name in given]
+        async with self.services.database.begin() as db:
+            rows = await db.scalars(select(ThreadName).where(ThreadName.name.in_(keys)))
+            known = {row.name: row.thread for row in rows}
+            thread = next((known[key] for key in keys if key in known), given[0])
+            # A lone name needs no row, and most messages in a group are not for the bot.
+            for key in set(keys) - known.keys() if len(set(keys)) > 1 else ():
+                await insert_new(db, ThreadName, name=key, thread=thread, at=self.services.now())
+        return thread
+
+    async def tick(self) -> None:
+        for feature in self._features:
+            try:
+                if await self._has_settings_in_force():
+                    await feature.tick()
+            except Exception as error:
+                log_failure(log, f"{type(feature).__name__} fell behind", error)
+
+    async def settings_changed(self) -> None:
+        if await self._has_settings_in_force():
+            for feature in self._features:
+                await feature.settings_changed()
+
+    async def index_changed(self) -> None:
+        for feature in self._features:
+            await feature.index_changed()
+
+    async def _has_settings_in_force(self) -> bool:
+        async with self.services.database() as db:
+            return await self.in_force.are_ours(db)

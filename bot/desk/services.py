@@ -1,0 +1,40 @@
+"""What every feature of the desk works with."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta, timezone
+
+from agent.agent import Agent
+from bot.chat.protocol import Chat
+from bot.desk.clock import Clock
+from bot.jobs.inbox import Inbox
+from bot.people.directory import People
+from bot.store.database import Database
+from config.base import Platform
+from config.settings import Settings
+from config.workspace import Workspace
+from knowledge.base import KnowledgeBase
+
+
+@dataclass
+class Services:
+    """`reload` replaces the workspace, the agent and the people, so keep hold of none of them."""
+
+    workspace: Workspace
+    agent: Agent
+    people: People
+    chats: Mapping[Platform, Chat]
+    knowledge: KnowledgeBase
+    database: Database
+    inbox: Inbox
+    now: Callable[[], datetime]
+    clock: Clock
+
+    @property
+    def settings(self) -> Settings:
+        return self.workspace.settings
+
+    def local_time(self, moment: datetime) -> str:
+        """With the offset, since CST is both China's time and Chicago's."""
+        local = moment.astimezone(self.settings.timezone)
+        return f"{local:%Y-%m-%d %H:%M} {timezone(local.utcoffset() or timedelta())}"

@@ -1,0 +1,1 @@
+"""What admins run, what they are told, and what is pruned for them."""

@@ -1,0 +1,84 @@
+"""The `reindex` command."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from math import ceil
+
+from bot.chat.cards import Card, Quote
+from bot.desk.answer_card import clip
+from bot.desk.context import MessageContext
+from bot.desk.feature import Command, Feature
+from bot.desk.services import Services
+from bot.jobs.replicas import tell_replicas
+from bot.turns.answer_in_progress import LiveContent
+from config.language import Language
+from config.texts import commands, operations
+from knowledge.results import Progress, Reindexed
+
+MOST_PROBLEMS = 15
+
+
+class Reindexing(Feature):
+    def __init__(self, services: Services, announce: Callable[[], Awaitable[None]]) -> None:
+        super().__init__(services)
+        self._announce = announce
+
+    def commands(self) -> Sequence[Command]:
+        return (
+            Command(
+                commands.REINDEX_USAGE, self._reindex, commands.REINDEX_HELP, admin=True, slow=True
+            ),
+        )
+
+    async def _reindex(self, context: MessageContext, _: str) -> None:
+        await tell_replicas(self.services.database, "reindex")
+        work = ReindexInProgress(context.language)
+        async with context.reply.live(work, context.message.sender):
+            report = await self.services.knowledge.reindex(work.advance)
+        await context.reply.send(_report_card(report, context))
+        await self._announce()
+
+
+class ReindexInProgress(LiveContent):
+    streamed = False
+
+    def __init__(self, language: Language) -> None:
+        self.changed = asyncio.Event()
+        self._language = language
+        self._text = commands.REINDEXING(language)
+
+    def advance(self, progress: Progress) -> None:
+        language = self._language
+        # In tenths, so that a long run costs a few edits and not hundreds.
+        step = max(progress.total // 10, 1)
+        done = progress.done // step * step
+        stage = commands.STAGES[progress.stage](language, done=done, total=progress.total)
+        if not self._text.startswith(stage):
+            minutes = ceil((progress.seconds_left or 0) / 60)
+            left = commands.MINUTES_LEFT(language, minutes=minutes) if minutes > 1 else ""
+            self._text = f"{stage} {left}".strip()
+            self.changed.set()
+
+    def card(self) -> Card:
+        return Card(text=self._text, language=self._language)
+
+
+def _report_card(report: Reindexed, context: MessageContext) -> Card:
+    language = context.language
+    # Being an admin gives no right to a restricted collection, nor to its file names.
+    visible = [p for p in report.problems if p.collection in context.clearance.searchable]
+    lines = [clip(f"{p.source}: {p.reason}", 300) for p in visible[:MOST_PROBLEMS]]
+    hidden = len(report.problems) - len(lines)
+    listed = {
+        commands.UNREADABLE(language): "\n".join(lines),
+        operations.SKIPPED(language): clip(
+            operations.by_extension(report.skipped_in(context.clearance.searchable), language), 1000
+        ),
+    }
+    return Card(
+        text=commands.REINDEXED(language, **vars(report), unreadable=len(report.problems)),
+        quotes=tuple(Quote(heading, text) for heading, text in listed.items() if text),
+        note=commands.MORE_PROBLEMS(language, count=hidden) if hidden else "",
+        tone="attention" if report.problems else "good",
+        language=language,
+    )

@@ -1,0 +1,128 @@
+"""The buttons and forms on a request's cards."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import replace
+
+from sqlalchemy import select, update
+
+from bot.chat.cards import Card, Checkbox, Form
+from bot.chat.events import Reaction
+from bot.desk.feature import Action, Feature, Press
+from bot.desk.languages import language_for
+from bot.features.approvals.cards import approver_card, status_card
+from bot.features.approvals.choices import choices_of
+from bot.features.approvals.decisions import Decision, Refusal, look_up, record_refusal
+from bot.features.approvals.forms import edit_form, reason_form, reject_form
+from bot.store.requests import Request, RequestCard
+from config.language import Language
+from config.texts import approvals
+
+ASKERS_ACTIONS = ("withdraw", "reason", "reasoned")
+APPROVERS_ACTIONS = (
+    "approve",
+    "grant",
+    "edit",
+    "edited",
+    "reject",
+    "rejected",
+    "revoke",
+    "confirm",
+)
+
+
+def _edit_form(request: Request, language: Language) -> Form:
+    return edit_form(request, choices_of(request), language)
+
+
+FORM_OPENERS = {"edited": _edit_form, "rejected": reject_form}
+
+
+class ApprovalButtons(Feature):
+    def actions(self) -> Mapping[str, Action]:
+        actions: dict[str, Action] = dict.fromkeys(
+            (*ASKERS_ACTIONS, *APPROVERS_ACTIONS, "back"), self._press
+        )
+        return actions | {"test": self._test}
+
+    async def _press(self, press: Press) -> Reaction:
+        services, decision, toast = self.services, None, ""
+        try:
+            decision = await look_up(services, press.person, press.click.value)
+            copy = await self._clicked_copy(press, decision)
+            language = await language_for(services, press.person, decision.request.language)
+            form = await self._act(replace(press, language=language), decision, copy)
+        except Refusal as refusal:
+            await record_refusal(services, press.person, decision, refusal)
+            toast = refusal.why(press.language, **refusal.values)
+            reopen = FORM_OPENERS.get(press.click.action)
+            if not (decision and reopen and refusal.why is approvals.CHANGED_MEANWHILE):
+                return Reaction(toast)  # A card would change for everyone who sees it.
+            # The form is shown again as the request now stands, with what was entered.
+            form = reopen(decision.request, language).refilled(press.click.inputs)
+        if copy.approver is None:
+            return Reaction(card=replace(status_card(services, decision.request), form=form))
+        if decision.request.state == "pending":
+            # These passages could land on the card just after someone else's decision cleared it.
+            async with services.database.begin() as db:
+                await db.execute(update(RequestCard).filter_by(id=copy.id).values(clicked=True))
+                decision.request = await db.get_one(Request, decision.request.id)
+        card = approver_card(services, decision.request, language)
+        if form and any(isinstance(field, Checkbox) for field in form.inputs):
+            card = replace(card, quotes=())  # The boxes show that text, and more.
+        return Reaction(toast, replace(card, form=form))
+
+    async def _act(self, press: Press, decision: Decision, copy: RequestCard) -> Form | None:
+        inputs = press.click.inputs
+        match press.click.action:
+            case "approve" | "grant" as action:
+                await decision.approve(grant=action == "grant")
+            case "edit":
+                await decision.check("edit")
+                return _edit_form(decision.request, press.language)
+            case "edited":
+                await decision.edit(inputs)
+            case "reject":
+                await decision.check("reject")
+                return reject_form(decision.request, press.language)
+            case "rejected":
+                await decision.reject(str(inputs.get("reason", "")))
+            case "revoke":
+                await decision.revoke()
+            case "confirm":
+                await decision.confirm()
+            case "withdraw":
+                await decision.withdraw()
+            case "reason":
+                decision.check_asker()
+                return reason_form(decision.request)
+            case "reasoned":
+                await decision.give_reason(str(inputs.get("reason", "")))
+            case "back" if copy.approver:
+                await decision.check_approver()
+        return None
+
+    async def _clicked_copy(self, press: Press, decision: Decision) -> RequestCard:
+        """The card must be one that we sent, and an approver's card must be the clicker's own."""
+        copies = select(RequestCard).filter_by(request=decision.request.id)
+        # A very quick click can come before the card is on record.
+        for wait in (0.05, 0.25, 0):
+            async with self.services.database() as db:
+                known = [c for c in await db.scalars(copies) if c.posted == press.click.on]
+            if known:
+                break
+            await asyncio.sleep(wait)
+        else:
+            raise Refusal(approvals.NOT_ORIGINAL)
+        copy, action = known[0], press.click.action
+        if (copy.approver or action in APPROVERS_ACTIONS) and copy.approver != press.person.id:
+            await decision.check_approver()
+            raise Refusal(approvals.NOT_ORIGINAL)
+        return copy
+
+    async def _test(self, press: Press) -> Reaction:
+        return Reaction(
+            card=Card(
+                text=approvals.TEST_WORKED(press.language), tone="good", language=press.language
+            )
+        )

@@ -1,0 +1,42 @@
+"""Changes a request. Of two changes at once, the first wins and the second does nothing."""
+
+from typing import Any
+
+from sqlalchemy import update
+from sqlalchemy.ext.asyncio import AsyncSession
+
+from bot.chat.cards import Card
+from bot.chat.events import Posted
+from bot.desk.services import Services
+from bot.jobs.inbox import JobKind, digest
+from bot.store.requests import Request, RequestCard
+
+SYNC = JobKind("sync request", str)
+
+
+async def change(
+    services: Services, db: AsyncSession, seen: Request, **values: Any
+) -> Request | None:
+    """Apply `values` if the request still is as it was seen, and have its cards follow."""
+    unchanged = update(Request).filter_by(id=seen.id, state=seen.state, revision=seen.revision)
+    changed = await db.scalar(unchanged.values(values).returning(Request))
+    if changed:
+        await sync_later(services, db, seen.id)
+    return changed
+
+
+async def sync_later(services: Services, db: AsyncSession, request: str) -> None:
+    await services.inbox.add(db, SYNC, request, lane=f"request:{request}")
+
+
+async def keep_copy(
+    services: Services, request: Request, card: Card, posted: Posted, approver: str | None = None
+) -> None:
+    """Keep a card up to date from now on. The request may have changed while it was being sent."""
+    async with services.database.begin() as db:
+        db.add(
+            RequestCard(
+                request=request.id, approver=approver, posted=posted, shows=digest(repr(card))
+            )
+        )
+        await sync_later(services, db, request.id)

@@ -1,0 +1,140 @@
+"""The typed commands: making a request, listing requests, and deciding without buttons."""
+
+import re
+from collections.abc import Awaitable, Callable, Sequence
+
+from sqlalchemy import or_, select
+
+from agent.clearance import Label
+from agent.markdown.links import as_markdown
+from agent.phrases.typos import is_typo_for
+from bot.chat.cards import Card
+from bot.desk.context import MessageContext
+from bot.desk.feature import Command, Feature
+from bot.features.approvals.approvers import is_asker, may_decide
+from bot.features.approvals.cards import approver_card, status_card
+from bot.features.approvals.changes import keep_copy
+from bot.features.approvals.decisions import Decision, Refusal, look_up, record_refusal
+from bot.features.approvals.referrals import refer, restricted_search
+from bot.features.approvals.release import send_to_asker
+from bot.store.requests import OPEN, Request
+from config.texts import Text, approvals, commands
+
+MOST_LISTED = 10
+_REFERENCE = re.compile(
+    r"(R-[A-Z\d]{8}(?:\.\d+)?)(?![A-Z\d])[\s.,:!。，：！]*(.*)", re.IGNORECASE | re.DOTALL
+)
+_NEARLY_A_REFERENCE = re.compile(r"(?i:(?:request )?R-[A-Z\d]|request$|#?\d+$)|[A-Z\d]{8}$|申请$")
+
+
+class ApprovalCommands(Feature):
+    def commands(self) -> Sequence[Command]:
+        return (
+            Command(
+                approvals.REQUEST_USAGE,
+                self._request,
+                approvals.REQUEST_HELP,
+                takes=self._is_request,
+                nearly_takes=self._names_a_collection,
+            ),
+            Command(approvals.LIST_USAGE, self._list, approvals.LIST_HELP, private=True),
+            self._deciding(approvals.APPROVE_USAGE, lambda decision, _: decision.approve()),
+            self._deciding(approvals.REJECT_USAGE, Decision.reject, with_words=True),
+            self._deciding(approvals.REASON_USAGE, Decision.give_reason, with_words=True),
+            self._deciding(approvals.WITHDRAW_USAGE, lambda decision, _: decision.withdraw()),
+            self._deciding(approvals.CONFIRM_USAGE, lambda decision, _: decision.confirm()),
+            self._deciding(approvals.REVOKE_USAGE, lambda decision, _: decision.revoke()),
+        )
+
+    def _collection(self, rest: str) -> str | None:
+        word, collections = _first_word(rest), self.services.settings.collections
+        return next((n for n, c in collections.items() if c.restricted and n.lower() == word), None)
+
+    def _is_request(self, rest: str) -> bool:
+        return len(rest.split()) > 1 and self._collection(rest) is not None
+
+    def _names_a_collection(self, rest: str) -> bool:
+        word, collections = _first_word(rest), self.services.settings.collections
+        names = (name.lower() for name, c in collections.items() if c.restricted)
+        return any(word == name or is_typo_for(word, name) for name in names)
+
+    async def _request(self, context: MessageContext, rest: str) -> None:
+        collection, question = self._collection(rest), rest.split(maxsplit=1)[1]
+        if (
+            not collection
+            or collection not in context.clearance.requestable | context.clearance.restricted
+        ):
+            await context.say(approvals.NOT_REQUESTABLE)
+            return
+        call = restricted_search(collection, question)
+        await refer(self.services, context.about(question), [call], Label())
+
+    async def _list(self, context: MessageContext, _: str) -> None:
+        services, person = self.services, context.person
+        # Requests that need a decision come before grants.
+        current = select(Request).where(
+            or_(Request.state.in_(OPEN), Request.granted_until > services.now())
+        )
+        current = current.order_by(
+            Request.state.not_in(OPEN), ~Request.unconfirmed, Request.created_at
+        )
+        undelivered = (
+            select(Request)
+            .filter_by(state="approved", asker_key=person.key)
+            .where(Request.passages.is_not(None))
+        )
+        async with services.database.begin() as db:
+            requests = (await db.scalars(current)).all()
+            for request in (again := (await db.scalars(undelivered)).all()):
+                await send_to_asker(services, db, request, once=f"{request.id}:{context.job.id}")
+        listed = [r for r in requests if is_asker(person, r) or await self._awaits(context, r)]
+        if not listed:
+            await context.say(approvals.SENDING_AGAIN if again else approvals.NONE_WAITING)
+        for request in listed[:MOST_LISTED]:
+            if is_asker(person, request):
+                card, approver = status_card(services, request), None
+            else:
+                card, approver = approver_card(services, request, context.language), person.id
+            await keep_copy(services, request, card, await context.reply.send(card), approver)
+        if len(listed) > MOST_LISTED:
+            await context.say(approvals.MORE_WAITING, count=len(listed) - MOST_LISTED)
+
+    async def _awaits(self, context: MessageContext, request: Request) -> bool:
+        searched = (
+            request.state != "pending" or request.passages is not None or not request.collection
+        )
+        ready = request.state != "needs_reason" and searched
+        return ready and await may_decide(self.services, context.person, request)
+
+    def _deciding(
+        self, usage: Text, act: Callable[[Decision, str], Awaitable[None]], with_words: bool = False
+    ) -> Command:
+        async def run(context: MessageContext, rest: str) -> None:
+            [(reference, words)] = _REFERENCE.findall(rest)
+            if words and not with_words:
+                # "Approve, but only if…" is no approval.
+                await context.say(commands.USAGE, usage=usage(context.language))
+                return
+            decision = None
+            try:
+                decision = await look_up(self.services, context.person, reference)
+                await act(decision, words)
+            except Refusal as refusal:
+                await record_refusal(self.services, context.person, decision, refusal)
+                why = refusal.why(context.language, **refusal.values)
+                await context.reply.send(Card(text=as_markdown(why), language=context.language))
+            else:
+                await context.say(approvals.DONE)
+
+        return Command(
+            usage,
+            run,
+            takes=lambda rest: bool(_REFERENCE.fullmatch(rest)),
+            nearly_takes=lambda rest: bool(_NEARLY_A_REFERENCE.match(rest)),
+            hint=commands.WHICH_REQUEST,
+            private=True,
+        )
+
+
+def _first_word(text: str) -> str:
+    return text.split()[0].rstrip(":：,，").lower()

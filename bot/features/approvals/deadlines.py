@@ -1,0 +1,82 @@
+"""A request's clock: a reminder after a third of its time, backups after two, then expiry."""
+
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import or_, select, update
+
+from bot.chat.cards import Card
+from bot.chat.events import Place
+from bot.desk.audit import audit_entry
+from bot.desk.feature import Feature
+from bot.desk.languages import language_by_id
+from bot.desk.notices import notify
+from bot.features.approvals.approvers import gate_of
+from bot.features.approvals.cards import mentioned
+from bot.features.approvals.changes import change, sync_later
+from bot.features.approvals.release import has_lost_a_document
+from bot.people.directory import split_id
+from bot.store.requests import NO_TEXT, OPEN, Request, RequestCard
+from config.texts import Text, approvals
+
+
+class Deadlines(Feature):
+    async def tick(self) -> None:
+        watched = select(Request).where(or_(Request.state.in_(OPEN), Request.cards_behind))
+        wait = timedelta(hours=self.services.settings.approvals.expire_hours)
+        unclaimed = (
+            update(Request)
+            .filter_by(state="approved")
+            .where(Request.passages.is_not(None), Request.decided_at < self.services.now() - wait)
+        )
+        async with self.services.database.begin() as db:
+            await db.execute(unclaimed.values(NO_TEXT))
+            requests = (await db.scalars(watched)).all()
+        for request in requests:
+            if request.state in OPEN:
+                await self._advance(request)
+            outdated = request.state == "pending" and await has_lost_a_document(
+                self.services, request
+            )
+            if request.cards_behind or outdated:
+                async with self.services.database.begin() as db:
+                    await sync_later(self.services, db, request.id)
+
+    async def settings_changed(self) -> None:
+        async with self.services.database.begin() as db:
+            for request in await db.scalars(select(Request.id).where(Request.state.in_(OPEN))):
+                await sync_later(self.services, db, request)
+        await self.tick()
+
+    async def _advance(self, request: Request) -> None:
+        services, gate = self.services, gate_of(self.services, request)
+        now = services.now()
+        spent = (now - request.created_at) / (request.expires_at - request.created_at)
+        if spent >= 1 or gate is None:
+            await self._mark(request, approvals.EXPIRED, state="expired", decided_at=now, **NO_TEXT)
+        elif request.state != "pending":
+            return
+        elif spent >= 2 / 3 and gate.backup_approvers and not request.escalated:
+            await self._mark(request, approvals.ESCALATED, escalated=True)
+        elif spent >= 1 / 3 and not request.reminded:
+            await self._mark(request, approvals.REMINDER, reminded=True)
+
+    async def _mark(self, request: Request, news: Text, **values: Any) -> None:
+        """Change the request, and tell the approvers who hold a card, and perhaps the asker."""
+        services = self.services
+        holders = (
+            select(RequestCard.approver).filter_by(request=request.id, withheld=False).distinct()
+        )
+        async with services.database() as db:
+            people = [*filter(None, await db.scalars(holders))]
+        people += [request.asker] * (news is not approvals.REMINDER)
+        languages = {id: await language_by_id(services, id, request.language) for id in people}
+        async with services.database.begin() as db:
+            if not await change(services, db, request, **values):
+                return
+            if news is approvals.EXPIRED:
+                db.add(audit_entry(services, "expired", None, request))
+            for person, language in languages.items():
+                card = Card(text=news(language, **mentioned(request)), language=language)
+                once = f"{request.id}:{news.en}"
+                await notify(services, db, Place.dm(*split_id(person)), card, once)

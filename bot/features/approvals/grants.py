@@ -1,0 +1,57 @@
+"""Grants, which make an asker a reader for some days."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncSession
+
+from bot.desk.audit import audit_entry
+from bot.desk.feature import Feature
+from bot.desk.notices import notify_person
+from bot.desk.services import Services
+from bot.features.approvals.approvers import grant_days_of
+from bot.features.approvals.changes import change, sync_later
+from bot.people.directory import Person
+from bot.store.requests import NO_TEXT, Request
+from config.texts import approvals
+
+
+async def end_grants(
+    services: Services,
+    db: AsyncSession,
+    grants: Sequence[Request],
+    by: Person | None,
+    detail: str = "",
+) -> None:
+    """An answer that came with a grant, and has not gone out yet, ends with it."""
+    for grant in grants:
+        ending = {"granted_until": services.now(), "revoked_by": by.name if by else ""}
+        await change(services, db, grant, unconfirmed=False, **ending, **NO_TEXT)
+        db.add(audit_entry(services, "revoked", by, grant, detail=detail))
+
+
+class Grants(Feature):
+    _checked_at: datetime | None = None
+
+    async def tick(self) -> None:
+        """The cards of a grant that has run out lose their button."""
+        now = self.services.now()
+        ended = select(Request.id).where(
+            Request.granted_until.between(self._checked_at or now, now)
+        )
+        async with self.services.database.begin() as db:
+            for request in await db.scalars(ended):
+                await sync_later(self.services, db, request)
+        self._checked_at = now
+
+    async def settings_changed(self) -> None:
+        """End them for good, or putting `grant_days` back would bring them to life."""
+        services = self.services
+        async with services.database.begin() as db:
+            live = await db.scalars(select(Request).where(Request.granted_until > services.now()))
+            grants = [grant for grant in live if not grant_days_of(services, grant)]
+            await end_grants(services, db, grants, None, "The settings no longer allow grants.")
+        for grant in grants:
+            text = approvals.YOUR_GRANT_ENDED.filled(subject=grant.subject)
+            await notify_person(services, grant.asker, text, f"{grant.id}:ended", grant.language)

@@ -1,0 +1,1 @@
+"""`help`, `new`, `whoami`, and the greeting."""

@@ -1,0 +1,126 @@
+"""`help`, `new` and `whoami`."""
+
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy import update
+
+from agent.clearance import Clearance
+from agent.markdown.links import as_markdown
+from agent.phrases.small_talk import is_greeting
+from bot.chat.cards import Card, Field
+from bot.desk.commands import Commands, is_filler
+from bot.desk.context import MessageContext
+from bot.desk.feature import Command, Feature
+from bot.desk.notices import notify
+from bot.desk.services import Services
+from bot.people.directory import Person
+from bot.store.conversations import Contact
+from bot.turns.conversation import load_conversation, save_conversation
+from config.language import Language, language_of
+from config.texts import COMMA, commands
+
+MOST_EXAMPLES = 4
+
+
+class Basics(Feature):
+    def __init__(self, services: Services, commands: Commands) -> None:
+        super().__init__(services)
+        self._commands = commands
+
+    def commands(self) -> Sequence[Command]:
+        return (
+            Command(commands.HELP_USAGE, self._help, commands.HELP_HELP, takes=is_filler),
+            Command(commands.NEW_USAGE, self._new, commands.NEW_HELP, about_thread=True),
+            Command(commands.WHOAMI_USAGE, self._whoami, commands.WHOAMI_HELP),
+        )
+
+    async def help_card(self, person: Person, clearance: Clearance, language: Language) -> Card:
+        settings = self.services.settings
+        admin = await self.services.people.is_among(person, settings.admins)
+        examples = [
+            as_markdown(example)
+            for name, collection in settings.collections.items()
+            if name in clearance.searchable | clearance.requestable
+            for example in [e for e in collection.examples if language_of(e) == language][:2]
+        ]
+        sections = {
+            commands.HELP_KNOWS: self._describe(clearance.searchable),
+            commands.HELP_REQUESTABLE: self._describe(clearance.requestable),
+            commands.HELP_EXAMPLES: examples[:MOST_EXAMPLES],
+            commands.HELP_COMMANDS: [
+                f"`{command.usage(language)}` – {command.help(language)}"
+                for command in self._commands
+                if command.help and (admin or not command.admin)
+            ],
+        }
+        paragraphs = [commands.HELP_LEAD(language)]
+        for heading, lines in sections.items():
+            if lines:
+                paragraphs += [f"**{heading(language)}**", "\n".join(f"- {line}" for line in lines)]
+        title = commands.HELP_TITLE(language, name=settings.name)
+        return Card(title, text="\n\n".join(paragraphs), language=language)
+
+    async def greet(self, context: MessageContext) -> bool:
+        """Answer a bare mention, or a first hello by DM, with `help`. Returns whether it did."""
+        message = context.message
+        alone = not (
+            message.text or message.quoted or message.attachments or context.incoming.resume
+        )
+        if (alone and (context.place.direct or message.starts_thread)) or (
+            is_greeting(message.text) and await self._is_first_dm(context)
+        ):
+            await self._help(context, "")
+            return True
+        return False
+
+    async def welcome(self, context: MessageContext) -> None:
+        """Follow the answer to a first DM with `help`."""
+        if await self._is_first_dm(context):
+            card = await self.help_card(context.person, context.clearance, context.language)
+            async with self.services.database.begin() as db:
+                await notify(self.services, db, context.person.dm, card, once="welcome")
+
+    async def _is_first_dm(self, context: MessageContext) -> bool:
+        """True once for each person."""
+        if (
+            not self.services.settings.welcome
+            or not context.place.direct
+            or context.incoming.moved_from
+        ):
+            return False
+        first = (
+            update(Contact).filter_by(id=context.person.id, welcomed=False).values(welcomed=True)
+        )
+        async with self.services.database.begin() as db:
+            return await db.scalar(first.returning(Contact.id)) is not None
+
+    def _describe(self, names: Iterable[str]) -> list[str]:
+        described = ((n, self.services.settings.collections[n].description) for n in sorted(names))
+        return [f"`{name}` {as_markdown(description)}".strip() for name, description in described]
+
+    async def _help(self, context: MessageContext, _: str) -> None:
+        await context.reply.send(
+            await self.help_card(context.person, context.clearance, context.language)
+        )
+
+    async def _new(self, context: MessageContext, _: str) -> None:
+        conversation, _lost = await load_conversation(self.services, context)
+        conversation.start_afresh()
+        await self.services.agent.checkpoints.forget(conversation.id)
+        await context.say(commands.NEW_DONE)
+        await save_conversation(self.services, context, conversation)
+
+    async def _whoami(self, context: MessageContext, _: str) -> None:
+        person, language = context.person, context.language
+        if await self.services.people.is_among(person, self.services.settings.admins):
+            role = commands.ADMIN
+        else:
+            role = commands.GUEST if person.profile.outsider else commands.EMPLOYEE
+        facts = {
+            commands.ID: person.id,
+            commands.EMAIL: person.email if context.place.direct else "",
+            commands.ROLE: role(language),
+            commands.READS: COMMA(language).join(sorted(context.clearance.searchable)),
+        }
+        fields = tuple(Field(label(language), value) for label, value in facts.items() if value)
+        await context.reply.send(Card(person.name, fields, language=language))

@@ -1,0 +1,81 @@
+"""The Helpful and Not helpful buttons, and comments."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from sqlalchemy import update
+
+from bot.chat.cards import Button, Card, Checkbox, Form, TextInput
+from bot.chat.events import Reaction
+from bot.desk.feature import Action, Feature, Press
+from bot.desk.notices import notify
+from bot.features.learning.answer_cache import evict
+from bot.features.learning.given_answers import expert_collection, in_public, pressed_answer
+from bot.store.learning import GivenAnswer, Vote
+from config.texts import CANCEL, approvals, colleague, commands
+
+
+class Feedback(Feature):
+    def actions(self) -> Mapping[str, Action]:
+        actions = ("helpful", "unhelpful", "comment", "commented", "no comment", "tell admins")
+        return dict.fromkeys(actions, self._press)
+
+    async def _press(self, press: Press) -> Reaction:
+        given, action = await pressed_answer(self.services, press), press.click.action
+        if given is None:
+            return Reaction(toast=commands.OLD_BUTTON(press.language))
+        if action in ("helpful", "unhelpful"):
+            await self._vote(press, given, helpful=action == "helpful")
+            return Reaction(toast=colleague.THANKS(press.language))
+        public = await in_public(self.services, given)
+        if not public and given.asker != press.person.id:
+            return Reaction(toast=approvals.NOT_ASKER(press.language))
+        if action == "tell admins":
+            await self._share(given)
+            return Reaction(toast=colleague.ADMINS_TOLD(press.language))
+        card = self._follow_up(given)
+        if action == "commented":
+            comment = str(press.click.inputs.get("comment", "")).strip()
+            await self._vote(press, given, helpful=False, comment=self.services.agent.mask(comment))
+            if press.click.inputs.get("consent"):
+                await self._share(given)
+            return Reaction(toast=colleague.THANKS(press.language), card=card)
+        form = _comment_form(given, public) if action == "comment" else None
+        return Reaction(card=replace(card, form=form))
+
+    async def _vote(self, press: Press, given: GivenAnswer, helpful: bool, **more: str) -> None:
+        services = self.services
+        vote = Vote(
+            answer=given.id, person=press.person.key, at=services.now(), helpful=helpful, **more
+        )
+        async with services.database.begin() as db:
+            await db.merge(vote)
+            # From a restricted or personal conversation, the vote is all that is kept or shared.
+            if not helpful and given.question:
+                await evict(db, given)
+                await notify(
+                    services, db, given.place, self._follow_up(given), once=f"sorry:{given.id}"
+                )
+
+    async def _share(self, given: GivenAnswer) -> None:
+        async with self.services.database.begin() as db:
+            await db.execute(update(GivenAnswer).filter_by(id=given.id).values(shared=True))
+
+    def _follow_up(self, given: GivenAnswer) -> Card:
+        language = given.language
+        buttons = [Button(colleague.COMMENT(language), "comment", given.id)]
+        if expert_collection(self.services, given):
+            buttons.append(Button(colleague.ASK_A_PERSON(language), "ask a person", given.id))
+        return Card(text=colleague.SORRY(language), buttons=tuple(buttons), language=language)
+
+
+def _comment_form(given: GivenAnswer, public: bool) -> Form:
+    language = given.language
+    comment = TextInput("comment", colleague.COMMENT_LABEL(language))
+    consent = Checkbox("consent", colleague.CONSENT(language))
+    return Form(
+        colleague.COMMENT(language),
+        (comment,) if public or given.shared else (comment, consent),
+        submit=Button(approvals.SEND(language), "commented", given.id, "primary"),
+        cancel=Button(CANCEL(language), "no comment", given.id),
+    )

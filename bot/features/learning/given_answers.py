@@ -1,0 +1,112 @@
+"""Keeps what feedback will need to know about each answer."""
+
+from agent.agent import Outcome
+from agent.phrases.small_talk import asks_for_summary
+from agent.tools.documents import DOCUMENT_TOOLS
+from agent.tools.search import SEARCH_KNOWLEDGE, SEARCH_RESTRICTED
+from agent.turn import Turn
+from bot.chat.cards import Button
+from bot.chat.protocol import ChatError
+from bot.desk.answer_card import clip
+from bot.desk.context import MessageContext
+from bot.desk.feature import Press
+from bot.desk.services import Services
+from bot.features.learning.answer_cache import keep
+from bot.jobs.inbox import digest
+from bot.store.audit import documents_of
+from bot.store.learning import GivenAnswer
+from bot.turns.thread import only_points
+from config.texts import colleague
+from knowledge.results import Passage
+
+LONGEST_QUESTION = 1000
+LONGEST_GIST = 300
+
+
+async def note_answer(
+    services: Services, context: MessageContext, turn: Turn, outcome: Outcome
+) -> tuple[Button, ...]:
+    """Returns the buttons that go under the answer."""
+    kind = turn.quoted and turn.quoted.kind
+    if turn.is_small_talk or kind == "remark" or turn.trace.outcome == "interrupted":
+        return ()
+    given = GivenAnswer(
+        id=context.job.id,
+        person=context.person.key,
+        at=services.now(),
+        place=context.place,
+        asker=context.person.id,
+        language=turn.language,
+    )
+    if not turn.label.sensitive:
+        _describe(given, turn, outcome)
+    async with services.database.begin() as db:
+        await db.merge(given)
+        if given.cache_key and given.cited:
+            await keep(db, given, outcome.written)
+    labels = {"helpful": colleague.HELPFUL, "unhelpful": colleague.NOT_HELPFUL}
+    unsure = given.unanswered or kind == "guess"
+    if unsure and expert_collection(services, given) and not turn.clearance.outsider:
+        labels["ask a person"] = colleague.ASK_A_PERSON
+    if given.unanswered and given.question and not given.public:
+        labels["tell admins"] = colleague.TELL_ADMINS
+    return tuple(Button(label(turn.language), action, given.id) for action, label in labels.items())
+
+
+def _describe(given: GivenAnswer, turn: Turn, outcome: Outcome) -> None:
+    ours = [p for p in turn.evidence.passages if p.collection in turn.clearance.open]
+    given.public = turn.clearance.public
+    if given.public or not turn.background:
+        given.question = clip(turn.query or turn.question, LONGEST_QUESTION)
+        given.gist = clip(outcome.answer.text, LONGEST_GIST)
+    else:  # The asker can consent for their own words only.
+        given.question = "" if only_points(turn.question) else clip(turn.question, LONGEST_QUESTION)
+    given.cited = documents_of(
+        p for p in outcome.answer.sources if p.collection in turn.clearance.open
+    )
+    given.collections = tuple(
+        dict.fromkeys([*(p.collection for p in ours), *sorted(turn.clearance.open)])
+    )
+    given.seen = tuple(map(fingerprint, ours))
+    given.cache_key = turn.cache_key
+    summary = asks_for_summary(turn.question, bool(turn.background))
+    other_material = turn.attached or turn.images or summary or _used_live_data(turn)
+    # An answer that was cut short may not have reached its citations.
+    uncited = not outcome.answer.sources and turn.trace.outcome != "cut"
+    lacking = turn.quoted.kind == "guess" and not turn.quoted.offer if turn.quoted else uncited
+    given.unanswered = lacking and not other_material
+
+
+def _used_live_data(turn: Turn) -> bool:
+    tools = {step.name for step in turn.trace.steps if step.kind == "tool"}
+    return bool(tools - {SEARCH_KNOWLEDGE, SEARCH_RESTRICTED, *DOCUMENT_TOOLS})
+
+
+def fingerprint(passage: Passage) -> str:
+    return digest(passage.text)[:8]
+
+
+def expert_collection(services: Services, given: GivenAnswer) -> str | None:
+    """The collection nearest to the question that has experts."""
+    collections = services.settings.collections
+    current = [collections.get(name) for name in given.collections or ()]
+    # The answer may have drawn on a collection that has been restricted since.
+    if not given.question or any(c is None or c.restricted for c in current):
+        return None
+    return next((name for name in given.collections if collections[name].experts), None)
+
+
+async def in_public(services: Services, given: GivenAnswer) -> bool:
+    """Whether any employee could read the question, then and now. A failed look-up means no."""
+    chat = services.chats.get(given.place.platform)
+    try:
+        return bool(given.public and chat and (await chat.room(given.place)).public)
+    except ChatError:
+        return False
+
+
+async def pressed_answer(services: Services, press: Press) -> GivenAnswer | None:
+    async with services.database() as db:
+        given = await db.get(GivenAnswer, press.click.value)
+    # Anyone who sees a button can press it, but a DM's answer is its asker's alone.
+    return None if given and given.place.direct and given.asker != press.person.id else given

@@ -1,0 +1,78 @@
+"""Gathers all that is known of one person's usage."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+from zoneinfo import ZoneInfo
+
+from agent.phrases.months import Month
+from bot.desk.services import Services
+from bot.features.reports.activity import Activity, activity_of
+from bot.features.reports.alerts import alert_admins
+from bot.features.reports.records.by_person import UsageHistory
+from bot.features.reports.records.identity import RecordKeys
+from bot.features.reports.records.source import records_of
+from bot.people.directory import Person
+from bot.people.offices import asker_of
+from config.errors import SetupError
+
+AT_ONCE_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class Usage:
+    current: Month
+    """By the person's own calendar."""
+    activity: dict[Month, Activity]
+    history: UsageHistory | None
+    """None if the company keeps no records."""
+    unreadable: bool = False
+
+    @property
+    def months(self) -> list[Month]:
+        """Those that a report is due for, oldest first."""
+        return sorted(self.activity if self.history is None else self.history.months)
+
+    @property
+    def latest(self) -> Month | None:
+        recorded = [*self.history.months, *self.history.unclear] if self.history else []
+        begun = [month for month in recorded if month <= self.current]
+        return max(begun or self.activity, default=None)
+
+
+async def usage_of(services: Services, person: Person) -> Usage:
+    zone = zone_of(services, person)
+    current = Month.of(services.now().astimezone(zone))
+    activity = await activity_of(services, person, zone)
+    try:
+        if (records := await records_of(services.workspace)) is None:
+            return Usage(current, activity, None)
+        history = await records.history(_identity(person))
+    except SetupError as error:
+        await alert_admins(services, error)
+        return Usage(current, activity, UsageHistory(), unreadable=True)
+    await alert_admins(services, history.problems)
+    return Usage(current, activity, history)
+
+
+async def history_at_once(services: Services, person: Person) -> UsageHistory:
+    """Empty if the records are slow or broken, since no answer should wait or fail for them."""
+
+    async def look_up() -> UsageHistory:
+        records = await records_of(services.workspace)
+        return await records.history(_identity(person)) if records else UsageHistory()
+
+    with suppress(SetupError, TimeoutError):
+        # Shielded, so that a large file that has changed is read to its end, for the next question.
+        return await asyncio.wait_for(asyncio.shield(look_up()), AT_ONCE_SECONDS)
+    return UsageHistory()
+
+
+def zone_of(services: Services, person: Person) -> ZoneInfo:
+    return asker_of(services.settings, person).zone or services.settings.timezone
+
+
+def _identity(person: Person) -> RecordKeys:
+    record, own = person.record, {person.platform: person.profile.id}
+    slack, feishu = own.get("slack", record.slack), own.get("feishu", record.feishu)
+    return RecordKeys(person.email, slack, feishu, record.employee_number, person.names)

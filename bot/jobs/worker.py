@@ -1,0 +1,162 @@
+"""Runs the inbox's jobs, in order within each lane, until each has been finished once."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from datetime import timedelta
+from typing import Any
+
+from dbos import DBOS
+
+from bot import metrics
+from bot.chat.protocol import Unreachable
+from bot.desk.feature import Handler
+from bot.desk.services import Services
+from bot.desk.settings_in_force import SettingsInForce
+from bot.jobs.dispatcher import LaneDispatcher
+from bot.jobs.inbox import DESK_QUEUE, JobKind
+from bot.jobs.lanes import Lane, Lanes
+from bot.jobs.replicas import Lease
+from bot.logs import current_turn, log_failure
+from bot.store.jobs import MOST_FAILURES, Job
+from bot.store.outages import STORAGE_ERRORS
+from bot.store.storage import Storage
+
+log = logging.getLogger(__name__)
+
+GIVE_UP_AFTER = timedelta(days=14)
+LONGEST_PAUSE = 600
+LAST_CHANCES = 3
+"""For a hopeless job to say that it has failed."""
+
+
+class JobRunner:
+    def __init__(
+        self,
+        services: Services,
+        handlers: Mapping[JobKind[Any], Handler],
+        storage: Storage,
+        in_force: SettingsInForce,
+    ) -> None:
+        self._services = services
+        self._in_force = in_force
+        self._handlers = {kind.name: (kind, handler) for kind, handler in handlers.items()}
+        self._limits = services.settings.limits
+        # A queue for each platform, so that one which is down holds up no other.
+        self._queues = [DESK_QUEUE, *services.chats]
+        self._lanes = Lanes(storage)
+        self._lease = None
+        if storage.postgres:
+            self._lease = Lease(services.database, self._limits.takeover_seconds, self._drop_all)
+        self._dispatcher = LaneDispatcher(services, self._lanes, self._queues, self._lease)
+        self._running: set[asyncio.Task[None]] = set()
+        self._freed: set[str] = set()
+        self._waking: asyncio.TimerHandle | None = None
+        self._stopping = False
+        self._loop = asyncio.get_running_loop()
+
+    @property
+    def healthy(self) -> bool:
+        return self._dispatcher.healthy and self._may_work
+
+    @property
+    def _may_work(self) -> bool:
+        return not self._stopping and (self._lease is None or self._lease.held)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        async with AsyncExitStack() as stack:
+            if self._lease:
+                await stack.enter_async_context(self._lease.holding())
+            await self._services.inbox.offer_all()
+            stack.push_async_callback(asyncio.to_thread, self._lanes.close)
+            await asyncio.to_thread(
+                self._lanes.launch, self._queues, self._limits.concurrent_turns, self._on_turn
+            )
+            stack.push_async_callback(self._wind_down, asyncio.create_task(self._dispatcher.run()))
+            yield
+
+    def _on_turn(self, lane: Lane) -> None:
+        """Called on a thread of DBOS's, which holds the lane until this returns."""
+        asyncio.run_coroutine_threadsafe(self._run_lane(lane), self._loop).result()
+
+    async def _run_lane(self, lane: Lane) -> None:
+        if self._may_work:
+            self._running.add(task := asyncio.create_task(self._drain(lane.id)))
+            with metrics.RUNNING.track_inprogress():
+                await asyncio.wait([task])
+            self._running.discard(task)
+            self._freed.add(lane.queue)
+            if not self._waking:
+                # Once DBOS has freed the slot. When busy, for several ended lanes at a time.
+                busy = len(self._running) > self._limits.concurrent_turns / 2
+                self._waking = self._loop.call_later(0.25 if busy else 0.02, self._wake)
+
+    def _wake(self) -> None:
+        self._waking = None
+        self._services.inbox.filled.set()  # A person's next lane may go ahead.
+        for queue in () if self._stopping else self._freed:
+            DBOS.wake_queue(queue)
+        self._freed.clear()
+
+    async def _drain(self, lane: str) -> None:
+        services, job = self._services, None
+        try:
+            while True:
+                async with services.database.begin() as db:
+                    if job and not job.finished_at:
+                        await services.inbox.finish(db, job)
+                    may_start = self._may_work and await self._in_force.are_ours(db)
+                    job = await services.inbox.start(db, lane) if may_start else None
+                if job is None:
+                    return
+                await self._run(job)
+        except Exception as error:
+            metrics.JOBS.labels(job.kind if job else "", "failed").inc()
+            log_failure(log, "A job failed and will run again", error)
+
+    async def _run(self, job: Job) -> None:
+        services = self._services
+        current_turn.set(job.id)
+        expired = services.now() - job.created_at > GIVE_UP_AFTER and job.attempts > LAST_CHANCES
+        if expired or job.failures >= MOST_FAILURES + LAST_CHANCES:
+            metrics.JOBS.labels(job.kind, "abandoned").inc()
+            log.error("Gave up on a %s job after %d attempts", job.kind, job.attempts - 1)
+            return
+        kind, handler = self._handlers[job.kind]
+        try:
+            await handler(job, kind.adapter.validate_python(job.payload))
+        except Unreachable:
+            await services.inbox.note(job, excused=job.excused + 1)
+            raise
+        except STORAGE_ERRORS as error:
+            services.database.note_failure(error)
+            # A disk that is full only for the checkpoint costs a model call with each run.
+            pause = timedelta(seconds=min(3**job.excused - 1, LONGEST_PAUSE))
+            await services.inbox.note(
+                job, excused=job.excused + 1, queued_at=services.now() + pause
+            )
+            raise
+        seconds = (services.now() - job.created_at).total_seconds()
+        metrics.JOBS.labels(job.kind, "finished").inc()
+        metrics.JOB_SECONDS.labels(job.kind).observe(seconds)
+        log.info("Finished a %s job on %s after %.2f s", job.kind, job.queue, seconds)
+
+    def _drop_all(self) -> None:
+        if self._running:
+            log.warning("Handing over %d running jobs", len(self._running))
+        for task in self._running:
+            task.cancel()
+
+    async def _wind_down(self, dispatching: asyncio.Task[None]) -> None:
+        """Let running jobs finish. Any that take too long run again, elsewhere or next time."""
+        self._stopping = True
+        self._dispatcher.stop()
+        await dispatching
+        if tasks := list(self._running):
+            await asyncio.wait(tasks, timeout=self._limits.stop_seconds)
+            self._drop_all()
+            await asyncio.wait(tasks)
+        with suppress(*STORAGE_ERRORS):
+            await self._services.inbox.offer_all()

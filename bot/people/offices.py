@@ -1,0 +1,49 @@
+"""Where a person works, and what follows from that."""
+
+import re
+
+from agent.turn import Asker
+from bot.people.directory import Person
+from config.settings import Settings
+from config.workplace import OfficeSettings
+
+
+def asker_of(settings: Settings, person: Person) -> Asker:
+    """From the platform's profile, else from the person's office."""
+    name = _office_of(settings, person)
+    office, profile = settings.offices.get(name, OfficeSettings()), person.profile
+    timezone = profile.timezone or (office.timezone.key if office.timezone else "")
+    city = profile.city or office.city or name
+    return Asker(profile.name, city, timezone, name, profile.title, profile.department)
+
+
+def other_offices_collections(settings: Settings, person: Person, question: str) -> frozenset[str]:
+    """Unless the question names that office, or nobody knows where the person works."""
+    own = _office_of(settings, person)
+    if own not in settings.offices:
+        return frozenset()
+    wanted: set[str] = set()
+    others: set[str] = set()
+    for name, office in settings.offices.items():
+        names = (re.escape(word) for word in (name, office.city, *office.aliases) if word)
+        found = re.findall(rf"(?<![a-z])({'|'.join(names)})(?![a-z])", question, re.IGNORECASE)
+        # "US" is an office, "us" is not.
+        named = any(len(word) > 3 or not word.islower() for word in found)
+        (wanted if named or name == own else others).update(office.collections)
+    return frozenset(others - wanted)
+
+
+def _office_of(settings: Settings, person: Person) -> str:
+    """By the people file, else by the city or time zone in the profile."""
+    profile = person.profile
+    for clue in filter(None, (person.record.office, profile.city, profile.timezone)):
+        matches = [
+            name
+            for name, office in settings.offices.items()
+            if clue.lower() in (name.lower(), office.city.lower(), str(office.timezone).lower())
+        ]
+        if len(matches) == 1:
+            return matches[0]
+        if clue == person.record.office:
+            return clue
+    return ""

@@ -1,0 +1,1 @@
+"""Running one turn: from a message to its answer."""

@@ -1,0 +1,154 @@
+"""Keeps the old words of an edited or deleted message from the model, from that moment on."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sqlalchemy import ColumnElement, select, update
+from sqlalchemy.ext.asyncio import AsyncSession
+
+from bot.chat.events import Place, Revision, Said
+from bot.chat.protocol import ChatError
+from bot.desk.context import INCOMING, MessageContext
+from bot.desk.services import Services
+from bot.jobs.inbox import JobKind
+from bot.logs import log_failure
+from bot.people.directory import split_id
+from bot.store.conversations import Conversation
+from bot.store.database import insert_all_new, insert_new
+from bot.store.heard import Heard, message_key, wording_of
+from bot.store.jobs import UNFINISHED, Job
+from config.language import Language, language_of
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Dropped:
+    """What is left of a question that was changed before it had its answer."""
+
+    place: Place
+    language: Language
+    owed_a_reply: bool
+
+
+DROPPED = JobKind("dropped message", Dropped)
+ERASE = JobKind("erase outdated", str)
+DELETED = "deleted message"
+"""The kind of a finished job that stands where a deleted message's would."""
+
+
+async def revise(services: Services, revision: Revision) -> None:
+    key, said = message_key(revision.platform, revision.id), revision.said
+    async with services.database.begin() as db:
+        if said:
+            await _reword_if_waiting(services, db, key, said)
+            changed = (Heard.message == key) & (Heard.wording != wording_of(said))
+            await mark_outdated(services, db, changed, edited=True)
+        else:
+            await mark_outdated(services, db, Heard.message == key)
+            await _leave_tombstone(services, db, key)
+
+
+async def mark_outdated(
+    services: Services, db: AsyncSession, which: ColumnElement[bool], *, edited: bool = False
+) -> None:
+    """The erasing waits in each conversation's lane, behind any turn that could still write."""
+    for heard in (await db.scalars(select(Heard).where(which, ~Heard.outdated))).all():
+        heard.outdated = True
+        if heard.role == "sent" and (job := await _unfinished(db, heard.turn)):
+            message = INCOMING.adapter.validate_python(job.payload).message
+            left = Dropped(message.place, language_of(message.text), edited and message.addressed)
+            job.kind, job.payload = DROPPED.name, DROPPED.adapter.dump_python(left, mode="json")
+        platform, _ = split_id(heard.conversation)
+        await services.inbox.add(
+            db, ERASE, heard.conversation, queue=platform, lane=heard.conversation
+        )
+
+
+async def holds_outdated_words(
+    services: Services, context: MessageContext, conversation: Conversation
+) -> bool:
+    if not conversation.turns:
+        return False
+    await _catch_up(services, context.place)
+    outdated = select(Heard.turn).filter_by(conversation=conversation.id, outdated=True)
+    async with services.database() as db:
+        return not set(await db.scalars(outdated)).isdisjoint(conversation.turns)
+
+
+async def may_resume(services: Services, context: MessageContext, fork: str) -> bool:
+    """Not if its question has changed. If an earlier message has, it goes on without them all."""
+    origin = context.incoming.moved_from or context.place
+    await _catch_up(services, origin)
+    concerned = (Heard.conversation == origin.conversation) | (Heard.turn == context.job.id)
+    async with services.database() as db:
+        outdated = (await db.scalars(select(Heard).where(Heard.outdated, concerned))).all()
+    if outdated:
+        await services.agent.checkpoints.forget(fork)
+    questions = {heard.turn for heard in outdated if heard.role != "overheard"}
+    return questions.isdisjoint([context.job.id, *fork.split(":")])
+
+
+async def overhear(services: Services, context: MessageContext, said: Sequence[Said]) -> list[Said]:
+    """Record that this turn takes these in. Returns those that were not deleted meanwhile."""
+    platform = context.place.platform
+    keyed = {message_key(platform, s.id): s for s in said if s.id and s.id != context.message.id}
+    if not keyed:
+        return list(said)
+    async with services.database.begin() as db:
+        gone = set(await db.scalars(select(Job.id).where(Job.id.in_(keyed), Job.kind == DELETED)))
+        rows = [
+            {
+                "message": key,
+                "turn": context.job.id,
+                "conversation": context.place.conversation,
+                "person": f"{platform}:{one.sender}",
+                "at": context.job.created_at,
+                "role": "overheard",
+                "wording": wording_of(one),
+            }
+            for key, one in keyed.items()
+            if key not in gone
+        ]
+        await insert_all_new(db, Heard, rows)
+    return [s for s in said if message_key(platform, s.id) not in gone]
+
+
+async def note_pointed_at(services: Services, context: MessageContext, said: Said) -> None:
+    """Its words become the turn's question."""
+    key = message_key(context.place.platform, said.id)
+    overheard = update(Heard).filter_by(message=key, turn=context.job.id, role="overheard")
+    async with services.database.begin() as db:
+        await db.execute(overheard.values(role="pointed at"))
+
+
+async def _catch_up(services: Services, place: Place) -> None:
+    try:
+        for revision in await services.chats[place.platform].read_revisions(place):
+            await revise(services, revision)
+    except ChatError as error:
+        log_failure(log, "Answering without a look for edited messages", error)
+
+
+async def _reword_if_waiting(services: Services, db: AsyncSession, key: str, said: Said) -> None:
+    job, heard = await _unfinished(db, key), await db.get(Heard, (key, key))
+    too_long = len(said.text) > services.settings.limits.message_characters
+    if job and heard and not job.attempts and not too_long:
+        incoming = INCOMING.adapter.validate_python(job.payload)
+        text = services.agent.mask(said.text.replace("\0", ""))
+        message = replace(incoming.message, text=text, attachments=said.attachments)
+        job.payload = INCOMING.adapter.dump_python(replace(incoming, message=message), mode="json")
+        heard.wording = wording_of(said)
+
+
+async def _unfinished(db: AsyncSession, turn: str) -> Job | None:
+    return await db.scalar(select(Job).filter_by(id=turn, kind=INCOMING.name).where(UNFINISHED))
+
+
+async def _leave_tombstone(services: Services, db: AsyncSession, key: str) -> None:
+    """The message may yet arrive, late or again, or be in a thread that is just being read."""
+    now = services.now()
+    blank = {"queue": "", "lane": key, "person": "", "created_at": now, "finished_at": now}
+    await insert_new(db, Job, id=key, kind=DELETED, **blank)
+    await db.execute(update(Job).filter_by(id=key).where(~UNFINISHED).values(kind=DELETED))

@@ -1,0 +1,1 @@
+"""What sources and chat adapters share in calling a service."""

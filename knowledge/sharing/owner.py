@@ -1,0 +1,212 @@
+"""The knowledge base in the one process that owns the index."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+from config.errors import SetupError
+from config.workspace import Workspace
+from knowledge.damage import Damaged
+from knowledge.index.index import Index
+from knowledge.indexing.following import fingerprint, follow_settings
+from knowledge.indexing.progress import Listener
+from knowledge.indexing.run import ReindexRun
+from knowledge.indexing.watching import Watcher
+from knowledge.models import Models
+from knowledge.passages.attachments import Attachments
+from knowledge.passages.excerpts import Excerpt
+from knowledge.results import Findings, IndexState, Passage, Problem, Reindexed
+from knowledge.search.query import query_for
+from knowledge.search.searcher import Searcher
+from knowledge.search.searching import Wanted, whole_document
+from knowledge.setup import Setup
+from knowledge.sources import Catalog
+from knowledge.sources.scan import is_url
+from knowledge.text.keywords import normalized
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+LONGEST_TEXT = 2000
+REBUILD_SECONDS = 10
+"""How long a search waits for a lost index to be made again."""
+
+
+class OwnedKnowledgeBase:
+    def __init__(self, workspace: Workspace, *, serving: bool) -> None:
+        self._setup = _setup(workspace)
+        self._serving = serving
+        self._index = Index(workspace)
+        self._searcher = Searcher(self._index)
+        self._attachments = Attachments()
+        self._run: ReindexRun | None = None
+        self._problems: tuple[Problem, ...] = ()
+        self._watcher: Watcher | None = None
+        self._changing = asyncio.Lock()
+        self._rebuilding: asyncio.Task[None] | None = None
+
+    @property
+    def workspace(self) -> Workspace:
+        return self._setup.workspace
+
+    async def open(self) -> None:
+        await self._index.open()
+        await self._follow_settings()
+
+    async def close(self) -> None:
+        await self._stop_watching()
+        if self._rebuilding:
+            self._rebuilding.cancel()
+        if self._run:
+            self._run.task.cancel()
+            await asyncio.gather(self._run.task, return_exceptions=True)
+        await self._searcher.close()
+        await self._setup.catalog.close()
+        await self._index.close()
+
+    async def search(
+        self,
+        question: str,
+        collections: Collection[str],
+        *,
+        history: Sequence[str] = (),
+        limit: int | None = None,
+        judge: bool = True,
+    ) -> Findings:
+        wanted = Wanted(query_for(question, history), frozenset(collections), limit, judge)
+        return await self._look_up(lambda setup: self._searcher.search(setup, wanted))
+
+    async def document(self, source: str, collections: Collection[str]) -> list[Passage]:
+        return await self._look_up(lambda s: whole_document(self._index, s, source, collections))
+
+    def expect(self, question: str, collections: Collection[str], *, judge: bool = True) -> None:
+        wanted = Wanted(query_for(question, ()), frozenset(collections), None, judge)
+        self._searcher.expect(self._setup, wanted)
+
+    async def reindex(self, on_progress: Listener | None = None) -> Reindexed:
+        return await self._reindex(True, on_progress)
+
+    async def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        if not texts:
+            return []
+        plain = [normalized(text[:LONGEST_TEXT]) or "-" for text in texts]
+        return [vector.tolist() for vector in await self._setup.models.embedder.questions(plain)]
+
+    async def rate(self, question: str, texts: Sequence[str]) -> list[float]:
+        asked, *plain = (normalized(text[:LONGEST_TEXT]) or "-" for text in (question, *texts))
+        return await self._setup.models.reranker.scores(asked, plain) if plain else []
+
+    async def read(self, name: str, content: bytes) -> Excerpt:
+        return await self._attachments.read(self.workspace, name, content)
+
+    async def state(self) -> IndexState:
+        state = await self._mending(lambda: self._index.state(self._setup.unembedded))
+        return replace(state, problems=self._problems)
+
+    async def check(self, *, thorough: bool) -> None:
+        await self._mending(partial(self._index.check, thorough=thorough))
+        if self._index.lost and self._serving:
+            self._rebuild()  # The last try may have failed.
+        await self._insist_on_documents()
+
+    async def indexed(self) -> dict[str, str]:
+        documents = await self._mending(self._index.documents)
+        return {source: d.collection for source, d in documents.items() if d.collection}
+
+    async def use(self, workspace: Workspace) -> None:
+        if workspace.settings.qdrant != self.workspace.settings.qdrant:
+            raise SetupError("qdrant: the index cannot move while it is open. Restart Askdesk.")
+        new = await asyncio.to_thread(_setup, workspace)
+        if self._serving:
+            await new.models.fetch(load=True)
+        async with self._changing, contextlib.AsyncExitStack() as stack:
+            await self._stop_watching()
+            if self._run:
+                stack.callback((await self._run.interrupt()).release)
+            old, self._setup = self._setup, new
+            await old.catalog.close()
+            try:
+                await self._follow_settings()
+            except SetupError as error:  # the check of each hit follows them all the same
+                log.warning("Documents stay hidden until a reindex moves them. %s", error)
+        if self._watcher and fingerprint(workspace) != fingerprint(old.workspace):
+            self._watcher.refresh(remote=True)
+
+    async def _reindex(self, remote: bool, on_progress: Listener | None = None) -> Reindexed:
+        async def join() -> Reindexed:
+            async with self._changing:
+                if self._run is None or self._run.over:
+                    self._run = ReindexRun(self._index, lambda: self._setup, serving=self._serving)
+                run = self._run
+            return await run.join(on_progress, remote=remote or self._index.lost)
+
+        result = await self._mending(join)
+        not_seen_again = () if remote else (p for p in self._problems if is_url(p.source))
+        self._problems = tuple(dict.fromkeys([*not_seen_again, *result.problems]))
+        return result
+
+    async def _look_up(self, look: Callable[[Setup], Awaitable[T]]) -> T:
+        async def once(setup: Setup) -> T:
+            if self._index.lost:
+                await asyncio.wait([self._rebuild()], timeout=REBUILD_SECONDS)
+                await self._insist_on_documents()
+            return await look(setup)
+
+        while True:
+            setup, space = self._setup, self._index.space
+            found = await self._mending(partial(once, setup))
+            if setup is self._setup and space == self._index.space:  # or it may be out of date
+                return found
+
+    async def _mending(self, use_index: Callable[[], Awaitable[T]]) -> T:
+        """If this meets damage, discard what is damaged and try once more."""
+        with contextlib.suppress(Damaged):
+            return await use_index()
+        async with self._changing, contextlib.AsyncExitStack() as stack:
+            if self._index.damaged:
+                if self._run:
+                    stack.callback((await self._run.interrupt()).release)
+                await self._index.open()
+                await follow_settings(self._index, self._setup)
+        if self._index.lost and self._serving:
+            self._rebuild()
+        return await use_index()
+
+    def _rebuild(self) -> asyncio.Task[None]:
+        async def rebuild() -> None:
+            try:
+                await self._reindex(True)
+            except SetupError as error:
+                log.error("Rebuilding the index failed: %s", error)
+
+        if self._rebuilding is None or self._rebuilding.done():
+            self._rebuilding = asyncio.create_task(rebuild())
+        return self._rebuilding
+
+    async def _insist_on_documents(self) -> None:
+        """An index that is still being read again would pass for one that has no answer."""
+        if self._index.lost:
+            raise SetupError(
+                f"{await self._index.fact('lost')}, so the index was discarded. "
+                "A running server rebuilds it, and so does `askdesk reindex`."
+            )
+
+    async def _follow_settings(self) -> None:
+        setup = self._setup
+        if self._serving and setup.workspace.settings.retrieval.watch:
+            self._watcher = Watcher(setup, self._reindex)
+        await follow_settings(self._index, setup)
+
+    async def _stop_watching(self) -> None:
+        watcher, self._watcher = self._watcher, None
+        if watcher:
+            await watcher.stop()
+
+
+def _setup(workspace: Workspace) -> Setup:
+    return Setup(workspace, Catalog(workspace), Models(workspace))
