@@ -1,4 +1,4 @@
-"""A collection: documents that the same people may read."""
+"""A collection: documents whose readers are decided in the same way."""
 
 from typing import Literal, Self
 
@@ -10,7 +10,8 @@ from config.sources import SourceSettings
 
 
 class Collection(SourceSettings, Gate):
-    access: Literal["open", "restricted"]
+    access: Literal["open", "source", "restricted"]
+    """With `source`, each person reads what the service that holds a document lets them read."""
     description: str = ""
     """Public, even when the collection is restricted."""
     examples: list[str] = []
@@ -25,6 +26,18 @@ class Collection(SourceSettings, Gate):
     grant_days: int | None = Field(default=None, ge=1, le=365)
     quote_only: bool = False
 
+    permissions_minutes: float = Field(default=15, ge=1, le=1440)
+    """With `access: source`, a document is hidden once its readers were confirmed this long ago."""
+
+    @property
+    def open(self) -> bool:
+        """Every employee may read all of it. A collection may be neither this nor `restricted`."""
+        return self.access == "open"
+
+    @property
+    def per_document(self) -> bool:
+        return self.access == "source"
+
     @property
     def restricted(self) -> bool:
         return self.access == "restricted"
@@ -35,11 +48,24 @@ class Collection(SourceSettings, Gate):
     @model_validator(mode="after")
     def _settings_suit_the_access(self) -> Self:
         only_restricted = {*Gate.model_fields, "grant_days", "quote_only"}
+        who = "everyone" if self.open else "its sources decide who"
         if not self.restricted and (keys := sorted(only_restricted & self.model_fields_set)):
             raise ValueError(
-                f"{', '.join(keys)} has no effect while everyone may read the collection; "
+                f"{', '.join(keys)} has no effect while {who} may read the collection; "
                 "remove it, or write access: restricted"
             )
-        if self.restricted and self.experts:
+        if self.experts and not self.open:
             raise ValueError("experts answer in public, so only an open collection can have them")
+        if not self.per_document and "permissions_minutes" in self.model_fields_set:
+            raise ValueError("permissions_minutes has no effect without access: source")
+        if self.per_document and (self.guests or self.readers):
+            raise ValueError(
+                "with access: source, only employees read, and each document's service says which; "
+                "remove guests and readers"
+            )
+        if self.per_document and (paths := [s for s in self.sources if "://" not in s]):
+            raise ValueError(
+                f"{paths[0]} cannot tell who may read its files; "
+                "put it in an open or a restricted collection"
+            )
         return self

@@ -42,7 +42,7 @@ class Settings(AgentSettings, OperationSettings):
 
     @property
     def open_collections(self) -> frozenset[str]:
-        return frozenset(name for name, c in self.collections.items() if not c.restricted)
+        return frozenset(name for name, c in self.collections.items() if c.open)
 
     @model_validator(mode="after")
     def _named_collections_exist(self) -> Self:

@@ -1,0 +1,1 @@
+"""Who may read each document of a collection with `access: source`."""
