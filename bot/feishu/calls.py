@@ -1,4 +1,4 @@
-"""REST calls that keep to the rate budget and fail as a `ChatError`."""
+"""REST calls that keep to the rate limits and fail as a `ChatError`."""
 
 import re
 from collections.abc import AsyncIterator, Iterator
@@ -10,7 +10,7 @@ from async_lru import alru_cache
 from bot.chat.protocol import ChatError, Refused, Unreachable
 from bot.chat.replies import without_nulls
 from bot.chat.vitals import Quota, Vitals
-from bot.feishu.budget import Budget
+from bot.feishu.rate_limits import FeishuRateLimits
 from config.workspace import Workspace
 from knowledge.clients.feishu_api import FeishuApi, FeishuError, Json, Params
 
@@ -43,7 +43,7 @@ class Calls:
 
     def __init__(self, workspace: Workspace) -> None:
         self._api = FeishuApi(workspace)
-        self.budget = Budget(workspace.settings.feishu.rate_share)
+        self.rate_limits = FeishuRateLimits(workspace.settings.feishu.rate_share)
         self.vitals = Vitals()
         if monthly := workspace.settings.feishu.monthly_calls:
             self.vitals.quota = Quota(monthly, "feishu.monthly_calls", self._api.take_calls)
@@ -58,7 +58,7 @@ class Calls:
         target: str = "",
     ) -> Json:
         """The answer's `data`. Calls with the same `target` share its rate limit."""
-        await self.budget.spend(endpoint, target)
+        await self.rate_limits.take_turn(endpoint, target)
         with self._translated(endpoint):
             body = await self._api.call(*_request(endpoint, ids), params=params, json=json)
         return without_nulls(body.get("data")) or {}
@@ -78,7 +78,7 @@ class Calls:
             params = {**params, "page_token": page["page_token"]}
 
     async def download(self, endpoint: str, *ids: str, params: Params, max_bytes: int) -> bytes:
-        await self.budget.spend(endpoint)
+        await self.rate_limits.take_turn(endpoint)
         _, path = _request(endpoint, ids)
         with self._translated(endpoint):
             return await self._api.download_start(path, params, max_bytes)

@@ -69,7 +69,7 @@ class FeishuChat:
 
     def pace(self, streaming: bool) -> float | None:
         updates = (cardkit.CREATE, cardkit.WRITE) if streaming else (sending.PATCH,)
-        load = self._calls.budget.load(sending.SEND, sending.REPLY, *updates)
+        load = self._calls.rate_limits.load(sending.SEND, sending.REPLY, *updates)
         quota_short = self.vitals.quota and self.vitals.quota.short
         if load >= CROWDED or quota_short or not self._settings.streaming:
             return None

@@ -1,6 +1,5 @@
 """Slack's Web API, within its rate limits and with the desk's errors."""
 
-import asyncio
 import math
 import re
 from collections.abc import AsyncIterator, Sequence
@@ -16,11 +15,12 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from bot.chat.protocol import Refused, Unreachable
 from bot.chat.replies import without_nulls
 from bot.chat.vitals import Vitals
-from bot.slack.budget import Budget, Window
 from bot.slack.cache import Cache
+from bot.slack.rate_limits import SlackRateLimits
 from config.errors import SetupError
 from config.workspace import Workspace
 from knowledge.clients import platform_time
+from knowledge.clients.rate_window import RateWindow, take_turn
 
 Json = dict[str, Any]
 
@@ -79,7 +79,7 @@ class Api:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self.settings = workspace.settings.slack
-        self.budget = Budget(self.settings.rate_factor)
+        self.rate_limits = SlackRateLimits(self.settings.rate_factor)
         self.vitals = Vitals()
         self.identity = Cache(self._identify, math.inf)
 
@@ -128,18 +128,16 @@ class Api:
 
     async def _call(self, method: str, patience: float, arguments: Json) -> AsyncSlackResponse:
         arguments = {name: value for name, value in arguments.items() if value is not None}
-        windows = self.budget.windows(method, arguments.get("channel", ""))
         attempts_left = _ATTEMPTS
         while True:
             attempts_left -= 1
-            for window in windows:
+            for window in self.rate_limits.windows(method, arguments.get("channel", "")):
                 if (delay := window.delay()) > patience:
                     raise Throttled(f"Slack's rate limit for {method} is used up")
-                window.book(delay)
                 patience -= delay
-                await asyncio.sleep(delay)
+                await take_turn(window)
             try:
-                response = await self._send(method, arguments, windows[-1])
+                response = await self._send(method, arguments, window)
                 platform_time.note(response.headers)
                 return response
             except Rejection as rejection:
@@ -151,7 +149,7 @@ class Api:
                 if may_double or not attempts_left:
                     raise
 
-    async def _send(self, method: str, arguments: Json, window: Window) -> AsyncSlackResponse:
+    async def _send(self, method: str, arguments: Json, window: RateWindow) -> AsyncSlackResponse:
         arguments = dict(arguments)  # the SDK takes `token` out
         try:
             if method.startswith(("chat.", "views.")):
@@ -163,7 +161,7 @@ class Api:
             raise _translate(method, error.response, window) from None
 
 
-def _translate(method: str, response: object, window: Window) -> Refused | Unreachable:
+def _translate(method: str, response: object, window: RateWindow) -> Refused | Unreachable:
     if not isinstance(response, AsyncSlackResponse):
         return NoAnswer(f"Slack's answer to {method} was not JSON")
     if response.status_code == 429:

@@ -68,15 +68,15 @@ class Streams:
         self._opening = 0
 
     def pace(self, streaming: bool) -> float | None:
-        budget, settings = self._api.budget, self._api.settings
+        limits, settings = self._api.rate_limits, self._api.settings
         if streaming:
-            appends = budget["chat.appendStream"]
+            appends = limits["chat.appendStream"]
             if appends.load >= 1:
                 return None
             return max(settings.stream_seconds, 60 * self._live / (appends.limit * _STREAM_SHARE))
         # Any recent post may be a placeholder that still has its final edit to come.
-        edits = budget["chat.update"]
-        owed = self._live + budget["chat.postMessage"].calls
+        edits = limits["chat.update"]
+        owed = self._live + limits["chat.postMessage"].calls
         load = edits.load + owed / edits.limit
         return settings.edit_seconds * (1 + 2 * load) if load < _EDIT_SHARE else None
 
@@ -127,7 +127,7 @@ class Streams:
 
     def _can_afford_another(self) -> bool:
         """Every live stream will need one stop and one edit."""
-        endings = (self._api.budget[method] for method in ("chat.stopStream", "chat.update"))
+        endings = (self._api.rate_limits[method] for method in ("chat.stopStream", "chat.update"))
         return all(window.load + self._live / window.limit < _STREAM_SHARE for window in endings)
 
 
