@@ -49,6 +49,8 @@ class Problem:
     collection: str = ""
     sweeping: bool = field(default=False, compare=False)
     """Whether more than a single file is out of date: a folder, a site, or all the vectors."""
+    held: bool = False
+    """Whether it was read, and is kept back because its content is restricted elsewhere."""
 
 
 @dataclass
@@ -62,6 +64,11 @@ class Reindexed:
     problems: list[Problem] = field(default_factory=list)
     skipped: dict[str, dict[str, int]] = field(default_factory=dict)
     """Files that are not documents, by collection and then by extension."""
+
+    def counts(self) -> dict[str, int]:
+        held = sum(problem.held for problem in self.problems)
+        outcomes = {n: getattr(self, n) for n in ("added", "changed", "removed", "unchanged")}
+        return outcomes | {"unreadable": len(self.problems) - held, "held": held}
 
     def skipped_in(self, collections: Collection[str]) -> dict[str, int]:
         """By extension, the commonest first."""

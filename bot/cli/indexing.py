@@ -28,7 +28,7 @@ def reindex(root: Path, json: bool) -> None:
     if json:
         print_json(vars(report) | {"problems": _as_json(report.problems), "skipped": skipped})
     else:
-        print_text(commands.REINDEXED("en", **vars(report), unreadable=len(report.problems)))
+        print_text(commands.REINDEXED("en", **report.counts()))
         for problem in report.problems:
             print_text(f"  {problem.source}: {problem.reason}")
         if skipped:

@@ -199,7 +199,7 @@ class SourcePass:
     def _report_hold(self, hold: Hold) -> None:
         """As a problem of the collection that it came from, whose names are restricted too."""
         reason = f"it is held, since its content is restricted in {hold.origin}; see `askdesk held`"
-        self.problems.append(Problem(hold.source, reason, hold.origin))
+        self.problems.append(Problem(hold.source, reason, hold.origin, held=True))
 
     def _recipe(self, entry: Entry) -> str:
         versions = readers.VERSION, preparing.VERSION, self._settings.passage_size

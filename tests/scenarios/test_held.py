@@ -8,7 +8,7 @@ async def archived(company):
     await company.start()
     (company.root / "finance").rename(company.root / "docs/finance-2026")
     (company.root / "finance").mkdir()
-    await company.ada.ask("reindex")
+    assert "1 unreadable, 2 held" in (await company.ada.ask("reindex")).text  # the empty folder
 
 
 async def test_an_archived_folder_is_held_until_its_approver_opens_it(company):

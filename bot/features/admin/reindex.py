@@ -67,16 +67,17 @@ def _report_card(report: Reindexed, context: MessageContext) -> Card:
     language = context.language
     # Being an admin gives no right to a restricted collection, nor to its file names.
     visible = [p for p in report.problems if p.collection in context.clearance.searchable]
-    lines = [clip(f"{p.source}: {p.reason}", 300) for p in visible[:MOST_PROBLEMS]]
+    lines = [(p.held, clip(f"{p.source}: {p.reason}", 300)) for p in visible[:MOST_PROBLEMS]]
     hidden = len(report.problems) - len(lines)
     listed = {
-        commands.UNREADABLE(language): "\n".join(lines),
+        commands.UNREADABLE(language): "\n".join(line for held, line in lines if not held),
+        commands.HELD(language): "\n".join(line for held, line in lines if held),
         operations.SKIPPED(language): clip(
             operations.by_extension(report.skipped_in(context.clearance.searchable), language), 1000
         ),
     }
     return Card(
-        text=commands.REINDEXED(language, **vars(report), unreadable=len(report.problems)),
+        text=commands.REINDEXED(language, **report.counts()),
         quotes=tuple(Quote(heading, text) for heading, text in listed.items() if text),
         note=commands.MORE_PROBLEMS(language, count=hidden) if hidden else "",
         tone="attention" if report.problems else "good",
