@@ -106,7 +106,7 @@ async def fill_vectors_and_search(workspace: Workspace) -> None:
         passages = await index.passages(waiting[start : start + 500])
         vectors = {p.key: unit(numbers.normal(size=index.space.dimensions)) for p in passages}
         await index.set_vectors(passages, vectors)
-    print(f"Passages: {(await index.state(())).passages:,}")
+    print(f"Passages: {(await index.state((), {})).passages:,}")
 
     setup, times = Setup(workspace, Catalog(workspace), Models(workspace)), []
     await setup.models.fetch(load=True)

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from config.workspace import Workspace
 from knowledge.passages.excerpts import Excerpt
+from knowledge.permissions.authority import Employee
 from knowledge.results import Findings, IndexState, Passage, Progress, Reindexed
 
 
@@ -17,18 +18,37 @@ class KnowledgeBase(Protocol):
         history: Sequence[str] = (),
         limit: int | None = None,
         judge: bool = True,
+        reader: Employee | None = None,
     ) -> Findings:
         """Search these collections and no others, for `limit` passages or else `search_bytes`.
 
         `history` is the conversation so far, oldest first: question, answer, question, answer.
         To `judge` is to wait for the reranker, which makes the first few places and `found` more
         reliable. A model that reads all the passages does not need that.
+
+        With `access: source`, only what every employee may read is used. Name a `reader` where
+        nobody else will see the result, and what they may read is used too. It is `limited`.
         """
 
-    async def document(self, source: str, collections: Collection[str]) -> list[Passage]:
+    async def document(
+        self, source: str, collections: Collection[str], reader: Employee | None = None
+    ) -> list[Passage]:
         """All of an indexed document in order, one passage for each `block`, so tables are whole.
 
         Nothing unless a search of these collections could find it.
+        """
+
+    async def readable(
+        self,
+        collections: Collection[str],
+        reader: Employee | None = None,
+        *,
+        among: Collection[str] | None = None,
+        ask_services: bool = False,
+    ) -> dict[str, str]:
+        """The collection of each document that such a search could use, by source.
+
+        To `ask_services` for their veto takes a call for each limited document.
         """
 
     def expect(self, question: str, collections: Collection[str], *, judge: bool = True) -> None:
@@ -58,7 +78,7 @@ class KnowledgeBase(Protocol):
         """
 
     async def indexed(self) -> dict[str, str]:
-        """The collection of each document in the index, by source."""
+        """The collection of each document in the index, by source. None is `limited`."""
 
     async def use(self, workspace: Workspace) -> None:
         """Follow changed settings. Access changes at once, without waiting for a reindex."""

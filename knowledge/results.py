@@ -31,6 +31,8 @@ class Passage:
     """The number of its section in the document. A page break starts a new one."""
     describes: bool = False
     """Whether the text is not the document's, but our description of a table in that section."""
+    limited: bool = False
+    """Whether its document's service lets only some employees read it."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,8 @@ class IndexState:
     awaiting_vectors: int
     built: bool
     """Whether a reindex has ever finished."""
+    unconfirmed: dict[str, int] = field(default_factory=dict)
+    """By collection, the documents that are hidden since their readers are unknown or stale."""
     damage: str = field(default="", compare=False)
     """What was last found damaged. Unless the index is `built`, it is still being made again."""
     problems: tuple[Problem, ...] = field(default=(), compare=False)

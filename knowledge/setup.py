@@ -7,6 +7,7 @@ from functools import cached_property
 from config.workspace import Workspace
 from knowledge.index.records import Version
 from knowledge.models import Models
+from knowledge.permissions.enquiries import Enquiries
 from knowledge.sources import Catalog
 
 
@@ -25,6 +26,16 @@ class Setup:
     def unembedded(self) -> set[str]:
         """The collections that are searched by keyword alone."""
         return self.quote_only if self.models.embedder.hosted else set()
+
+    @cached_property
+    def lifetimes(self) -> dict[str, float]:
+        """For each collection with `access: source`, the seconds that a confirmation lasts."""
+        collections = self.workspace.settings.collections.items()
+        return {name: c.permissions_minutes * 60 for name, c in collections if c.per_document}
+
+    @cached_property
+    def enquiries(self) -> Enquiries:
+        return Enquiries(self.catalog)
 
     def collection_of(self, document: Version) -> str | None:
         """Where the document belongs now, whatever it was indexed as."""

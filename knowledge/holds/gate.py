@@ -11,7 +11,7 @@ from config.base import Platform
 from config.collections import Collection as CollectionSettings
 from config.workspace import Workspace
 from knowledge.holds.marks import Marks, is_mostly, marks_of, packed_sample, unpacked
-from knowledge.holds.records import EVERYONE, Hold, KnownVersion
+from knowledge.holds.records import EVERYONE, OWN_READERS, Hold, KnownVersion
 from knowledge.index.index import Index
 from knowledge.index.records import Version
 from knowledge.sources.scan import Scan
@@ -25,9 +25,9 @@ class Gate:
 
         self._collections = workspace.settings.collections
         self._register = Register(workspace)
-        self._audiences = self._register.follow(
-            {name: _audience(collection) for name, collection in self._collections.items()}
-        )
+        audiences = {name: _audience(c) for name, c in self._collections.items()}
+        audiences |= {_limited_in(n): a for n, a in audiences.items() if OWN_READERS in a}
+        self._audiences = self._register.follow(audiences)
         self._contents = self._register.contents()
         self.holds = {hold.source: hold for hold in self._register.holds()}
         self._admitted: set[str] = set()
@@ -44,6 +44,8 @@ class Gate:
         """Whether `collection` has a reader whom `origin` lacks, or lacked when it was removed."""
         before = self._audiences.get(origin, frozenset())
         same = origin == collection or EVERYONE in before
+        if origin == _limited_in(collection):  # Whoever restricts it names its readers on purpose.
+            same = not self._collections[collection].open
         return not same and not self._audiences[collection] <= before
 
     def was_restricted(self, source: str) -> bool:
@@ -69,7 +71,7 @@ class Gate:
                     )
                 return hold
         self._admitted.add(new.source)
-        if not self._is_open(new):
+        if new.limited or self._collections[new.collection].restricted:
             self._register.remember([_content(new, texts)])
         return None
 
@@ -101,12 +103,15 @@ class Gate:
         return None
 
     def _is_open(self, document: KnownVersion | Version) -> bool:
-        return EVERYONE in self._audiences.get(document.collection, ())
+        return EVERYONE in self._audiences.get(_key(document)[2], ())
 
     async def _learn(
         self, index: Index, restricted: Collection[str], may_return: Callable[[str], bool]
     ) -> None:
-        """What was restricted is remembered for good, and what is open only while it is."""
+        """What was restricted is remembered for good, and what is open only while it is.
+
+        A limited document is remembered until its service lets every employee read that version.
+        """
         if not restricted and all(EVERYONE in readers for readers in self._audiences.values()):
             return
         indexed = {s: d for s, d in (await index.documents()).items() if d.collection}
@@ -115,14 +120,21 @@ class Gate:
             await asyncio.to_thread(_content, document, await index.texts(document))
             for document in indexed.values()
             if _key(document) not in known
-            and (document.collection in restricted or self._is_open(document))
+            and (document.collection in restricted or document.limited or self._is_open(document))
         ]
 
         def stays(content: KnownVersion) -> bool:
             now = indexed.get(content.source)
             return _key(now) == _key(content) if now else may_return(content.source)
 
-        outdated = {c for c in self._contents if self._is_open(c) and not stays(c)}
+        shared = {
+            (d.source, d.digest, _limited_in(d.collection))
+            for d in indexed.values()
+            if d.readers and not d.limited
+        }
+        outdated = {
+            c for c in self._contents if _key(c) in shared or (self._is_open(c) and not stays(c))
+        }
         await asyncio.to_thread(self._register.remember, unknown, outdated)
         self._contents = [c for c in self._contents if c not in outdated] + unknown
 
@@ -144,7 +156,14 @@ class Gate:
 
 
 def _key(document: KnownVersion | Version) -> tuple[str, str, str]:
-    return document.source, document.digest, document.collection
+    limited = isinstance(document, Version) and document.limited
+    collection = _limited_in(document.collection) if limited else document.collection
+    return document.source, document.digest, collection
+
+
+def _limited_in(collection: str) -> str:
+    """A name of their own, so that opening the collection does not open them."""
+    return f"{collection} (access: source)"
 
 
 def _content(document: Version, texts: Iterable[str]) -> KnownVersion:
@@ -156,8 +175,10 @@ def _ranges_of(marks: Marks, among: Marks) -> tuple[NDArray[np.intp], NDArray[np
 
 
 def _audience(collection: CollectionSettings) -> frozenset[str]:
-    if not collection.restricted:
+    if collection.open:
         return frozenset({EVERYONE})
+    if collection.per_document:
+        return frozenset({OWN_READERS})
     return frozenset(
         {
             *collection.readers,

@@ -7,6 +7,8 @@ from typing import Literal
 
 EVERYONE = "everyone"
 """The whole audience of an open collection."""
+OWN_READERS = "each document's own readers"
+"""That of a collection with `access: source`."""
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from pydantic import TypeAdapter
 from config.errors import SetupError
 from config.workspace import Workspace
 from knowledge.damage import damage_in
-from knowledge.holds.records import EVERYONE, Event, Hold, KnownVersion
+from knowledge.holds.records import EVERYONE, OWN_READERS, Event, Hold, KnownVersion
 
 FILE = "restricted.db"
 Audiences = Mapping[str, frozenset[str]]
@@ -60,7 +60,8 @@ class Register:
         with self._transaction() as db:
             known = {name: frozenset(names) for name, names in db.execute(_AUDIENCES.select())}
             for name, audience in audiences.items():
-                if name in known and EVERYONE in audience - known[name]:
+                before = known.get(name, {EVERYONE})
+                if EVERYONE not in before and {EVERYONE, OWN_READERS} & (audience - before):
                     sources = sa.select(_CONTENTS.c.source).filter_by(collection=name).distinct()
                     _note(db, Event("opened", name, name, tuple(sorted(db.scalars(sources)))))
                 if known.get(name) != audience:

@@ -21,6 +21,7 @@ from knowledge.index.store import Point, Scope, Scores
 from knowledge.text.keywords import Keywords
 
 TOLERATED_WASTE = 10_000
+FEW = 8
 SEAL = "closed-cleanly"
 BLANK = bytes(2**16)
 
@@ -91,8 +92,8 @@ class EmbeddedStore:
         points = [edge.PointVectors(id, {"meaning": vector}) for id, vector in vectors.items()]
         self._update(UpdateOperation.update_vectors(points))
 
-    def set_collection(self, ids: Sequence[int], collection: str) -> None:
-        self._update(UpdateOperation.set_payload(list(ids), {"collection": collection}))
+    def set_compartment(self, ids: Sequence[int], compartment: str) -> None:
+        self._update(UpdateOperation.set_payload(list(ids), {"collection": compartment}))
 
     def remove(self, ids: Sequence[int]) -> None:
         self._update(UpdateOperation.delete_points(list(ids)))
@@ -184,7 +185,9 @@ def _point(point: Point) -> edge.Point:
     vectors = {"keywords": _sparse(point.keywords)}
     if point.vector:
         vectors["meaning"] = point.vector
-    return edge.Point(point.id, vectors, {"collection": point.collection, "version": point.version})
+    return edge.Point(
+        point.id, vectors, {"collection": point.compartment, "version": point.version}
+    )
 
 
 def _sparse(keywords: Keywords) -> edge.SparseVector:
@@ -192,10 +195,11 @@ def _sparse(keywords: Keywords) -> edge.SparseVector:
 
 
 def _filter(scope: Scope) -> edge.Filter:
-    hidden = scope.hidden_versions
+    hidden, names = scope.hidden_versions, list(scope.compartments)
+    # For a few, this is faster than MatchAny by a third of the whole search.
+    matches = map(edge.MatchValue, names) if len(names) <= FEW else [edge.MatchAny(names)]
     return edge.Filter(
-        # Faster than MatchAny, by a third of the whole search.
-        should=[edge.FieldCondition("collection", edge.MatchValue(c)) for c in scope.collections],
+        should=[edge.FieldCondition("collection", match) for match in matches],
         must=[_of(scope.only_versions)] if scope.only_versions else None,
         must_not=[_of(hidden)] if hidden else None,
     )

@@ -11,19 +11,22 @@ import contextlib
 import logging
 import sqlite3
 import uuid
-from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from config.errors import SetupError
 from config.workspace import Workspace
 from knowledge.damage import Damaged, damage_in, delete_database, means_damage
+from knowledge.index.compartments import Compartments, Reach, compartment
 from knowledge.index.embedded import EmbeddedStore
 from knowledge.index.ledger import SPAN, Ledger
 from knowledge.index.records import Hits, Prepared, Probe, Stored, Version, unpack_keywords
 from knowledge.index.store import Point, Scope, Scores, Store
 from knowledge.models.base import Space, Vectors
+from knowledge.permissions.authority import Permission
 from knowledge.results import IndexState
 
 log = logging.getLogger(__name__)
@@ -60,7 +63,7 @@ class Index:
         self.next_space: Space | None = None
         """That of another model, while the passages are being embedded by it."""
         self.changes = 0
-        """Grows whenever a document is added, replaced, moved or removed."""
+        """Grows whenever a document is added, replaced, moved, confirmed or removed."""
         self.damaged = ""
         """The damage that has been met since it was opened."""
         self.lost = False
@@ -92,23 +95,38 @@ class Index:
             self.lost = False
 
     @_step
-    def find(
-        self, collections: Collection[str], space: Space, probes: Sequence[Probe]
-    ) -> list[Hits]:
-        if not self.space or space.model != self.space.model:  # The question was embedded before.
+    def find(self, reach: Reach, space: Space, probes: Sequence[Probe]) -> list[Hits]:
+        same_space = self.space and space.model == self.space.model  # as the question's vector
+        if not (same_space and (scope := self._compartments.scope(reach))):
             return [Hits([], {}) for _ in probes]
-        hidden = self._ledger.hidden_versions()
-        found = [self._probe(p, Scope(collections, hidden, p.versions)) for p in probes]
+        found = [self._probe(p, replace(scope, only_versions=p.versions)) for p in probes]
         stored = {p.id: p for p in self._ledger.passages({id for ids, _ in found for id in ids})}
         return [Hits([stored[id] for id in ids if id in stored], scores) for ids, scores in found]
 
     @_step
-    def state(self, unembedded: Collection[str]) -> IndexState:
+    def within(self, reach: Reach, documents: Collection[Version]) -> set[Version]:
+        return self._compartments.within(reach, documents)
+
+    async def confirm(self, permissions: Mapping[str, Permission]) -> set[str]:
+        """Change documents' readers. Gives those to read again before their new readers may."""
+        outdated = set()
+        for sources in _batches(list(permissions)):
+            outdated |= await self._confirm({source: permissions[source] for source in sources})
+        return outdated
+
+    @_step
+    def oldest_confirmation(self) -> float | None:
+        return self._ledger.permissions.oldest_confirmation()
+
+    @_step
+    def state(self, unembedded: Collection[str], lifetimes: Mapping[str, float]) -> IndexState:
+        unconfirmed = {c: self._compartments.unconfirmed(c, t) for c, t in lifetimes.items()}
         return IndexState(
             self._ledger.documents_by_collection(),
             self._ledger.passage_count(),
             len({*self._ledger.awaiting(unembedded), *self._awaiting_next(unembedded)}),
             built=bool(self._ledger.fact("built")),
+            unconfirmed={name: count for name, count in unconfirmed.items() if count},
             damage=self._last_damage,
         )
 
@@ -121,8 +139,10 @@ class Index:
         self._ledger.note(**facts)
 
     @_step
-    def documents(self) -> dict[str, Version]:
-        return {version.source: version for version in self._ledger.live_versions()}
+    def documents(self, among: Collection[str] | None = None) -> dict[str, Version]:
+        ledger = self._ledger
+        versions = ledger.live_versions() if among is None else map(ledger.live_version, among)
+        return {version.source: version for version in versions if version}
 
     @_step
     def document(self, source: str) -> Version | None:
@@ -172,6 +192,7 @@ class Index:
         """Only while nothing is being written."""
         self._repair()
         self._ledger.drop_spare_vectors()
+        self._compartments.tidy()
 
     async def put(self, version: Version, passages: Sequence[Prepared]) -> None:
         number = await self._draft(version)
@@ -183,11 +204,8 @@ class Index:
         await self._replace(source, None)
 
     async def amend(self, old: Version, **changes: Any) -> Version:
-        """Change what does not touch the passages: the collection, stamp or etag."""
-        new = old._replace(**changes)
-        if new != old:
-            await self._amend(old, new)
-        return new
+        """Change what does not touch the passages: the collection, stamp, etag or readers."""
+        return old if old._replace(**changes) == old else await self._amend(old, changes)
 
     @_step
     def awaiting(self, except_in: Collection[str]) -> list[int]:
@@ -221,7 +239,9 @@ class Index:
 
     @_step
     def _draft(self, version: Version) -> int:
-        return self._ledger.draft(version)
+        number = self._ledger.draft(version)
+        self._compartments.settle(version)
+        return number
 
     @_step
     def _add(self, first_id: int, passages: Sequence[Prepared]) -> None:
@@ -235,12 +255,16 @@ class Index:
         return self._ledger.publish(source, number)
 
     @_step
-    def _amend(self, old: Version, new: Version) -> None:
+    def _amend(self, old: Version, changes: Mapping[str, Any]) -> Version:
         self.changes += 1
-        if new.collection != old.collection:
-            for ids in _batches(self._ledger.passage_ids(new.id)):
-                self._store.set_collection(ids, new.collection)
-        self._ledger.amend(new)
+        old = self._ledger.live_version(old.source) or old  # Its readers may have changed.
+        self._compartments.amend(old, new := old._replace(**changes))
+        return new
+
+    @_step
+    def _confirm(self, permissions: Mapping[str, Permission]) -> set[str]:
+        self.changes += 1
+        return self._compartments.confirm(permissions)
 
     @_step
     def _check_store(self, thorough: bool) -> None:
@@ -290,6 +314,7 @@ class Index:
         self._open_ledger()
         self._store = self._connect()
         self._closers.append(self._store.close)
+        self._compartments = Compartments(self._ledger, self._store)
         self.space, self.next_space = self._ledger.spaces()
         self.changes += 1
         try:
@@ -363,8 +388,8 @@ def _name_in(damaged: Path) -> str:
     return ""
 
 
-def _batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
-    return (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))
+def _batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
 
 
 def _point(passage: Stored) -> Point:
@@ -372,7 +397,7 @@ def _point(passage: Stored) -> Point:
     return Point(
         passage.id,
         passage.id // SPAN,
-        document.collection,
+        compartment(document.collection, document.readers),
         document.source,
         passage.cut.text,
         unpack_keywords(passage.keywords),

@@ -11,11 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from config.errors import SetupError
+from knowledge.index import permission_tables
 from knowledge.index.records import Prepared, Stored, Version
 from knowledge.models.base import Space, Vectors
 from knowledge.passages.cutting import Cut
 
-FORMAT = 3
+FORMAT = 4
 OLDEST_FORMAT = 2
 SPAN = 2**28
 """A passage's id is its document's version times this, plus its position."""
@@ -52,6 +53,7 @@ WHERE name = 'space' AND json_extract(value, '$[0]') NOT LIKE '%:%';
 PRAGMA user_version = 3;
 COMMIT;
 """
+_TO_FORMAT_4 = f"BEGIN; {permission_tables.SCHEMA} PRAGMA user_version = 4; COMMIT;"
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _VERSION = ", ".join(f"versions.{name}" for name in Version._fields)
 _CUT = ", ".join(Cut._fields)
@@ -74,11 +76,13 @@ class Ledger:
             self._db.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"
                 + ("" if found else _SCHEMA)
-                + ("" if found == FORMAT else _TO_FORMAT_3)
+                + (_TO_FORMAT_3 if found < 3 else "")
+                + (_TO_FORMAT_4 if found < 4 else "")
             )
         except BaseException:
             self._db.close()
             raise
+        self.permissions = permission_tables.PermissionTables(self._db)
 
     def close(self) -> None:
         self._db.close()
@@ -131,8 +135,8 @@ class Ledger:
     def amend(self, version: Version) -> None:
         with self._db:
             self._db.execute(
-                "UPDATE versions SET collection = ?, stamp = ?, etag = ? WHERE id = ?",
-                (version.collection, version.stamp, version.etag, version.id),
+                "UPDATE versions SET collection = ?, stamp = ?, etag = ?, readers = ? WHERE id = ?",
+                (version.collection, version.stamp, version.etag, version.readers, version.id),
             )
 
     def remove_passages(self, ids: Sequence[int]) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from knowledge.models.base import Vectors
 from knowledge.passages.cutting import Cut
+from knowledge.permissions.readers import EVERY_EMPLOYEE
 from knowledge.text.keywords import Keywords
 
 _TERM = np.dtype([("term", "<u4"), ("weight", "<f2")])
@@ -32,6 +33,13 @@ class Version(NamedTuple):
     id: int | None = None
     date: str = ""
     """Its own stated date, or else its source's."""
+    readers: str = ""
+    """The key of its own `Readers`. Empty where its collection decides who reads it."""
+
+    @property
+    def limited(self) -> bool:
+        """Whether it has readers of its own, who are not known to be all employees."""
+        return self.readers not in ("", EVERY_EMPLOYEE.key)
 
 
 class Prepared(NamedTuple):

@@ -74,9 +74,11 @@ class ServerStore:
         with _explained():
             self._client.update_vectors(self._name, points)
 
-    def set_collection(self, ids: Sequence[int], collection: str) -> None:
+    def set_compartment(self, ids: Sequence[int], compartment: str) -> None:
         with _explained():
-            self._client.set_payload(self._name, {"collection": collection}, [*ids], key="metadata")
+            self._client.set_payload(
+                self._name, {"collection": compartment}, [*ids], key="metadata"
+            )
 
     def remove(self, ids: Sequence[int]) -> None:
         with _explained():
@@ -131,7 +133,7 @@ def _point(point: Point) -> models.PointStruct:
     vectors: dict[str, models.Vector] = {"keywords": _sparse(point.keywords)}
     if point.vector:
         vectors["meaning"] = point.vector
-    metadata = {"collection": point.collection, "version": point.version, "source": point.source}
+    metadata = {"collection": point.compartment, "version": point.version, "source": point.source}
     payload = {QdrantVectorStore.CONTENT_KEY: point.text, QdrantVectorStore.METADATA_KEY: metadata}
     return models.PointStruct(id=point.id, vector=vectors, payload=payload)
 
@@ -144,7 +146,7 @@ def _filter(scope: Scope) -> models.Filter:
     hidden = scope.hidden_versions
     only = [_among(VERSION, scope.only_versions)] if scope.only_versions else []
     return models.Filter(
-        must=[_among(COLLECTION, scope.collections), *only],
+        must=[_among(COLLECTION, scope.compartments), *only],
         must_not=[_among(VERSION, hidden)] if hidden else None,
     )
 

@@ -18,7 +18,8 @@ class Point:
     id: int
     version: int
     """Of the document: each reading of a document has a number of its own."""
-    collection: str
+    compartment: str
+    """Stands for who may read it. It is stored as `collection`."""
     source: str
     text: str
     keywords: Keywords
@@ -29,18 +30,18 @@ class Point:
 class Scope:
     """What a search may see. It also limits the passages over which IDF is counted."""
 
-    collections: Collection[str]
+    compartments: Collection[str]
     hidden_versions: Collection[int] = ()
     only_versions: Collection[int] = ()
     """If any, the hits come from these. IDF is counted over the rest of the scope too."""
 
     @property
     def whole(self) -> "Scope":
-        return Scope(self.collections, self.hidden_versions)
+        return Scope(self.compartments, self.hidden_versions)
 
     def __post_init__(self) -> None:
-        if not self.collections:  # to Qdrant, no conditions would mean everything
-            raise ValueError("a search needs at least one collection")
+        if not self.compartments:  # to Qdrant, no conditions would mean everything
+            raise ValueError("a search needs at least one compartment")
 
 
 class Store(Protocol):
@@ -60,7 +61,7 @@ class Store(Protocol):
 
     def set_vectors(self, vectors: dict[int, list[float]]) -> None: ...
 
-    def set_collection(self, ids: Sequence[int], collection: str) -> None: ...
+    def set_compartment(self, ids: Sequence[int], compartment: str) -> None: ...
 
     def remove(self, ids: Sequence[int]) -> None: ...
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from config.workspace import Workspace
 from knowledge.base import KnowledgeBase
 from knowledge.holds.register import Register
+from knowledge.permissions.readers import EVERY_EMPLOYEE
 from knowledge.results import Problem
 from knowledge.sources import Catalog, Scan
 
@@ -13,7 +14,7 @@ from knowledge.sources import Catalog, Scan
 @dataclass(frozen=True)
 class Preview:
     readable: dict[str, str]
-    """Each document that is new, or would move, with its collection."""
+    """Each document that is new, or would move, with its collection. None is limited."""
     removed: list[str]
     problems: list[Problem]
 
@@ -21,7 +22,9 @@ class Preview:
 async def preview(workspace: Workspace, knowledge: KnowledgeBase) -> Preview:
     indexed, scan = await knowledge.indexed(), await scan_sources(workspace)
     held = {hold.source for hold in await asyncio.to_thread(Register(workspace).holds)}
-    listed = {e.source: e.collection for e in scan.entries if e.source not in held}
+    limited = {source for source, p in scan.permissions.items() if p.readers != EVERY_EMPLOYEE}
+    unnamed = held | limited
+    listed = {e.source: e.collection for e in scan.entries if e.source not in unnamed}
     return Preview(
         dict(sorted(listed.items() - indexed.items())),
         sorted(s for s in indexed.keys() - listed.keys() if not scan.may_still_exist(s)),

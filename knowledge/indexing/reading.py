@@ -16,6 +16,7 @@ from knowledge.index.records import Version
 from knowledge.indexing import preparing
 from knowledge.indexing.progress import Listener, Stage
 from knowledge.models.encoder import CORES
+from knowledge.permissions.readers import UNKNOWN
 from knowledge.results import Problem
 from knowledge.setup import Setup
 from knowledge.sources import Entry, Fetched, Scan
@@ -45,8 +46,11 @@ class SourcePass:
         self.problems: list[Problem] = []
 
     async def run(self, scan: Scan, tell: Listener) -> None:
-        settings = self._setup.workspace.settings
-        restricted = settings.collections.keys() - settings.open_collections
+        collections = self._setup.workspace.settings.collections
+        restricted = [name for name, collection in collections.items() if collection.restricted]
+        self._permissions = scan.permissions
+        self._setup.enquiries.forget()
+        await self._index.confirm(scan.permissions)
         self._gate = await Gate.over(self._index, self._setup.workspace, restricted)
         self._known = await self._index.documents()
         self._failures = await self._index.failures()
@@ -90,8 +94,8 @@ class SourcePass:
         if hold and unchanged and self._gate.widens(hold.origin, entry.collection):
             self._report_hold(hold)
             return False
-        now = entry.collection, entry.stamp, self._recipe(entry)
-        if old and (old.collection, old.stamp, old.recipe) == now:
+        now = entry.stamp, self._recipe(entry)
+        if old and not self._has_moved(old, entry) and (old.stamp, old.recipe) == now:
             self.outcomes[entry.source] = "unchanged"
             self._report(entry, old.warnings)
             return False
@@ -123,7 +127,7 @@ class SourcePass:
 
     async def _update(self, entry: Entry, worker: WorkerProcess) -> None:
         old = self._known.get(entry.source)
-        moved = old is not None and old.collection != entry.collection
+        moved = old is not None and self._has_moved(old, entry)
         if old and moved:
             # Its new readers may see it only once we know that it still has the same content.
             old = self._known[entry.source] = await self._index.amend(old, collection="")
@@ -136,9 +140,8 @@ class SourcePass:
         )
         if current and (fetched is None or digest == current.digest):
             etag = fetched.etag if fetched else current.etag
-            await self._index.amend(
-                current, collection=entry.collection, stamp=entry.stamp, etag=etag
-            )
+            place = {"collection": entry.collection, "readers": self._readers(entry)}
+            await self._index.amend(current, **place if moved else {}, stamp=entry.stamp, etag=etag)
             if entry.source in self._failures:
                 await self._index.set_failure(entry.source, None)
             self._report(entry, current.warnings)
@@ -171,6 +174,7 @@ class SourcePass:
             digest,
             self._recipe(entry),
             date=result.date or day_of(fetched.modified or entry.modified),
+            readers=self._readers(entry),
         )
         old = self._known.get(entry.source)
         shown = await self._index.texts(old) if old and old.collection else []
@@ -187,6 +191,17 @@ class SourcePass:
         if entry.source in self._failures:
             await self._index.set_failure(entry.source, None)
         self._report(entry, warnings)
+
+    def _has_moved(self, old: Version, entry: Entry) -> bool:
+        """Also when its collection has taken up `access: source`, or given it up."""
+        per_document = entry.collection in self._setup.lifetimes
+        return (old.collection, bool(old.readers)) != (entry.collection, per_document)
+
+    def _readers(self, entry: Entry) -> str:
+        if entry.collection not in self._setup.lifetimes:
+            return ""
+        said = self._permissions.get(entry.source)
+        return (said.readers if said and said.stamp == entry.stamp else UNKNOWN).key
 
     def _report(self, entry: Entry, reason: str) -> None:
         if reason:

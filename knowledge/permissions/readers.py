@@ -1,7 +1,10 @@
 """A document's readers, in the terms of the service that holds it."""
 
+import hashlib
+import json
 from collections.abc import Iterable, Set
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 from urllib.parse import quote
 
@@ -14,7 +17,7 @@ def principal(service: str, site: str, kind: str, id: str) -> str:
     return ":".join(quote(part, safe="@") for part in (service, site, kind, id))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Readers:
     """To read, a person needs one principal from every level.
 
@@ -30,6 +33,15 @@ class Readers:
         everyone = frozenset({EMPLOYEES})
         limiting = frozenset(level for level in map(frozenset, levels) if EMPLOYEES not in level)
         return cls(limiting or frozenset({everyone} if levels else ()))
+
+    @property
+    def as_json(self) -> str:
+        return json.dumps(sorted(map(sorted, self.levels)))
+
+    @cached_property
+    def key(self) -> str:
+        """Short, and the same for the same levels."""
+        return hashlib.sha256(self.as_json.encode()).hexdigest()[:32]
 
     def admit(self, principals: Set[str]) -> bool:
         return bool(self.levels) and not any(map(principals.isdisjoint, self.levels))

@@ -8,6 +8,7 @@ from itertools import groupby
 from knowledge.index.index import Index
 from knowledge.index.records import Version
 from knowledge.passages.cutting import Cut
+from knowledge.permissions.rights import ANY_EMPLOYEE, Rights
 from knowledge.results import Findings, Passage
 from knowledge.search.freshness import current_first
 from knowledge.search.gathering import gather
@@ -26,11 +27,12 @@ class Wanted:
     collections: frozenset[str]
     limit: int | None
     judge: bool
+    rights: Rights = ANY_EMPLOYEE
 
 
 async def search(index: Index, setup: Setup, wanted: Wanted) -> Findings:
     settings, models, query = setup.workspace.settings, setup.models, wanted.query
-    view = View(index, setup, wanted.collections)
+    view = View(index, setup, wanted.collections, wanted.rights)
     if not (view.space and view.collections and query.question):
         return Findings(found=False)
     space, embedder = view.space, await models.embedder_of(view.space)
@@ -61,9 +63,9 @@ async def search(index: Index, setup: Setup, wanted: Wanted) -> Findings:
 
 
 async def whole_document(
-    index: Index, setup: Setup, source: str, collections: Collection[str]
+    index: Index, setup: Setup, source: str, collections: Collection[str], rights: Rights
 ) -> list[Passage]:
-    stored = await View(index, setup, collections).document(source)
+    stored = await View(index, setup, collections, rights).document(source)
 
     def sections() -> list[Passage]:
         cuts = (passage.cut for passage in stored if not passage.cut.describes)
@@ -95,4 +97,5 @@ def _passage(setup: Setup, document: Version, cut: Cut, partial: bool) -> Passag
         partial=partial,
         block=cut.block,
         describes=bool(cut.describes),
+        limited=document.limited,
     )

@@ -3,29 +3,35 @@
 import asyncio
 from collections.abc import Collection, Iterable, Sequence
 
+from knowledge.index.compartments import Reach
 from knowledge.index.index import Index
 from knowledge.index.records import Hits, Probe, Stored, Version
+from knowledge.permissions.rights import Rights
 from knowledge.setup import Setup
 from knowledge.text.keywords import Keywords
 
 
 class View:
-    """Qdrant filters by collection, and each hit is checked again against the settings.
+    """Qdrant filters by collection and readers, and each hit is checked again.
 
     All that a search learns, spellings and abbreviations too, comes through here.
     """
 
-    def __init__(self, index: Index, setup: Setup, collections: Collection[str]) -> None:
+    def __init__(
+        self, index: Index, setup: Setup, collections: Collection[str], rights: Rights
+    ) -> None:
         self._index = index
         self._setup = setup
         self._allowed: dict[Version, bool] = {}
         self.collections = setup.workspace.settings.collections.keys() & set(collections)
         self.space = index.space
+        lifetimes = {name: t for name, t in setup.lifetimes.items() if name in self.collections}
+        self._reach = Reach(self.collections - lifetimes.keys(), lifetimes, rights)
 
     async def find(self, probes: Sequence[Probe]) -> list[Hits]:
         if not (probes and self.space and self.collections):
             return [Hits([], {}) for _ in probes]
-        found = await self._index.find(self.collections, self.space, probes)
+        found = await self._index.find(self._reach, self.space, probes)
         await self._check(passage.document for hits in found for passage in hits.passages)
         return [
             hits._replace(passages=[p for p in hits.passages if self._allowed[p.document]])
@@ -45,9 +51,15 @@ class View:
                 return passages
         return []
 
+    async def readable(self, documents: Collection[Version]) -> list[Version]:
+        await self._check(documents)
+        return [document for document in documents if self._allowed[document]]
+
     async def _check(self, documents: Iterable[Version]) -> None:
-        def allows(document: Version) -> bool:
-            return self._setup.collection_of(document) == document.collection in self.collections
+        def is_in_place(document: Version) -> bool:
+            return self._setup.collection_of(document) == document.collection
 
         if new := set(documents) - self._allowed.keys():
-            self._allowed |= await asyncio.to_thread(lambda: {d: allows(d) for d in new})
+            within = await self._index.within(self._reach, new)
+            placed = await asyncio.to_thread(lambda: set(filter(is_in_place, within)))
+            self._allowed |= {document: document in placed for document in new}

@@ -15,6 +15,7 @@ from knowledge.indexing.following import fingerprint
 from knowledge.indexing.progress import Listener
 from knowledge.passages.attachments import Attachments
 from knowledge.passages.excerpts import Excerpt
+from knowledge.permissions.authority import Employee
 from knowledge.results import Findings, IndexState, Passage, Problem, Progress, Reindexed
 from knowledge.sharing.owner import OwnedKnowledgeBase
 from knowledge.sharing.wire import LONGEST_LINE, line, short_address, socket_file
@@ -49,6 +50,7 @@ class SharedKnowledgeBase:
         history: Sequence[str] = (),
         limit: int | None = None,
         judge: bool = True,
+        reader: Employee | None = None,
     ) -> Findings:
         findings = await self._call(
             "search",
@@ -58,17 +60,37 @@ class SharedKnowledgeBase:
             history=list(history),
             limit=limit,
             judge=judge,
+            reader=reader,
         )
         if not self._settings_differ:
             return findings
         kept = await self._still_allowed(findings.passages)
         return Findings(findings.found and kept[:1] == findings.passages[:1], kept, question)
 
-    async def document(self, source: str, collections: Collection[str]) -> list[Passage]:
+    async def document(
+        self, source: str, collections: Collection[str], reader: Employee | None = None
+    ) -> list[Passage]:
         passages = await self._call(
-            "document", list[Passage], source=source, collections=list(collections)
+            "document", list[Passage], source=source, collections=list(collections), reader=reader
         )
         return list(await self._still_allowed(passages)) if self._settings_differ else passages
+
+    async def readable(
+        self,
+        collections: Collection[str],
+        reader: Employee | None = None,
+        *,
+        among: Collection[str] | None = None,
+        ask_services: bool = False,
+    ) -> dict[str, str]:
+        return await self._call(
+            "readable",
+            dict[str, str],
+            collections=list(collections),
+            reader=reader,
+            among=None if among is None else list(among),
+            ask_services=ask_services,
+        )
 
     def expect(self, question: str, collections: Collection[str], *, judge: bool = True) -> None:
         if self._owner:
@@ -105,10 +127,14 @@ class SharedKnowledgeBase:
         self._workspace = workspace
 
     async def _still_allowed(self, passages: Sequence[Passage]) -> tuple[Passage, ...]:
-        catalog = Catalog(self._workspace)
+        """The owner may not know yet that a collection's documents have readers of their own."""
+        collections, catalog = self._workspace.settings.collections, Catalog(self._workspace)
         try:
             return tuple(
-                p for p in passages if catalog.collection_of(p.source, p.collection) == p.collection
+                p
+                for p in passages
+                if catalog.collection_of(p.source, p.collection) == p.collection
+                and not collections[p.collection].per_document
             )
         finally:
             await catalog.close()

@@ -7,8 +7,11 @@ import logging
 from collections.abc import AsyncIterator
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from config.errors import SetupError
 from knowledge.indexing.following import fingerprint
+from knowledge.permissions.authority import Employee
 from knowledge.sharing.owner import OwnedKnowledgeBase
 from knowledge.sharing.wire import LONGEST_LINE, line, short_address, socket_file
 
@@ -57,9 +60,12 @@ async def _answer(
         name, arguments = request["method"], request["arguments"]
         if name == "reindex":
             arguments["on_progress"] = lambda progress: tell(progress=progress)
+        if arguments.get("reader"):
+            arguments["reader"] = TypeAdapter(Employee).validate_python(arguments["reader"])
         calls = (
             owner.search,
             owner.document,
+            owner.readable,
             owner.reindex,
             owner.embed,
             owner.rate,

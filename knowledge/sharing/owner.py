@@ -12,6 +12,7 @@ from config.errors import SetupError
 from config.workspace import Workspace
 from knowledge.damage import Damaged
 from knowledge.index.index import Index
+from knowledge.indexing.confirming import Confirmer
 from knowledge.indexing.following import fingerprint, follow_settings
 from knowledge.indexing.progress import Listener
 from knowledge.indexing.run import ReindexRun
@@ -19,10 +20,13 @@ from knowledge.indexing.watching import Watcher
 from knowledge.models import Models
 from knowledge.passages.attachments import Attachments
 from knowledge.passages.excerpts import Excerpt
+from knowledge.permissions.authority import Employee
+from knowledge.permissions.rights import ANY_EMPLOYEE, Rights
 from knowledge.results import Findings, IndexState, Passage, Problem, Reindexed
 from knowledge.search.query import query_for
 from knowledge.search.searcher import Searcher
 from knowledge.search.searching import Wanted, whole_document
+from knowledge.search.view import View
 from knowledge.setup import Setup
 from knowledge.sources import Catalog
 from knowledge.sources.scan import is_url
@@ -47,6 +51,7 @@ class OwnedKnowledgeBase:
         self._run: ReindexRun | None = None
         self._problems: tuple[Problem, ...] = ()
         self._watcher: Watcher | None = None
+        self._confirmer = self._new_confirmer()
         self._changing = asyncio.Lock()
         self._rebuilding: asyncio.Task[None] | None = None
 
@@ -77,12 +82,40 @@ class OwnedKnowledgeBase:
         history: Sequence[str] = (),
         limit: int | None = None,
         judge: bool = True,
+        reader: Employee | None = None,
     ) -> Findings:
         wanted = Wanted(query_for(question, history), frozenset(collections), limit, judge)
-        return await self._look_up(lambda setup: self._searcher.search(setup, wanted))
 
-    async def document(self, source: str, collections: Collection[str]) -> list[Passage]:
-        return await self._look_up(lambda s: whole_document(self._index, s, source, collections))
+        async def look(setup: Setup, rights: Rights) -> tuple[Findings, set[str]]:
+            findings = await self._searcher.search(setup, replace(wanted, rights=rights))
+            return findings, {p.source for p in findings.passages if p.limited}
+
+        return await self._look_up(collections, reader, look)
+
+    async def document(
+        self, source: str, collections: Collection[str], reader: Employee | None = None
+    ) -> list[Passage]:
+        async def look(setup: Setup, rights: Rights) -> tuple[list[Passage], set[str]]:
+            passages = await whole_document(self._index, setup, source, collections, rights)
+            return passages, {p.source for p in passages if p.limited}
+
+        return await self._look_up(collections, reader, look)
+
+    async def readable(
+        self,
+        collections: Collection[str],
+        reader: Employee | None = None,
+        *,
+        among: Collection[str] | None = None,
+        ask_services: bool = False,
+    ) -> dict[str, str]:
+        async def look(setup: Setup, rights: Rights) -> tuple[dict[str, str], set[str]]:
+            indexed = (await self._index.documents(among)).values()
+            documents = await View(self._index, setup, collections, rights).readable(indexed)
+            limited = {d.source for d in documents if d.limited and ask_services}
+            return {d.source: d.collection for d in documents}, limited
+
+        return await self._look_up(collections, reader, look)
 
     def expect(self, question: str, collections: Collection[str], *, judge: bool = True) -> None:
         wanted = Wanted(query_for(question, ()), frozenset(collections), None, judge)
@@ -105,7 +138,8 @@ class OwnedKnowledgeBase:
         return await self._attachments.read(self.workspace, name, content)
 
     async def state(self) -> IndexState:
-        state = await self._mending(lambda: self._index.state(self._setup.unembedded))
+        setup = self._setup
+        state = await self._mending(lambda: self._index.state(setup.unembedded, setup.lifetimes))
         return replace(state, problems=self._problems)
 
     async def check(self, *, thorough: bool) -> None:
@@ -115,8 +149,10 @@ class OwnedKnowledgeBase:
         await self._insist_on_documents()
 
     async def indexed(self) -> dict[str, str]:
-        documents = await self._mending(self._index.documents)
-        return {source: d.collection for source, d in documents.items() if d.collection}
+        documents = (await self._mending(self._index.documents)).values()
+        places = {d.source: d.collection for d in documents if d.collection and not d.readers}
+        per_document = self._setup.lifetimes
+        return places | (await self.readable(per_document) if per_document else {})
 
     async def use(self, workspace: Workspace) -> None:
         if workspace.settings.qdrant != self.workspace.settings.qdrant:
@@ -150,12 +186,20 @@ class OwnedKnowledgeBase:
         self._problems = tuple(dict.fromkeys([*not_seen_again, *result.problems]))
         return result
 
-    async def _look_up(self, look: Callable[[Setup], Awaitable[T]]) -> T:
+    async def _look_up(
+        self,
+        collections: Collection[str],
+        reader: Employee | None,
+        look: Callable[[Setup, Rights], Awaitable[tuple[T, set[str]]]],
+    ) -> T:
         async def once(setup: Setup) -> T:
             if self._index.lost:
                 await asyncio.wait([self._rebuild()], timeout=REBUILD_SECONDS)
                 await self._insist_on_documents()
-            return await look(setup)
+            if setup.lifetimes.keys().isdisjoint(collections):
+                return (await look(setup, ANY_EMPLOYEE))[0]
+            await self._confirmer.catch_up()
+            return await setup.enquiries.on_behalf_of(reader, partial(look, setup))
 
         while True:
             setup, space = self._setup, self._index.space
@@ -200,9 +244,20 @@ class OwnedKnowledgeBase:
         setup = self._setup
         if self._serving and setup.workspace.settings.retrieval.watch:
             self._watcher = Watcher(setup, self._reindex)
+        self._confirmer = self._new_confirmer()
+        if self._serving:
+            self._confirmer.start()
         await follow_settings(self._index, setup)
 
+    def _new_confirmer(self) -> Confirmer:
+        def read_again() -> None:
+            if self._watcher:
+                self._watcher.refresh(remote=True)
+
+        return Confirmer(self._index, self._setup, read_again)
+
     async def _stop_watching(self) -> None:
+        await self._confirmer.stop()
         watcher, self._watcher = self._watcher, None
         if watcher:
             await watcher.stop()

@@ -1,10 +1,12 @@
 """All the sources of a workspace."""
 
 import asyncio
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
 from config.workspace import Workspace
+from knowledge.permissions.authority import Authority
 from knowledge.sources.feishu.addresses import parse_address
 from knowledge.sources.folders import Folders
 from knowledge.sources.scan import Entry, Fetched, Scan, is_url
@@ -40,6 +42,13 @@ class Catalog:
         asked = (c.refresh_minutes * 60 for c in collections if any(map(is_url, c.sources)))
         return min(asked, default=None)
 
+    @property
+    def authorities(self) -> Sequence[Authority]:
+        return []
+
+    def authority_of(self, source: str) -> Authority | None:
+        return None
+
     def is_affected_by(self, path: str) -> bool:
         """Whether a change at this path may change what is indexed. Blocks."""
         return self._folders.is_affected_by(path)
@@ -53,6 +62,7 @@ class Catalog:
             whole.problems += scan.problems
             whole.unlisted |= scan.unlisted
             whole.skipped += scan.skipped
+            whole.permissions |= scan.permissions
         return whole
 
     async def fetch(self, entry: Entry, etag: str = "") -> Fetched | None:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from knowledge.permissions.authority import Permission
 from knowledge.results import Problem
 
 
@@ -40,6 +41,8 @@ class Scan:
     """Documents and folders about which this scan learnt nothing."""
     skipped: Counter[tuple[str, str]] = field(default_factory=Counter)
     """Files that are not documents, by collection and extension."""
+    permissions: dict[str, Permission] = field(default_factory=dict)
+    """By source, for collections with `access: source`. An entry without one is hidden."""
 
     def may_still_exist(self, source: str) -> bool:
         """Whether a document that is not among the entries must be kept all the same."""

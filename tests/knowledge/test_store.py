@@ -77,7 +77,7 @@ def test_the_embedded_store_asks_to_be_refilled_once_it_is_mostly_waste(tmp_path
 
 def test_moves_counts_and_removes(store):
     store.add([point(10), point(11), point(20)])
-    store.set_collection([10, 11], "secret")
+    store.set_compartment([10, 11], "secret")
     assert list(store.by_keywords({APPLE: 1}, OPEN, 9)) == [20]
     store.remove([11, 99])
     assert (store.count(), store.count([1]), store.count([])) == (2, 1, 0)

@@ -14,7 +14,13 @@ from tests.knowledge.company import best, sources
 from tests.knowledge.test_local_models import write_model
 
 FORMER = "ibm-granite/granite-embedding-107m-multilingual"
-AS_FORMAT_2 = """
+AS_FORMAT_3 = """
+ALTER TABLE versions DROP readers;
+DROP TABLE readers;
+DROP TABLE permissions;
+PRAGMA user_version = 3;
+"""
+AS_FORMAT_2 = f"""{AS_FORMAT_3}
 ALTER TABLE versions DROP date;
 ALTER TABLE passages DROP describes;
 DROP TABLE next_vectors;
