@@ -12,7 +12,7 @@ from langgraph.types import Command, Interrupt
 from langsmith import tracing_context
 
 from agent.answering.answer import Answer
-from agent.checkpoints.paused import PausedCall, close, unanswered_calls, with_arguments
+from agent.checkpoints.paused import Fork, PausedCall, close, unanswered_calls, with_arguments
 from agent.checkpoints.store import Checkpoints, on_thread
 from agent.graph import Graph
 from agent.graphs import Graphs
@@ -72,7 +72,7 @@ class Agent:
 
     async def answer(self, thread: str, turn: Turn) -> Outcome:
         if kind := self._masker.blocked_in(turn.question):
-            turn.trace.outcome = "blocked"
+            turn.state.trace.outcome = "blocked"
             return Outcome(Answer(BLOCKED(turn.language, kind=kind)))
         start = {"messages": [HumanMessage(turn.message)]}
         run = asyncio.create_task(self._finish(thread, start, turn))
@@ -86,7 +86,7 @@ class Agent:
         finally:
             await cancel(run)
         await self.checkpoints.forget(thread)  # It may have stopped between a call and its result.
-        turn.trace.outcome, turn.cache_key = "interrupted", None
+        turn.state.trace.outcome, turn.state.cache_key = "interrupted", None
         return Outcome(Answer(INTERRUPTED(turn.language)))
 
     async def remember(self, thread: str, exchanges: Sequence[str]) -> None:
@@ -94,22 +94,22 @@ class Agent:
         speakers = (HumanMessage, AIMessage)
         await self._append(thread, [speakers[i % 2](text) for i, text in enumerate(exchanges)])
 
-    async def park(self, fork: str, paused: PausedCall) -> None:
+    async def park(self, fork: Fork, paused: PausedCall) -> None:
         """Keep a paused run on a private thread of its own."""
-        await self.checkpoints.forget(fork)
-        await self._append(fork, with_arguments(paused.messages, paused.args))
+        await self.checkpoints.forget(fork.thread)
+        await self._append(fork.thread, with_arguments(paused.messages, paused.args))
 
-    async def parked_call(self, fork: str) -> Permit | None:
-        calls = unanswered_calls(await self.checkpoints.messages(fork))
+    async def parked_call(self, fork: Fork) -> Permit | None:
+        calls = unanswered_calls(await self.checkpoints.messages(fork.thread))
         return Permit(calls[0]["name"], calls[0]["args"]) if calls else None
 
-    async def resume(self, fork: str, turn: Turn, *, with_history: bool) -> Outcome:
-        """Carry a parked run on with `turn.permit`. The fork stays as it is, for a retry."""
-        permit = turn.permit
+    async def resume(self, fork: Fork, turn: Turn, *, with_history: bool) -> Outcome:
+        """Carry a parked run on with its permit. The fork stays as it is, for a retry."""
+        permit = turn.state.permit
         assert permit is not None
-        messages = await self.checkpoints.messages(fork) if with_history else []
+        messages = await self.checkpoints.messages(fork.thread) if with_history else []
         messages = messages or [*PausedCall.typed(turn.question, permit.tool, permit.args).messages]
-        run = f"{fork}:run"
+        run = f"{fork.thread}:run"
         await self.checkpoints.forget(run)
         try:
             # Replaying the interrupt needs no model call, and works on a graph that has changed.
@@ -121,33 +121,33 @@ class Agent:
     def _graph_for(self, turn: Turn) -> Graph:
         budget = self._settings.middleware.daily_tokens
         # What an approver has allowed is carried out, and reported, whatever it costs.
-        approved = turn.permit and turn.permit.tool in self._settings.approvals.tools
+        approved = turn.state.permit and turn.state.permit.tool in self._settings.approvals.tools
         if self._graphs.quoting and budget and turn.tokens_today >= budget and not approved:
             return self._graphs.quoting
         return self._graphs.on(turn.platform).graph
 
     async def _finish(self, thread: str, start: Any, turn: Turn) -> Outcome:
         graph, limits = self._graph_for(turn), self._settings.middleware.call_limits
-        turn.deadline = asyncio.get_running_loop().time() + limits.seconds
+        turn.state.deadline = asyncio.get_running_loop().time() + limits.seconds
         if graph is self._graphs.quoting:
-            turn.notes.append(BUDGET_SPENT)
+            turn.state.notes.append(BUDGET_SPENT)
         try:
             messages, interrupts = await _stream(graph, thread, start, turn)
-            if interrupts and turn.permit and not turn.permit.used:
+            if interrupts and turn.state.permit and not turn.state.permit.used:
                 approval: Command[Any] = Command(resume={"decisions": [{"type": "approve"}]})
                 messages, interrupts = await _stream(graph, thread, approval, turn)
         except ModelCallLimitExceededError:
-            turn.trace.outcome = "stopped"
+            turn.state.trace.outcome = "stopped"
             await self._append(thread, [AIMessage(answers.TOO_MANY_STEPS(turn.language))])
             return Outcome(Answer(answers.TOO_MANY_STEPS(turn.language)))
         if interrupts:
-            turn.trace.outcome = "paused"
+            turn.state.trace.outcome = "paused"
             return Outcome(Answer(), await self._fork(thread, messages, interrupts[0]))
         written = messages[-1].text
         answer = await in_thread_if_long(
             len(written), lambda: Answer.vetted(written, turn.evidence)
         )
-        turn.cited = answer.sources
+        turn.state.cited = answer.sources
         if not answer.text:
             return Outcome(Answer(answers.NOT_IN_DOCUMENTS(turn.language)))
         return Outcome(answer, written=written)
@@ -187,7 +187,7 @@ async def _stream(
     speaking = False
     # Whatever the environment says, only what was said in public goes to a tracing service.
     tracing = tracing_context(enabled=None if turn.clearance.public else False)
-    with tracing, closing(Meter(turn.trace)) as meter:
+    with tracing, closing(Meter(turn.state.trace)) as meter:
         async for event in graph.astream(
             start,
             {**on_thread(thread), "callbacks": [meter]},
@@ -198,11 +198,11 @@ async def _stream(
             match event:
                 case "custom", Speech.BEGINS:
                     speaking = True
-                    turn.draft.restart()
+                    turn.state.draft.restart()
                 case "custom", Speech.ENDS:
                     speaking = False
                 case "messages", (AIMessageChunk() as chunk, _) if speaking and chunk.text:
-                    turn.draft.write(chunk.text)
+                    turn.state.draft.write(chunk.text)
                 case "values", dict(state):
                     messages = state.get("messages", messages)
                     interrupts = state.get("__interrupt__", interrupts)

@@ -83,7 +83,33 @@ class Host:
 
 
 @dataclass
+class RunState:
+    """What changes while the agent works on a turn."""
+
+    label: Label = field(default_factory=Label)
+    """What the conversation has seen, this turn included."""
+    permit: Permit | None = None
+    notes: list[Text] = field(default_factory=list)
+    """Small print for the answer, such as that the model was down."""
+    evidence: Evidence = field(default_factory=Evidence)
+    draft: Draft = field(default_factory=Draft)
+    trace: Trace = field(default_factory=Trace)
+    grade: Grade | None = None
+    deadline: float | None = None
+    """By the event loop's clock. No model or tool is waited for beyond it."""
+    searches: int = 0
+    """By the model, after the first look."""
+    cited: Sequence[Passage] = ()
+    quoted: Quoted | None = None
+    """Set if the quoting model wrote the reply."""
+    cache_key: str | None = None
+    """Set if the answer may be given again, to anyone whose request has this key."""
+
+
+@dataclass(frozen=True)
 class Turn:
+    """What the agent is given for one message. A copy made by `replace` shares its `state`."""
+
     question: str
     language: Language
     clearance: Clearance
@@ -91,10 +117,8 @@ class Turn:
     host: Host = field(default_factory=Host)
     asker: Asker | None = None
     platform: Platform | None = None
-    label: Label = field(default_factory=Label)
     released: Sequence[Passage] = ()
     """What approvers released earlier in this conversation."""
-    permit: Permit | None = None
     may_ask: bool = True
     """Whether a call may pause the run for an approval or a hand-off."""
     passage_count: int | None = None
@@ -112,22 +136,11 @@ class Turn:
     images: Sequence[Image] = ()
     tokens_today: int = 0
     """What the asker has spent before this turn, where there is a budget."""
-    grade: Grade | None = None
-    deadline: float | None = None
-    """By the event loop's clock. No model or tool is waited for beyond it."""
+    state: RunState = field(default_factory=RunState)
 
-    evidence: Evidence = field(default_factory=Evidence)
-    draft: Draft = field(default_factory=Draft)
-    trace: Trace = field(default_factory=Trace)
-    cited: Sequence[Passage] = ()
-    quoted: Quoted | None = None
-    """Set if the quoting model wrote the reply."""
-    searches: int = 0
-    """By the model, after the first look."""
-    notes: list[Text] = field(default_factory=list)
-    """Small print for the answer, such as that the model was down."""
-    cache_key: str | None = None
-    """Set if the answer may be given again, to anyone whose request has this key."""
+    @property
+    def evidence(self) -> Evidence:
+        return self.state.evidence
 
     @property
     def is_small_talk(self) -> bool:
@@ -154,7 +167,7 @@ class Turn:
         A model that reads a whole budget of passages need not wait for the reranker. It is used
         to find the `best` few, and to decide whether a restricted collection is read unasked.
         """
-        step = self.trace.begin(Step("search", asked=query))
+        step = self.state.trace.begin(Step("search", asked=query))
         asked_for = frozenset(collections)
         unasked = (
             asked_for - self.clearance.open if asked_for & self.clearance.open else frozenset()
@@ -172,13 +185,15 @@ class Turn:
         passages = [p for p in findings.passages if p.collection not in left_out]
         in_the_open = (p for p in passages if p.collection in self.clearance.open)
         step.hits = tuple(Hit(p.source, round(p.score, 3)) for p in in_the_open)
-        self.trace.end(step, OK if findings.found else "nothing relevant")
+        self.state.trace.end(step, OK if findings.found else "nothing relevant")
         if restricted := [p for p in passages if p.collection not in self.clearance.open]:
             await self.host.reading(restricted)
         seen = frozenset(p.collection for p in passages)
-        self.label |= Label(open=seen & self.clearance.open, restricted=seen - self.clearance.open)
-        if self.grade and passages:
-            graded = await self.grade("\n".join([*history[-2:], query]), passages)
+        self.state.label |= Label(
+            open=seen & self.clearance.open, restricted=seen - self.clearance.open
+        )
+        if self.state.grade and passages:
+            graded = await self.state.grade("\n".join([*history[-2:], query]), passages)
             if graded is not None:
                 passages = strong = graded
         self.evidence.found, self.evidence.understood = passages, findings.question

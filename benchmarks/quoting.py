@@ -53,7 +53,7 @@ async def ask(agent, knowledge, collections, asked, show):
     result = Result(
         bool(evidence),
         bool(evidence) and holds(reply, evidence),
-        turn.quoted.kind == "answer",
+        turn.state.quoted.kind == "answer",
         len(reply.encode()),
         time.process_time() - began,
     )

@@ -1,5 +1,6 @@
 """A run that stopped at a tool call, and how it is taken out of its conversation."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -49,3 +50,20 @@ def with_arguments(messages: Sequence[AnyMessage], args: dict[str, Any]) -> list
     calls = [{**call, "args": args} if call in waiting else call for call in last.tool_calls]
     edited = last.model_copy(update={"tool_calls": calls})
     return [*messages[:index], edited, *messages[index + 1 :]]
+
+
+@dataclass(frozen=True)
+class Fork:
+    """The private thread on which a paused call waits: one of those that a turn has made."""
+
+    turn: str
+    number: int = 0
+
+    @property
+    def thread(self) -> str:
+        return f"fork:{self.turn}:{self.number}"
+
+    @classmethod
+    def of_thread(cls, thread: str) -> Self | None:
+        found = re.match(r"fork:([^:]+):(\d+)", thread)
+        return cls(found[1], int(found[2])) if found else None

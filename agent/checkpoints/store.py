@@ -1,7 +1,7 @@
 """Where conversations are checkpointed."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from datetime import datetime
 from pathlib import Path
@@ -11,6 +11,8 @@ from langchain_core.messages import AnyMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
+
+from agent.checkpoints.paused import Fork
 
 
 def on_thread(thread: str) -> RunnableConfig:
@@ -41,6 +43,10 @@ class Checkpoints(ABC):
 
     async def forget(self, thread: str) -> None:
         await self.saver.adelete_thread(thread)
+
+    async def forks_of(self, turns: Collection[str]) -> list[str]:
+        forks = {thread: Fork.of_thread(thread) for thread in await self.threads()}
+        return [thread for thread, fork in forks.items() if fork and fork.turn in turns]
 
     @abstractmethod
     async def threads(self) -> set[str]: ...

@@ -19,8 +19,8 @@ class AnswerCache(Middleware):
 
     async def awrap_model_call(self, request: Request, handler: CallModel) -> Response:
         turn = turn_of(request)
-        turn.cache_key = None
-        own_material = turn.label.sensitive or turn.background or turn.attached or turn.images
+        turn.state.cache_key = None
+        own_material = turn.state.label.sensitive or turn.background or turn.attached or turn.images
         if own_material or len(request.messages) > 1 or not turn.evidence.passages:
             return await handler(request)
         asked = " ".join(request.messages[0].text.split()).casefold().rstrip("?？.。! ")
@@ -35,11 +35,11 @@ class AnswerCache(Middleware):
         )
         key = sha256(repr(seen).encode(errors="replace")).hexdigest()
         if (written := await turn.host.recall(key)) is not None:
-            turn.cache_key, turn.trace.outcome = key, "cached"
+            turn.state.cache_key, turn.state.trace.outcome = key, "cached"
             return ModelResponse([AIMessage(written)])
         response = await handler(request)
         # What a fallback wrote must not outlast the outage.
-        second_best = turn.notes or turn.trace.model_failed
+        second_best = turn.state.notes or turn.state.trace.model_failed
         if not second_best and not getattr(response.result[-1], "tool_calls", None):
-            turn.cache_key = key
+            turn.state.cache_key = key
         return response

@@ -23,7 +23,7 @@ class AnswerCheck(Middleware):
     async def awrap_model_call(self, request: Request, handler: CallModel) -> Response:
         turn, response = turn_of(request), await handler(request)
         reply = response.result[-1]
-        if getattr(reply, "tool_calls", None) or turn.quoted or turn.is_small_talk:
+        if getattr(reply, "tool_calls", None) or turn.state.quoted or turn.is_small_talk:
             return response
         besides = "\n".join(
             [*_trusted(request.messages), turn.evidence.situation, *turn.evidence.remarks]
@@ -39,7 +39,7 @@ class AnswerCheck(Middleware):
             named = [*unverified[:MOST_NAMED], *["…"] * (len(unverified) > MOST_NAMED)]
             figures = as_markdown(COMMA(turn.language).join(named))
             text += f"\n\n{UNVERIFIED(turn.language, figures=figures)}"
-            turn.cache_key = None
+            turn.state.cache_key = None
         return replace(
             response, result=[*response.result[:-1], reply.model_copy(update={"content": text})]
         )

@@ -60,7 +60,7 @@ async def _look(turn: Turn, earlier: Sequence[AnyMessage], resumed: bool) -> str
     # A resumed run has looked already, and came here for the result of its paused call.
     if resumed or turn.is_small_talk:
         return ""
-    turn.draft.doing(answers.SEARCHING(turn.language))
+    turn.state.draft.doing(answers.SEARCHING(turn.language))
     collections = turn.clearance.searchable - turn.elsewhere
     found = [await turn.search(turn.query or turn.question, collections, _exchanges(earlier))]
     if turn.released:

@@ -26,7 +26,7 @@ class Grader(Middleware):
 
     async def awrap_model_call(self, request: Request, handler: CallModel) -> Response:
         turn = turn_of(request)
-        turn.grade = partial(self._grade, turn.deadline)
+        turn.state.grade = partial(self._grade, turn.state.deadline)
         return await handler(request)
 
     async def _grade(

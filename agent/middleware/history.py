@@ -53,7 +53,7 @@ class Summary(Middleware):
         self, state: AgentState[Any], runtime: Runtime[Turn]
     ) -> dict[str, Any] | None:
         try:
-            async with asyncio.timeout_at(runtime.context.deadline):
+            async with asyncio.timeout_at(runtime.context.state.deadline):
                 return await self._summarizing.abefore_model(state, runtime)
         except Exception as error:
             log.info("The conversation stays whole for want of a summary: %s", type(error).__name__)

@@ -24,16 +24,16 @@ class LastResort(Middleware):
     async def awrap_model_call(self, request: Request, handler: CallModel) -> Response:
         turn = turn_of(request)
         try:
-            async with asyncio.timeout_at(turn.deadline):
+            async with asyncio.timeout_at(turn.state.deadline):
                 return await handler(request)
         except GraphBubbleUp:
             raise
         except Exception as error:
             # What an approver released is sent once, so half an answer would lose the rest.
             if isinstance(error, CutShort) and error.written and not turn.evidence.just_released:
-                turn.notes.append(CUT_SHORT)
-                turn.trace.outcome = "cut"
+                turn.state.notes.append(CUT_SHORT)
+                turn.state.trace.outcome = "cut"
                 return ModelResponse([AIMessage(f"{error.written} …")])
-            if not turn.trace.model_failed:
+            if not turn.state.trace.model_failed:
                 log.warning("Middleware around the model failed: %s", type(error).__name__)
             return ModelResponse([await self.quoting.ainvoke(request.messages)])

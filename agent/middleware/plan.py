@@ -24,7 +24,7 @@ class Plan(TodoListMiddleware[Turn, Any]):
                 f"{MARKS[todo['status']]} {' '.join(todo['content'].split())[:STEP_LENGTH]}"
                 for todo in result.update["todos"][:MOST_SHOWN]
             )
-            draft = turn_of(request).draft
+            draft = turn_of(request).state.draft
             draft.plan = "  ".join(steps)
             draft.doing("")
         return result

@@ -26,7 +26,7 @@ def staged_prompt(prompts: Mapping[str, str], collections: Mapping[str, Collecti
             listing = (f"- {name}: {collections[name].description}" for name in names)
             parts.append("\n".join([prompts["restricted"], *listing]))
         present = {
-            "private": turn.label.sensitive,
+            "private": turn.state.label.sensitive,
             "thread": any("</thread>" in message.text for message in request.messages),
             "excerpts": any(p.partial for p in passages) and not turn.clearance.outsider,
             "older_version": any(passage.superseded for passage in passages),
@@ -45,4 +45,4 @@ def _stage(request: Request) -> str:
         if may_report(turn) and month_requested(turn.question) is not None:
             return "report_request"
         return "small_talk" if turn.is_small_talk else "first_look"
-    return "judge" if turn.searches < MOST_SEARCHES else "answer_now"
+    return "judge" if turn.state.searches < MOST_SEARCHES else "answer_now"

@@ -15,7 +15,7 @@ class ToolBounds(Middleware):
         self.settings = settings
 
     async def awrap_tool_call(self, request: ToolCallRequest, handler: CallTool) -> ToolResult:
-        deadline = turn_of(request).deadline
+        deadline = turn_of(request).state.deadline
         async with asyncio.timeout(self.settings.timeout), asyncio.timeout_at(deadline):
             result = await handler(request)
         if not isinstance(result, ToolMessage):

@@ -40,7 +40,7 @@ class ToolOffer(Middleware):
         if isinstance(tool, BaseTool):
             return tool.name in self.rules and self.rules[tool.name].offered(turn)
         # The provider runs this one itself, so nothing here could hold a call for approval.
-        closed = turn.label.sensitive or turn.clearance.outsider
+        closed = turn.state.label.sensitive or turn.clearance.outsider
         return not closed and tool.get("name", tool.get("type")) in self.safe
 
 
@@ -54,16 +54,16 @@ class ToolGuard(Middleware):
         turn, call = turn_of(request), request.tool_call
         rule = self.rules.get(call["name"])
         # A name that the model made up could say anything.
-        step = turn.trace.begin(Step("tool", call["name"] if rule else "(unknown)"))
-        if rule and turn.permit and _is_permitted(request):
-            turn.permit.used = True
+        step = turn.state.trace.begin(Step("tool", call["name"] if rule else "(unknown)"))
+        if rule and turn.state.permit and _is_permitted(request):
+            turn.state.permit.used = True
         elif not rule or not rule.offered(turn) or rule.pauses(turn, call["args"]):
-            turn.trace.end(step, "refused")
+            turn.state.trace.end(step, "refused")
             refusal = "This tool is not available now. Answer without it."
             return ToolMessage(refusal, tool_call_id=call["id"], name=call["name"], status="error")
         if not rule.handed_over:
             step.asked = json.dumps(call["args"], ensure_ascii=False)
-        turn.draft.doing(rule.activity(turn.language, tool=call["name"]))
+        turn.state.draft.doing(rule.activity(turn.language, tool=call["name"]))
         if rule.side_effects:
             await turn.host.acting(call["name"])
         outcome = "cancelled"
@@ -71,7 +71,7 @@ class ToolGuard(Middleware):
             result = await handler(request)
             outcome = "failed" if getattr(result, "status", "") == "error" else OK
         finally:
-            turn.trace.end(step, outcome)
+            turn.state.trace.end(step, outcome)
         if isinstance(result, ToolMessage) and outcome == OK:
             # A tool that echoes its arguments does not make the model's own URL a source.
             turn.evidence.urls |= urls_in(result.text) - urls_in(str(call["args"]))
@@ -97,7 +97,7 @@ def pause_for_people(rules: Mapping[str, ToolRule]) -> Middleware:
 
 
 def _is_permitted(request: ToolCallRequest) -> bool:
-    permit, call = turn_of(request).permit, request.tool_call
+    permit, call = turn_of(request).state.permit, request.tool_call
     return bool(
         permit and not permit.used and (permit.tool, permit.args) == (call["name"], call["args"])
     )

@@ -49,10 +49,10 @@ class QuotingModel(BaseChatModel):
         self, messages: list[BaseMessage], *args: Any, **kwargs: Any
     ) -> ChatResult:
         turn = get_runtime(Turn).context
-        if self.note and self.note not in turn.notes:
-            turn.notes.append(self.note)
-        last, turn.quoted = messages[-1], Quoted("answer")
-        if isinstance(last, ToolMessage) and turn.permit and last.name not in OWN_TOOLS:
+        if self.note and self.note not in turn.state.notes:
+            turn.state.notes.append(self.note)
+        last, turn.state.quoted = messages[-1], Quoted("answer")
+        if isinstance(last, ToolMessage) and turn.state.permit and last.name not in OWN_TOOLS:
             # An approved tool has run, and the asker must learn what came of it.
             lead = TOOL_FAILED if last.status == "error" else answers.TOOL_SAID
             reply = AIMessage(
@@ -78,17 +78,17 @@ class QuotingModel(BaseChatModel):
             return AIMessage(_advice(turn.reports.briefing, turn))
         month = month_requested(turn.question)
         if first_call and month is not None and may_report(turn):
-            turn.quoted = None  # A real model may be back for the next step.
+            turn.state.quoted = None  # A real model may be back for the next step.
             return _call(USAGE_REPORT, month=month)
         earlier = [m.text for m in messages if isinstance(m, HumanMessage)][:-1]
         asked_before = "".join(earlier[-1:]).rpartition("</thread>")[2]
-        said, turn.quoted = await reply_to(turn, asked_before, self.collections)
-        offer = turn.quoted.offer
+        said, turn.state.quoted = await reply_to(turn, asked_before, self.collections)
+        offer = turn.state.quoted.offer
         return AIMessage(said, response_metadata=offer.metadata if offer else {})
 
 
 def _remark(text: Text, turn: Turn) -> AIMessage:
-    turn.quoted = Quoted("remark")
+    turn.state.quoted = Quoted("remark")
     return AIMessage(text(turn.language))
 
 

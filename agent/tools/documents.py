@@ -138,7 +138,7 @@ def _may_query(turn: Turn) -> bool:
 
 
 def _may_read(turn: Turn) -> bool:
-    reads = sum(step.name == READ_DOCUMENT for step in turn.trace.steps)
+    reads = sum(step.name == READ_DOCUMENT for step in turn.state.trace.steps)
     return reads < MOST_READS and bool(_ours(turn))
 
 

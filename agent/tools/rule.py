@@ -31,7 +31,7 @@ class ToolRule:
 
     def offered(self, turn: Turn) -> bool:
         # An approver reads a call's arguments, so a gated tool is a way out too.
-        if (self.outbound or self.gated) and turn.label.sensitive:
+        if (self.outbound or self.gated) and turn.state.label.sensitive:
             return False
         return self.available(turn) and (turn.may_ask or not self.gated)
 

@@ -26,9 +26,9 @@ async def search_knowledge(query: str, runtime: ToolRuntime[Any]) -> str:
 async def search_restricted(collection: str, query: str, runtime: ToolRuntime[Any]) -> str:
     """Search one restricted collection. Unless the person may read it, an approver is asked."""
     turn: Turn = runtime.context
-    if turn.permit and turn.permit.passages is not None:
-        turn.label |= Label(released=frozenset({collection}))
-        passages, turn.permit = turn.permit.passages, None
+    if turn.state.permit and turn.state.permit.passages is not None:
+        turn.state.label |= Label(released=frozenset({collection}))
+        passages, turn.state.permit = turn.state.permit.passages, None
         turn.evidence.just_released = passages
         return show(turn.evidence.add(passages, released=True), runtime)
     if collection not in turn.clearance.searchable:
@@ -38,9 +38,9 @@ async def search_restricted(collection: str, query: str, runtime: ToolRuntime[An
 
 async def _search(query: str, collections: frozenset[str], runtime: ToolRuntime[Any]) -> str:
     turn: Turn = runtime.context
-    if turn.searches >= MOST_SEARCHES:
+    if turn.state.searches >= MOST_SEARCHES:
         return "No more searches are possible."
-    turn.searches += 1
+    turn.state.searches += 1
     return show(await turn.search(query, collections), runtime)
 
 
@@ -55,7 +55,9 @@ def show(results: str, runtime: ToolRuntime[Any], remarks: Sequence[str] = ()) -
 
 RULES = [
     ToolRule(
-        search_knowledge, answers.SEARCHING, available=lambda turn: turn.searches < MOST_SEARCHES
+        search_knowledge,
+        answers.SEARCHING,
+        available=lambda turn: turn.state.searches < MOST_SEARCHES,
     ),
     ToolRule(
         search_restricted,

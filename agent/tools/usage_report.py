@@ -20,7 +20,7 @@ async def usage_report(runtime: ToolRuntime[Any], month: str = "", figure: str =
     it, or empty for the latest. If they ask for one of their figures, name it in `figure`."""
     turn: Turn = runtime.context
     assert turn.reports is not None
-    turn.label |= Label(personal=True)
+    turn.state.label |= Label(personal=True)
     if figure.strip():
         return await turn.reports.figure(figure, month)
     briefing = await turn.reports.prepare(month)

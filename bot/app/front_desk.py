@@ -6,8 +6,7 @@ from collections.abc import Callable
 from contextlib import AsyncExitStack
 from dataclasses import replace
 
-from sqlalchemy import select
-
+from bot.app.features import installed_features
 from bot.app.intake import Intake
 from bot.app.router import MessageRouter
 from bot.chat.cards import Card
@@ -16,36 +15,16 @@ from bot.chat.protocol import ChatError
 from bot.desk.access import in_private
 from bot.desk.audit import audit_entry
 from bot.desk.commands import Commands
-from bot.desk.feature import Feature, Press
+from bot.desk.feature import Press
 from bot.desk.languages import language_for
-from bot.desk.notices import Notices
 from bot.desk.services import Services
 from bot.desk.settings_in_force import SettingsInForce
-from bot.features.admin.alerts import Alerts
-from bot.features.admin.reindex import Reindexing
-from bot.features.admin.reload import Reloading
-from bot.features.admin.retention import Retention
-from bot.features.admin.status import Status
-from bot.features.approvals.buttons import APPROVERS_ACTIONS, ApprovalButtons
-from bot.features.approvals.card_delivery import CardDelivery
-from bot.features.approvals.commands import ApprovalCommands
-from bot.features.approvals.deadlines import Deadlines
-from bot.features.approvals.grants import Grants
-from bot.features.approvals.held_documents import HeldDocuments
-from bot.features.approvals.offers import Offers
+from bot.features.approvals.buttons import APPROVERS_ACTIONS
+from bot.features.approvals.referrals import Referrals
 from bot.features.basics.commands import Basics
-from bot.features.helpdesk.experts import Experts
-from bot.features.learning.answer_cache import CacheUpkeep
-from bot.features.learning.drafts import AnswerDrafts
-from bot.features.learning.feedback import Feedback
-from bot.features.learning.gap_reports import GapReports
-from bot.features.learning.saved_answers import SavedAnswers
-from bot.features.reports.commands import Reports
 from bot.logs import log_failure
-from bot.store.conversations import ThreadName
-from bot.store.database import insert_new
+from bot.store.conversations import thread_called
 from bot.store.priority_lock import urgent
-from bot.turns.erasure import OutdatedWords
 from bot.turns.listening import expect_search, may_be_for_us
 from bot.turns.revisions import revise
 from config.base import Platform
@@ -65,34 +44,15 @@ class FrontDesk:
         self._commands = Commands()
         self._basics = Basics(services, self._commands)
         self.in_force = SettingsInForce(services, load, resources, self.settings_changed)
-        self._features: list[Feature] = [
+        services.approvals = Referrals(services)
+        services.features = features = [
             MessageRouter(services, self._commands, self._basics),
-            Notices(services),
-            OutdatedWords(services),
             self._basics,
-            ApprovalCommands(services),
-            ApprovalButtons(services),
-            Offers(services),
-            CardDelivery(services),
-            Deadlines(services),
-            Grants(services),
-            Reports(services),
-            Feedback(services),
-            Experts(services),
-            AnswerDrafts(services),
-            SavedAnswers(services),
-            CacheUpkeep(services),
-            GapReports(services),
-            Reindexing(services, self.index_changed),
-            HeldDocuments(services),
-            Status(services),
-            Retention(services),
-            Reloading(services, self.in_force),
-            Alerts(services),
+            *installed_features(services, self.in_force),
         ]
-        self._commands.add(command for f in self._features for command in f.commands())
-        self._actions = {name: act for f in self._features for name, act in f.actions().items()}
-        self.handlers = {kind: run for f in self._features for kind, run in f.jobs().items()}
+        self._commands.add(command for f in features for command in f.commands())
+        self._actions = {name: act for f in features for name, act in f.actions().items()}
+        self.handlers = {kind: run for f in features for kind, run in f.jobs().items()}
 
     @urgent
     async def receive(self, message: Message) -> None:
@@ -143,19 +103,11 @@ class FrontDesk:
 
     @urgent
     async def same_thread(self, platform: Platform, *names: str) -> str:
-        given = [name for name in names if name]
-        keys = [f"{platform}:{name}" for name in given]
         async with self.services.database.begin() as db:
-            rows = await db.scalars(select(ThreadName).where(ThreadName.name.in_(keys)))
-            known = {row.name: row.thread for row in rows}
-            thread = next((known[key] for key in keys if key in known), given[0])
-            # A lone name needs no row, and most messages in a group are not for the bot.
-            for key in set(keys) - known.keys() if len(set(keys)) > 1 else ():
-                await insert_new(db, ThreadName, name=key, thread=thread, at=self.services.now())
-        return thread
+            return await thread_called(db, platform, [*filter(None, names)], self.services.now())
 
     async def tick(self) -> None:
-        for feature in self._features:
+        for feature in self.services.features:
             try:
                 if await self._has_settings_in_force():
                     await feature.tick()
@@ -164,12 +116,8 @@ class FrontDesk:
 
     async def settings_changed(self) -> None:
         if await self._has_settings_in_force():
-            for feature in self._features:
+            for feature in self.services.features:
                 await feature.settings_changed()
-
-    async def index_changed(self) -> None:
-        for feature in self._features:
-            await feature.index_changed()
 
     async def _has_settings_in_force(self) -> bool:
         async with self.services.database() as db:

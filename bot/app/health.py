@@ -6,16 +6,14 @@ from contextlib import suppress
 
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
-from sqlalchemy import func, select
-from sqlalchemy.exc import DatabaseError
 
 from bot import metrics
 from bot.app.checkup import Checkup
 from bot.desk.services import Services
 from bot.desk.settings_in_force import SettingsInForce
 from bot.jobs.worker import JobRunner
-from bot.store.jobs import UNFINISHED, Job
-from bot.store.outages import STORAGE_ERRORS
+from bot.store.jobs import backlog
+from bot.store.outages import STORAGE_ERRORS, DatabaseError
 
 
 class Health:
@@ -63,8 +61,7 @@ class Health:
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     async def _measure_backlog(self) -> None:
-        backlog = select(func.count(), func.min(Job.created_at)).where(UNFINISHED)
         async with self._services.database() as db:
-            count, oldest = (await db.execute(backlog)).one()
+            count, oldest = await backlog(db)
         metrics.WAITING.set(count)
         metrics.OLDEST_WAIT.set((self._services.now() - oldest).total_seconds() if oldest else 0)

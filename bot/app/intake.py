@@ -6,8 +6,6 @@ from collections.abc import Coroutine, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from sqlalchemy.ext.asyncio import AsyncSession
-
 from bot import metrics
 from bot.chat.cards import Card
 from bot.chat.events import Message
@@ -15,10 +13,11 @@ from bot.chat.protocol import ChatError
 from bot.desk.context import INCOMING, Incoming
 from bot.desk.notices import NOTICE, Notice
 from bot.desk.services import Services
-from bot.jobs.inbox import Row, digest
+from bot.jobs.inbox import Row
 from bot.logs import log_failure
-from bot.store.database import insert_all_new
+from bot.store.database import Session, insert_all_new
 from bot.store.heard import Heard, heard_as_sent
+from bot.store.jobs import digest, jobs_awaited_by, known_jobs
 from bot.store.outages import STORAGE_ERRORS
 from config.language import language_of
 from config.texts import Text, answers, operations
@@ -38,10 +37,6 @@ class Arrival:
     @property
     def once(self) -> str:
         return f"{self.message.place.platform}:{self.message.id}"
-
-    @property
-    def person(self) -> str:
-        return f"{self.message.place.platform}:{self.message.sender}"
 
 
 class NotStored(Exception):
@@ -64,8 +59,8 @@ class Intake:
         await arrival.done.wait()
         metrics.MESSAGES.labels(message.place.platform, arrival.outcome).inc()
         if arrival.outcome == "failed":
-            if message.addressed and arrival.person not in self._warned:
-                self._warned.add(arrival.person)
+            if message.addressed and arrival.message.sender_id not in self._warned:
+                self._warned.add(arrival.message.sender_id)
                 self._spawn(self._warn(arrival))
             raise NotStored
 
@@ -102,11 +97,10 @@ class Intake:
         for arrival, outcome in zip(batch, outcomes, strict=True):
             arrival.outcome = outcome
 
-    async def _admit(self, db: AsyncSession, batch: Sequence[Arrival]) -> list[str]:
+    async def _admit(self, db: Session, batch: Sequence[Arrival]) -> list[str]:
         inbox, limits = self._services.inbox, self._services.settings.limits
-        known, waiting = await inbox.standing(
-            db, {digest(arrival.once) for arrival in batch}, {arrival.person for arrival in batch}
-        )
+        known = await known_jobs(db, {digest(arrival.once) for arrival in batch})
+        waiting = await jobs_awaited_by(db, {arrival.message.sender_id for arrival in batch})
         rows, heard, outcomes = [], [], []
         for arrival in batch:
             if digest(arrival.once) in known:
@@ -114,17 +108,17 @@ class Intake:
             elif len(arrival.message.text) > limits.message_characters:
                 outcomes.append("too_long")
                 rows += self._refusal(arrival, answers.TOO_LONG, arrival.once)
-            elif waiting[arrival.person] >= limits.waiting_per_person:
+            elif waiting[arrival.message.sender_id] >= limits.waiting_per_person:
                 outcomes.append("too_fast")
                 # One a minute, or the refusals would use up everybody's rate limit.
-                once = f"{arrival.person}:{self._services.now():%F %H:%M}"
+                once = f"{arrival.message.sender_id}:{self._services.now():%F %H:%M}"
                 rows += self._refusal(arrival, operations.TOO_FAST, once)
             else:
                 outcomes.append("stored")
                 rows.append(row := self._question(arrival))
                 heard.append(heard_as_sent(arrival.message, row["id"], row["created_at"]))
                 known.add(digest(arrival.once))
-                waiting[arrival.person] += 1
+                waiting[arrival.message.sender_id] += 1
         await inbox.add_rows(db, rows)
         await insert_all_new(db, Heard, heard)
         return outcomes
@@ -138,7 +132,7 @@ class Intake:
             queue=message.place.platform,
             lane="" if arrival.own_lane else message.place.conversation,
             once=arrival.once,
-            person=arrival.person,
+            person=arrival.message.sender_id,
         )
 
     def _refusal(self, arrival: Arrival, why: Text, once: str) -> list[Row]:

@@ -2,28 +2,26 @@
 
 import asyncio
 import logging
-from collections.abc import Mapping
 from dataclasses import replace
 from datetime import timedelta
-from typing import Any
 
 from bot.app.apologies import apologise, reason_not_to_start
 from bot.chat.events import Place, Room
 from bot.chat.protocol import ChatError, Unreachable
 from bot.desk import access
 from bot.desk.commands import Commands, TypedCommand, usage_card
-from bot.desk.context import INCOMING, Incoming, MessageContext, hand_off
-from bot.desk.feature import Command, Feature, Handler
+from bot.desk.context import INCOMING, Incoming, MessageContext
+from bot.desk.feature import Command, Feature, Jobs
 from bot.desk.languages import language_for, language_of_question
 from bot.desk.reply import Reply
 from bot.desk.services import Services
 from bot.features.basics.commands import Basics
-from bot.jobs.inbox import JobKind
 from bot.logs import log_failure
 from bot.people.directory import Person
 from bot.store.jobs import Job
 from bot.store.outages import STORAGE_ERRORS
 from bot.turns.conversation import note_starter
+from bot.turns.hand_off import hand_off
 from bot.turns.listening import channel_settings, is_alone_with_us, is_unprompted
 from bot.turns.revisions import may_resume
 from bot.turns.run import run_turn
@@ -41,7 +39,7 @@ class MessageRouter(Feature):
         self._commands = commands
         self._basics = basics
 
-    def jobs(self) -> Mapping[JobKind[Any], Handler]:
+    def jobs(self) -> Jobs:
         return {INCOMING: self._handle}
 
     async def _handle(self, job: Job, incoming: Incoming) -> None:
@@ -67,7 +65,7 @@ class MessageRouter(Feature):
         services, message = self.services, incoming.message
         try:
             person, room = await asyncio.gather(
-                services.people.get(f"{message.place.platform}:{message.sender}"),
+                services.people.get(message.sender_id),
                 self._room(message.place),
             )
         except ChatError as error:

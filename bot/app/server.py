@@ -73,9 +73,13 @@ class Server:
         self.desk = await stack.enter_async_context(
             open_desk(self.load, storage, self.chats, self.knowledge, self.now)
         )
-        worker = JobRunner(self.desk.services, self.desk.handlers, storage, self.desk.in_force)
-        self.checkup = Checkup(self.desk.services, storage)
-        health = Health(self.desk.services, worker, self.checkup, self.desk.in_force)
+        services, in_force = self.desk.services, self.desk.in_force
+        limits, handlers = services.settings.limits, self.desk.handlers
+        worker = JobRunner(
+            services.inbox, handlers, storage, services.chats, limits, in_force.are_ours
+        )
+        self.checkup = Checkup(services, storage)
+        health = Health(services, worker, self.checkup, in_force)
         await stack.enter_async_context(self._http_server(health))
         tasks = await stack.enter_async_context(asyncio.TaskGroup())
 

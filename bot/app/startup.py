@@ -5,8 +5,6 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import datetime
 
-from sqlalchemy import select
-
 from agent.agent import Agent
 from agent.checkpoints.store import Checkpoints
 from bot.app.front_desk import FrontDesk
@@ -16,8 +14,8 @@ from bot.desk.services import Services
 from bot.jobs.inbox import Inbox
 from bot.people.directory import People
 from bot.people.people_file import read_people
-from bot.store.database import Database, open_database
-from bot.store.jobs import Job
+from bot.store.database import open_database
+from bot.store.jobs import last_job_at
 from bot.store.storage import Storage
 from config.workspace import Workspace
 from knowledge.base import KnowledgeBase
@@ -31,7 +29,7 @@ async def open_desk(
     knowledge: KnowledgeBase,
     now: Callable[[], datetime] | None = None,
 ) -> AsyncIterator[FrontDesk]:
-    """The desk takes messages in at once. It works on them while a `Worker` runs."""
+    """The desk takes messages in at once. It works on them while a `JobRunner` runs."""
     workspace = load()
     by_platform = {chat.platform: chat for chat in chats}
     async with AsyncExitStack() as resources:
@@ -39,8 +37,10 @@ async def open_desk(
         checkpoints = await resources.enter_async_context(Checkpoints.open(storage.checkpoints))
         agent = await resources.enter_async_context(Agent.open(workspace, checkpoints))
         people = People(by_platform, await asyncio.to_thread(read_people, workspace))
+        async with database() as db:
+            last_active = await last_job_at(db)
         # The playground has no platform to ask the time, and nothing real to lose.
-        clock = Clock(await _last_active(database) if by_platform.keys() - {"web"} else None)
+        clock = Clock(last_active if by_platform.keys() - {"web"} else None)
         now = now or clock.now
         inbox = Inbox(database, now)
         services = Services(
@@ -50,8 +50,3 @@ async def open_desk(
         await desk.in_force.start()
         await desk.settings_changed()
         yield desk
-
-
-async def _last_active(database: Database) -> datetime | None:
-    async with database() as db:
-        return await db.scalar(select(Job.created_at).order_by(Job.number.desc()).limit(1))

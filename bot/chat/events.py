@@ -63,6 +63,11 @@ class Message:
     """Whatever the adapter needs to read the message that this one quotes or forwards."""
 
     @property
+    def sender_id(self) -> str:
+        """As `Person.id`."""
+        return f"{self.place.platform}:{self.sender}"
+
+    @property
     def starts_thread(self) -> bool:
         return self.place.thread == self.place.reply_to
 

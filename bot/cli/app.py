@@ -180,7 +180,7 @@ def audit(
     """List requests, decisions, refused clicks, releases and direct reads."""
     from bot.cli import auditing
 
-    wanted = auditing.Filter(person, collection, action, request, since, until)
+    wanted = auditing.AuditFilter(person, collection, action, request, since, until)
     auditing.audit(context.obj, wanted, "csv" if csv else "json" if json else "text", playground)
 
 

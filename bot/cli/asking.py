@@ -60,8 +60,8 @@ async def answering(
             if asked.history:
                 await agent.remember("ask", [agent.mask(text) for text in asked.history])
             outcome = await agent.answer("ask", turn)
-            for note in turn.notes:
+            for note in turn.state.notes:
                 print(note(language), file=sys.stderr)
-            return outcome.answer, turn.trace
+            return outcome.answer, turn.state.trace
 
         yield answer

@@ -8,17 +8,14 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from sqlalchemy import select, update
-from sqlalchemy.exc import DBAPIError
-from sqlalchemy.ext.asyncio import AsyncSession
-
 from bot.cli.common import print_text, start
 from bot.store import backups, restoring
 from bot.store.audit import AuditEntry
 from bot.store.audit_salvage import carry_over
-from bot.store.database import open_database, unusable
-from bot.store.jobs import UNFINISHED, Job
-from bot.store.requests import Request
+from bot.store.database import Session, open_database, unusable
+from bot.store.jobs import unfinished_jobs
+from bot.store.outages import DatabaseError
+from bot.store.requests import Request, suspend_grants
 from bot.store.storage import Storage
 from config.errors import SetupError
 from config.workspace import Workspace
@@ -65,7 +62,7 @@ def _saved_answers(workspace: Workspace) -> Path:
 def _explained(storage: Storage) -> Iterator[None]:
     try:
         yield
-    except DBAPIError as error:
+    except DatabaseError as error:
         raise unusable(storage, error) from None
     except sqlite3.Error as error:
         raise SetupError(f"The records cannot be copied ({error}). Check the disks.") from None
@@ -79,18 +76,11 @@ async def _amend(restored: Storage, replaced: Storage, archive: Path) -> list[st
             detail = f"From {archive.name}. {trail}"
             db.add(AuditEntry(at=datetime.now(UTC), action="restored", detail=detail))
             await _doubt_unfinished_work(db)
-            grants = await _suspend_grants(db)
+            grants = await suspend_grants(db, datetime.now(UTC))  # Any may be revoked by now.
     return [
         trail,
         *[f"Grants that wait for an approver's confirmation: {grants:,}."] * bool(grants),
     ]
-
-
-async def _suspend_grants(db: AsyncSession) -> int:
-    """Any of them may have been revoked since."""
-    live = update(Request).where(Request.granted_until > datetime.now(UTC))
-    suspended = live.values(unconfirmed=True, cards_behind=True, revision=Request.revision + 1)
-    return len((await db.execute(suspended.returning(Request.id))).all())
 
 
 def _keep_later_audit(restored: Storage, replaced: Storage) -> str:
@@ -101,11 +91,10 @@ def _keep_later_audit(restored: Storage, replaced: Storage) -> str:
     return f"Audit rows newer than the backup that were kept: {salvage.kept:,}.{lost}"
 
 
-async def _doubt_unfinished_work(db: AsyncSession) -> None:
+async def _doubt_unfinished_work(db: Session) -> None:
     """The bot may have gone on after the backup, so an approved tool may have run already."""
-    await db.execute(update(Job).where(UNFINISHED).values(attempts=Job.attempts + 1))
-    for job in (await db.scalars(select(Job).where(UNFINISHED))).all():
-        resume = isinstance(job.payload, dict) and job.payload.get("resume")
-        request = resume and resume["request"] and await db.get(Request, resume["request"])
+    for job in await unfinished_jobs(db):
+        job.attempts += 1
+        request = await db.get(Request, job.request) if job.request and job.fork else None
         if request and request.collection is None:
             job.side_effect = request.tool

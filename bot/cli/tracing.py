@@ -1,18 +1,17 @@
 """`askdesk trace`."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import select
-
 from agent.tracing.trace import Step
 from bot.cli.common import print_json, print_text, start
 from bot.store.database import open_database
 from bot.store.storage import Storage
-from bot.store.turns import TurnRecord
+from bot.store.turns import TurnRecord, latest_turns
 from config.errors import SetupError
 
 LATEST = 20
@@ -39,10 +38,9 @@ def trace(root: Path, turn: str | None, json: bool, playground: bool) -> None:
         print_text("No turns are on record. Add --playground for those of the demo.")
 
 
-async def _find(storage: Storage, turn: str | None) -> list[TurnRecord]:
-    query = select(TurnRecord).order_by(TurnRecord.at.desc()).limit(LATEST)
+async def _find(storage: Storage, turn: str | None) -> Sequence[TurnRecord]:
     async with open_database(storage) as database, database() as db:
-        return list(await db.scalars(query.filter_by(id=turn) if turn else query))
+        return await latest_turns(db, LATEST, turn)
 
 
 def _steps(record: TurnRecord) -> list[Step]:

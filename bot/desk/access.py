@@ -2,12 +2,10 @@
 
 import asyncio
 
-from sqlalchemy import select
-
 from agent.clearance import Clearance, Label
 from bot.desk.services import Services
 from bot.people.directory import Person
-from bot.store.requests import Request
+from bot.store.requests import has_grant
 from config.collections import Collection
 
 
@@ -48,14 +46,8 @@ async def is_reader(services: Services, person: Person, name: str) -> bool:
         return True
     if not collection.grant_days or (person.profile.outsider and not collection.guests):
         return False
-    grant = select(Request.id).where(
-        Request.granted_until > services.now(),
-        ~Request.unconfirmed,
-        Request.collection == name,
-        Request.asker_key.in_(person.names),
-    )
     async with services.database() as db:
-        return await db.scalar(grant) is not None
+        return await has_grant(db, person.names, name, services.now())
 
 
 def may_draw_on(services: Services, clearance: Clearance, label: Label) -> bool:

@@ -1,28 +1,31 @@
 """A message, from the inbox to the moment it is handled."""
 
 from dataclasses import dataclass, replace
+from typing import Annotated
 
-from sqlalchemy.ext.asyncio import AsyncSession
+from pydantic import BeforeValidator, PlainSerializer
 
+from agent.checkpoints.paused import Fork
 from agent.clearance import Clearance, Label
 from bot.chat.cards import Card
 from bot.chat.events import Message, Place
 from bot.desk.reply import Reply
-from bot.desk.services import Services
 from bot.jobs.inbox import JobKind
 from bot.people.directory import Person
-from bot.store.database import insert_new
-from bot.store.heard import Heard, heard_as_sent
 from bot.store.jobs import Job
 from config.language import Language
 from config.texts import Text
+
+
+def _fork(stored: Fork | str) -> Fork | None:
+    return Fork.of_thread(stored) if isinstance(stored, str) else stored
 
 
 @dataclass(frozen=True)
 class Resumption:
     """A paused call to carry on with. What an approver decided stays on the request."""
 
-    fork: str
+    fork: Annotated[Fork, BeforeValidator(_fork), PlainSerializer(lambda fork: fork.thread)]
     label: Label
     language: Language
     request: str | None = None
@@ -30,6 +33,8 @@ class Resumption:
 
 @dataclass(frozen=True)
 class Incoming:
+    """A message as the inbox stores it."""
+
     message: Message
     moved_from: Place | None = None
     resume: Resumption | None = None
@@ -40,6 +45,8 @@ INCOMING = JobKind("message", Incoming)
 
 @dataclass(frozen=True)
 class MessageContext:
+    """A message, who sent it, what its readers may see, and the way to reply."""
+
     job: Job
     incoming: Incoming
     person: Person
@@ -58,7 +65,7 @@ class MessageContext:
         return self.incoming.message.place
 
     def about(self, question: str) -> "MessageContext":
-        """The same visit, with the question that the message only pointed at or wrapped."""
+        """The same context, with the question that the message only pointed at or wrapped."""
         return replace(
             self, incoming=replace(self.incoming, message=replace(self.message, text=question))
         )
@@ -66,25 +73,3 @@ class MessageContext:
     async def say(self, text: Text, /, **values: object) -> None:
         """`values` become Markdown, so escape any that are not ours."""
         await self.reply.send(Card(text=text(self.language, **values), language=self.language))
-
-
-async def hand_off(
-    services: Services,
-    db: AsyncSession,
-    message: Message,
-    once: str,
-    resume: Resumption | None = None,
-) -> None:
-    """The one way into a person's DM: carry on there, behind that DM's own turns."""
-    dm = Place.dm(message.place.platform, message.sender)
-    moved = replace(message, place=dm, addressed=True)
-    row = services.inbox.row(
-        INCOMING,
-        Incoming(moved, message.place, resume),
-        queue=dm.platform,
-        lane=dm.conversation,
-        once=f"hand-off:{once}",
-        person=f"{dm.platform}:{message.sender}",
-    )
-    if await services.inbox.add_rows(db, [row]):
-        await insert_new(db, Heard, **heard_as_sent(moved, row["id"], row["created_at"]))

@@ -2,16 +2,20 @@
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
+from agent.agent import Outcome
+from agent.turn import Permit, Turn
+from bot.chat.cards import Card
 from bot.chat.events import Click, Reaction
-from bot.desk.context import MessageContext
+from bot.desk.context import MessageContext, Resumption
 from bot.desk.services import Services
-from bot.jobs.inbox import JobKind
+from bot.jobs.inbox import Handler, JobKind
 from bot.people.directory import Person
-from bot.store.jobs import Job
+from bot.store.database import Session
 from config.language import Language
 from config.texts import Text
+from config.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -45,10 +49,12 @@ class Command:
 
 
 Action = Callable[[Press], Awaitable[Reaction]]
-Handler = Callable[[Job, Any], Awaitable[None]]
+Jobs = Mapping[JobKind[Any], Handler]
 
 
 class Feature:
+    """Overrides what it needs, and is listed in `bot/app/features.py`."""
+
     def __init__(self, services: Services) -> None:
         self.services = services
 
@@ -59,15 +65,57 @@ class Feature:
         """By `Button.action`. Each has under three seconds, and queues whatever is slow."""
         return {}
 
-    def jobs(self) -> Mapping[JobKind[Any], Handler]:
+    def jobs(self) -> Jobs:
         """A handler may run twice for one job."""
         return {}
 
     async def tick(self) -> None:
         """Called every half minute or so, for whatever has fallen due."""
 
+    async def check_settings(self, workspace: Workspace) -> None:
+        """Raise `SetupError` to keep a reload from putting these in force."""
+
     async def settings_changed(self) -> None:
         """Called at start-up and after a reload."""
 
     async def index_changed(self) -> None:
         """Called after an admin's reindex. Other changes are left to `tick`."""
+
+    async def prepare_turn(self, context: MessageContext, turn: Turn) -> Turn:
+        """The turn that the agent will be given."""
+        return turn
+
+    async def decorate_answer(
+        self, context: MessageContext, turn: Turn, outcome: Outcome, card: Card
+    ) -> Card:
+        """The card that will be sent."""
+        return card
+
+    async def stayed_silent(self, context: MessageContext, turn: Turn) -> None:
+        """A question that was not addressed to the bot got no answer."""
+
+    async def finish_turn(self, db: Session, context: MessageContext) -> None:
+        """Called in the transaction that ends the turn's job."""
+
+    async def erase_question(self, db: Session, turn: str) -> None:
+        """The turn's question was edited or deleted, so no copy of it may stay."""
+
+
+@dataclass(frozen=True)
+class Release:
+    """What a resumed turn may do."""
+
+    permit: Permit
+    may_ask_again: bool = False
+    granted: bool = False
+    """The asker was made a reader, so what they get ends with that right."""
+
+
+class ApprovalHooks(Protocol):
+    """No turn runs without these, so they are not among a `Feature`'s optional hooks."""
+
+    async def pause(self, context: MessageContext, turn: Turn, outcome: Outcome) -> bool:
+        """Send on any call that needs an approver or the asker's DM. True if that is the reply."""
+
+    async def resume(self, context: MessageContext, resume: Resumption) -> Release | None:
+        """None if the paused call may no longer be made."""

@@ -1,12 +1,10 @@
 """Which language to address a person in."""
 
-from sqlalchemy import update
-
 from bot.chat.protocol import ChatError
 from bot.desk.services import Services
 from bot.people.directory import Person
 from bot.store.conversations import Contact
-from bot.store.database import insert_new
+from bot.store.database import insert_new, set_values
 from config.language import Language, language_of
 
 
@@ -28,7 +26,7 @@ async def language_of_question(services: Services, person: Person, question: str
     if language != last:
         async with services.database.begin() as db:
             if not await insert_new(db, Contact, id=person.id, key=person.key, language=language):
-                await db.execute(update(Contact).filter_by(id=person.id).values(language=language))
+                await set_values(db, Contact, person.id, language=language)
     return language
 
 

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterable
 
-from bot.jobs.inbox import digest
+from bot.store.jobs import digest
 from config.settings import Settings
 from config.workspace import Workspace
 from knowledge.results import Passage

@@ -1,22 +1,20 @@
 """Short messages that the desk sends of its own accord, durably."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
-
-from sqlalchemy.ext.asyncio import AsyncSession
 
 from bot.chat.cards import Card
 from bot.chat.events import Place
 from bot.chat.protocol import Refused
-from bot.desk.feature import Feature, Handler
+from bot.desk.feature import Feature, Jobs
 from bot.desk.languages import language_by_id, language_for
 from bot.desk.reply import Reply
 from bot.desk.services import Services
 from bot.jobs.inbox import JobKind
 from bot.logs import log_failure
 from bot.people.directory import split_id
+from bot.store.database import Session
 from bot.store.jobs import Job
 from config.language import Language
 from config.texts import Text
@@ -33,14 +31,14 @@ class Notice:
 NOTICE = JobKind("notice", Notice)
 
 
-async def notify(services: Services, db: AsyncSession, place: Place, card: Card, once: str) -> None:
+async def notify(services: Services, db: Session, place: Place, card: Card, once: str) -> None:
     """The card waits in the inbox, so it must hold no restricted text."""
     once = f"notice:{once}:{place.conversation}"
     await services.inbox.add(db, NOTICE, Notice(place, card), queue=place.platform, once=once)
 
 
 async def notify_hourly(
-    services: Services, db: AsyncSession, place: Place, card: Card, once: str
+    services: Services, db: Session, place: Place, card: Card, once: str
 ) -> None:
     """Within an hour of the clock, only the first place hears it."""
     once = f"notice:{once}:{services.now():%F %H}"
@@ -68,7 +66,7 @@ async def notify_admins(services: Services, card: Callable[[Language], Card], on
 
 
 class Notices(Feature):
-    def jobs(self) -> Mapping[JobKind[Any], Handler]:
+    def jobs(self) -> Jobs:
         return {NOTICE: self._send}
 
     async def _send(self, job: Job, notice: Notice) -> None:

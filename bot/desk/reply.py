@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_delay, wait_exponential
 
@@ -17,13 +17,26 @@ from bot.desk.splitting import split
 from bot.logs import log_failure
 from bot.store.jobs import Job
 from bot.store.outages import STORAGE_ERRORS
-from bot.turns.answer_in_progress import LiveContent
 from config.language import Language
 from config.texts import operations
 
 log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
+
+
+class LiveContent(Protocol):
+    """Work that people can watch."""
+
+    changed: asyncio.Event
+    streamed: bool
+    """Its text only ever grows, and it is over within minutes."""
+
+    def card(self) -> Card:
+        """How it stands now, with the current activity as the note."""
+
+    async def may_be_shown(self) -> bool:
+        return True
 
 
 class Reply:

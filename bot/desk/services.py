@@ -1,8 +1,9 @@
 """What every feature of the desk works with."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta, timezone
+from typing import TYPE_CHECKING
 
 from agent.agent import Agent
 from bot.chat.protocol import Chat
@@ -14,6 +15,9 @@ from config.base import Platform
 from config.settings import Settings
 from config.workspace import Workspace
 from knowledge.base import KnowledgeBase
+
+if TYPE_CHECKING:
+    from bot.desk.feature import ApprovalHooks, Feature
 
 
 @dataclass
@@ -29,6 +33,8 @@ class Services:
     inbox: Inbox
     now: Callable[[], datetime]
     clock: Clock
+    approvals: "ApprovalHooks" = field(init=False)
+    features: Sequence["Feature"] = ()
 
     @property
     def settings(self) -> Settings:

@@ -8,19 +8,15 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import delete, select
-from sqlalchemy.ext.asyncio import AsyncSession
-
 from agent.agent import Agent
 from bot.desk.services import Services
-from bot.features.reports.records.query import DatabaseDown
-from bot.features.reports.records.source import check_records
-from bot.jobs.inbox import digest
 from bot.jobs.replicas import others_are_alive
 from bot.logs import log_failure
 from bot.people.directory import People
 from bot.people.people_file import PeopleFileRow, read_people
-from bot.store.access_in_force import AccessInForce
+from bot.store.access_in_force import AccessInForce, access_in_force
+from bot.store.database import Session, delete_rows
+from bot.store.jobs import digest
 from config.errors import SetupError
 from config.workspace import SETTINGS_FILE, Workspace
 
@@ -58,13 +54,14 @@ class SettingsInForce:
         self._records = await asyncio.to_thread(read_people, workspace)
         self._version = _version_of(workspace, self._records)
         async with self._services.database() as db:
-            in_force, alone = await db.scalar(select(AccessInForce)), not await others_are_alive(db)
+            in_force, alone = await access_in_force(db), not await others_are_alive(db)
         if alone or in_force is None or _saved_at(workspace) > in_force.written_at:
             await self._publish(self._version)
 
-    async def are_ours(self, db: AsyncSession) -> bool:
+    async def are_ours(self, db: Session) -> bool:
         """Asked before each job, click and tick."""
-        return await db.scalar(select(AccessInForce.digest)) == self._version
+        in_force = await access_in_force(db)
+        return in_force is not None and in_force.digest == self._version
 
     async def reload(self, *, for_all: bool) -> None:
         """Raises `SetupError`. With `for_all`, every replica must follow or stop answering."""
@@ -89,7 +86,7 @@ class SettingsInForce:
         services = self._services
         await self._close_replaced_agents()
         async with self._one_at_a_time, services.database() as db:
-            in_force = await db.scalar(select(AccessInForce))
+            in_force = await access_in_force(db)
         try:
             if in_force and in_force.digest != self._version:
                 await self._catch_up(in_force)
@@ -127,8 +124,8 @@ class SettingsInForce:
         self, workspace: Workspace, records: Sequence[PeopleFileRow]
     ) -> SetupError | None:
         try:
-            with suppress(DatabaseDown):
-                await check_records(workspace)
+            for feature in self._services.features:
+                await feature.check_settings(workspace)
             await self._adopt(workspace, records)
         except SetupError as error:
             return error
@@ -154,7 +151,7 @@ class SettingsInForce:
         async with self._services.database.begin() as db:
             if await db.get(AccessInForce, version):
                 return  # Its time stays, so that files saved since on another replica still count.
-            await db.execute(delete(AccessInForce))
+            await delete_rows(db, AccessInForce)
             db.add(AccessInForce(digest=version, written_at=datetime.now(UTC)))
         await self._resume_work()
 

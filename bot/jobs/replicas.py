@@ -7,12 +7,9 @@ from contextlib import asynccontextmanager, suppress
 from typing import Literal
 from uuid import uuid4
 
-from sqlalchemy import delete
-from sqlalchemy.ext.asyncio import AsyncSession
-
 from bot.logs import log_failure
 from bot.store.counters import Counter, count_up, counters
-from bot.store.database import Database
+from bot.store.database import Database, Session, delete_rows
 from bot.store.outages import STORAGE_ERRORS
 from bot.store.priority_lock import urgent
 
@@ -60,7 +57,7 @@ class Lease:
                 self._lapse.cancel()
             with suppress(*STORAGE_ERRORS):
                 async with self._database.begin() as db:
-                    await _strike_off(db, REPLICA)
+                    await delete_rows(db, Counter, name=f"beat:{REPLICA}")
 
     async def _keep_renewing(self) -> None:
         while True:
@@ -80,18 +77,14 @@ class Lease:
             for (replica, _), since in self._heard.items():
                 if now - since > self._seconds and replica != REPLICA:
                     log.warning("Replica %s has gone silent; taking over its work", replica)
-                    await _strike_off(db, replica)
+                    await delete_rows(db, Counter, name=f"beat:{replica}")
         if self._lapse and self.held:
             self._lapse.cancel()
         self._lapse = self._loop.call_at(began + self._seconds * 0.8, self._on_lapse)
 
 
-async def others_are_alive(db: AsyncSession) -> bool:
+async def others_are_alive(db: Session) -> bool:
     return bool((await counters(db, "beat:")).keys() - {REPLICA})
-
-
-async def _strike_off(db: AsyncSession, replica: str) -> None:
-    await db.execute(delete(Counter).filter_by(name=f"beat:{replica}"))
 
 
 async def tell_replicas(database: Database, order: Order) -> None:

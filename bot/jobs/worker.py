@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import timedelta
 from typing import Any
@@ -11,17 +11,16 @@ from dbos import DBOS
 
 from bot import metrics
 from bot.chat.protocol import Unreachable
-from bot.desk.feature import Handler
-from bot.desk.services import Services
-from bot.desk.settings_in_force import SettingsInForce
 from bot.jobs.dispatcher import LaneDispatcher
-from bot.jobs.inbox import DESK_QUEUE, JobKind
+from bot.jobs.inbox import DESK_QUEUE, Handler, Inbox, JobKind
 from bot.jobs.lanes import Lane, Lanes
 from bot.jobs.replicas import Lease
 from bot.logs import current_turn, log_failure
-from bot.store.jobs import MOST_FAILURES, Job
+from bot.store.database import Session
+from bot.store.jobs import MOST_FAILURES, Job, start_oldest_job
 from bot.store.outages import STORAGE_ERRORS
 from bot.store.storage import Storage
+from config.operations import Limits
 
 log = logging.getLogger(__name__)
 
@@ -34,22 +33,24 @@ LAST_CHANCES = 3
 class JobRunner:
     def __init__(
         self,
-        services: Services,
+        inbox: Inbox,
         handlers: Mapping[JobKind[Any], Handler],
         storage: Storage,
-        in_force: SettingsInForce,
+        platforms: Iterable[str],
+        limits: Limits,
+        may_start: Callable[[Session], Awaitable[bool]],
     ) -> None:
-        self._services = services
-        self._in_force = in_force
+        self._inbox, self._limits, self._may_start = inbox, limits, may_start
         self._handlers = {kind.name: (kind, handler) for kind, handler in handlers.items()}
-        self._limits = services.settings.limits
         # A queue for each platform, so that one which is down holds up no other.
-        self._queues = [DESK_QUEUE, *services.chats]
+        self._queues = (DESK_QUEUE, *platforms)
         self._lanes = Lanes(storage)
         self._lease = None
         if storage.postgres:
-            self._lease = Lease(services.database, self._limits.takeover_seconds, self._drop_all)
-        self._dispatcher = LaneDispatcher(services, self._lanes, self._queues, self._lease)
+            self._lease = Lease(inbox.database, limits.takeover_seconds, self._drop_all)
+        self._dispatcher = LaneDispatcher(
+            inbox, self._lanes, self._queues, limits.concurrent_turns, self._lease
+        )
         self._running: set[asyncio.Task[None]] = set()
         self._freed: set[str] = set()
         self._waking: asyncio.TimerHandle | None = None
@@ -69,7 +70,7 @@ class JobRunner:
         async with AsyncExitStack() as stack:
             if self._lease:
                 await stack.enter_async_context(self._lease.holding())
-            await self._services.inbox.offer_all()
+            await self._inbox.offer_all()
             stack.push_async_callback(asyncio.to_thread, self._lanes.close)
             await asyncio.to_thread(
                 self._lanes.launch, self._queues, self._limits.concurrent_turns, self._on_turn
@@ -95,20 +96,20 @@ class JobRunner:
 
     def _wake(self) -> None:
         self._waking = None
-        self._services.inbox.filled.set()  # A person's next lane may go ahead.
+        self._inbox.filled.set()  # A person's next lane may go ahead.
         for queue in () if self._stopping else self._freed:
             DBOS.wake_queue(queue)
         self._freed.clear()
 
     async def _drain(self, lane: str) -> None:
-        services, job = self._services, None
+        inbox, job = self._inbox, None
         try:
             while True:
-                async with services.database.begin() as db:
+                async with inbox.database.begin() as db:
                     if job and not job.finished_at:
-                        await services.inbox.finish(db, job)
-                    may_start = self._may_work and await self._in_force.are_ours(db)
-                    job = await services.inbox.start(db, lane) if may_start else None
+                        await inbox.finish(db, job)
+                    may_start = self._may_work and await self._may_start(db)
+                    job = await start_oldest_job(db, lane) if may_start else None
                 if job is None:
                     return
                 await self._run(job)
@@ -117,9 +118,9 @@ class JobRunner:
             log_failure(log, "A job failed and will run again", error)
 
     async def _run(self, job: Job) -> None:
-        services = self._services
+        inbox = self._inbox
         current_turn.set(job.id)
-        expired = services.now() - job.created_at > GIVE_UP_AFTER and job.attempts > LAST_CHANCES
+        expired = inbox.now() - job.created_at > GIVE_UP_AFTER and job.attempts > LAST_CHANCES
         if expired or job.failures >= MOST_FAILURES + LAST_CHANCES:
             metrics.JOBS.labels(job.kind, "abandoned").inc()
             log.error("Gave up on a %s job after %d attempts", job.kind, job.attempts - 1)
@@ -128,17 +129,15 @@ class JobRunner:
         try:
             await handler(job, kind.adapter.validate_python(job.payload))
         except Unreachable:
-            await services.inbox.note(job, excused=job.excused + 1)
+            await inbox.note(job, excused=job.excused + 1)
             raise
         except STORAGE_ERRORS as error:
-            services.database.note_failure(error)
+            inbox.database.note_failure(error)
             # A disk that is full only for the checkpoint costs a model call with each run.
             pause = timedelta(seconds=min(3**job.excused - 1, LONGEST_PAUSE))
-            await services.inbox.note(
-                job, excused=job.excused + 1, queued_at=services.now() + pause
-            )
+            await inbox.note(job, excused=job.excused + 1, queued_at=inbox.now() + pause)
             raise
-        seconds = (services.now() - job.created_at).total_seconds()
+        seconds = (inbox.now() - job.created_at).total_seconds()
         metrics.JOBS.labels(job.kind, "finished").inc()
         metrics.JOB_SECONDS.labels(job.kind).observe(seconds)
         log.info("Finished a %s job on %s after %.2f s", job.kind, job.queue, seconds)
@@ -159,4 +158,4 @@ class JobRunner:
             self._drop_all()
             await asyncio.wait(tasks)
         with suppress(*STORAGE_ERRORS):
-            await self._services.inbox.offer_all()
+            await self._inbox.offer_all()

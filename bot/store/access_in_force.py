@@ -2,8 +2,10 @@
 
 from datetime import datetime
 
+from sqlalchemy import select
 from sqlalchemy.orm import Mapped, mapped_column
 
+from bot.store.database import Session
 from bot.store.table import Table
 
 
@@ -15,3 +17,7 @@ class AccessInForce(Table):
     digest: Mapped[str] = mapped_column(primary_key=True)
     written_at: Mapped[datetime]
     """When the files that it came from were saved."""
+
+
+async def access_in_force(db: Session) -> AccessInForce | None:
+    return await db.scalar(select(AccessInForce))

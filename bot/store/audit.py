@@ -1,13 +1,15 @@
 """The audit trail. Triggers refuse any change to a row."""
 
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
+from zoneinfo import ZoneInfo
 
 from sqlalchemy import String, select
-from sqlalchemy.ext.asyncio import AsyncSession
 from sqlalchemy.orm import Mapped, mapped_column
 
+from bot.store.database import Session
 from bot.store.table import JsonOf, Table
 from knowledge.holds.records import Event
 from knowledge.results import Passage
@@ -30,6 +32,7 @@ Action = Literal[
     "opened",
     "restored",
 ]
+COLUMNS = ("at", "action", "person", "name", "email", "subject", "request", "documents", "detail")
 
 
 class AuditEntry(Table):
@@ -49,10 +52,10 @@ class AuditEntry(Table):
     """In our own words: never a document's or a person's."""
 
 
-async def record_event(db: AsyncSession, event: Event) -> None:
+async def record_event(db: Session, event: Event) -> None:
     """Once, however often it is given."""
     facts = {"at": event.at, "action": event.action, "subject": event.origin}
-    if await db.scalar(select(AuditEntry.id).filter_by(**facts)) is None:
+    if not await is_audited(db, **facts):
         moved = event.collection != event.origin
         detail = f"Now in {event.collection}." if moved else "Its access was changed to open."
         db.add(AuditEntry(**facts, **event.by, documents=event.documents, detail=detail))
@@ -60,3 +63,37 @@ async def record_event(db: AsyncSession, event: Event) -> None:
 
 def documents_of(passages: Iterable[Passage] | None) -> tuple[str, ...]:
     return tuple(dict.fromkeys(passage.source for passage in passages or ()))
+
+
+async def is_audited(db: Session, **equal: object) -> bool:
+    return await db.scalar(select(AuditEntry.id).filter_by(**equal)) is not None
+
+
+@dataclass(frozen=True)
+class AuditFilter:
+    """Which rows are wanted. `since` and `until` are local times."""
+
+    person: str | None
+    subject: str | None
+    action: str | None
+    request: str | None
+    since: datetime | None
+    until: datetime | None
+
+
+async def audit_rows(
+    db: Session, wanted: AuditFilter, zone: ZoneInfo
+) -> AsyncIterator[dict[str, Any]]:
+    request = (wanted.request or "").upper()
+    equal = {"subject": wanted.subject, "action": wanted.action, "request": request}
+    query = select(*(getattr(AuditEntry, name) for name in COLUMNS)).order_by(AuditEntry.id)
+    query = query.filter_by(**{name: value for name, value in equal.items() if value})
+    if person := wanted.person:
+        query = query.where((AuditEntry.person == person) | (AuditEntry.email == person.lower()))
+    if wanted.since:
+        query = query.where(AuditEntry.at >= wanted.since.replace(tzinfo=zone))
+    if wanted.until:
+        query = query.where(AuditEntry.at < wanted.until.replace(tzinfo=zone))
+    async for batch in (await db.stream(query)).partitions(1000):
+        for row in batch:
+            yield dict(zip(COLUMNS, row, strict=True))

@@ -1,12 +1,14 @@
 """Conversations, the names of their threads, and the people in them."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import String
+from sqlalchemy import String, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from agent.clearance import Label
 from bot.chat.events import Attachment
+from bot.store.database import Session, insert_new
 from bot.store.table import JsonOf, Table
 from config.language import Language
 from knowledge.results import Passage
@@ -65,3 +67,19 @@ class Contact(Table):
     language: Mapped[Language] = mapped_column(String)
     """Of their last question."""
     welcomed: Mapped[bool] = mapped_column(default=False)
+
+
+async def people_in(db: Session, conversation: str) -> tuple[str, ...] | None:
+    return await db.scalar(select(Conversation.people).filter_by(id=conversation))
+
+
+async def thread_called(db: Session, platform: str, names: Sequence[str], now: datetime) -> str:
+    """Record that these name one thread. Returns the one that it was first known by."""
+    keys = [f"{platform}:{name}" for name in names]
+    rows = await db.scalars(select(ThreadName).where(ThreadName.name.in_(keys)))
+    known = {row.name: row.thread for row in rows}
+    thread = next((known[key] for key in keys if key in known), names[0])
+    # A lone name needs no row, and most messages in a group are not for the bot.
+    for key in set(keys) - known.keys() if len(set(keys)) > 1 else ():
+        await insert_new(db, ThreadName, name=key, thread=thread, at=now)
+    return thread

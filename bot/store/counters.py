@@ -1,9 +1,9 @@
 """Numbers that replicas share: heartbeats, orders, and the month's calls to a platform."""
 
 from sqlalchemy import select, update
-from sqlalchemy.ext.asyncio import AsyncSession
 from sqlalchemy.orm import Mapped, mapped_column
 
+from bot.store.database import Session
 from bot.store.table import Table
 
 
@@ -14,7 +14,7 @@ class Counter(Table):
     value: Mapped[int]
 
 
-async def count_up(db: AsyncSession, name: str, by: int = 1) -> int:
+async def count_up(db: Session, name: str, by: int = 1) -> int:
     """Returns the new value."""
     raised = update(Counter).filter_by(name=name).values(value=Counter.value + by)
     if (value := await db.scalar(raised.returning(Counter.value))) is None:
@@ -22,7 +22,7 @@ async def count_up(db: AsyncSession, name: str, by: int = 1) -> int:
     return value or by
 
 
-async def counters(db: AsyncSession, prefix: str) -> dict[str, int]:
+async def counters(db: Session, prefix: str) -> dict[str, int]:
     """By the rest of their names."""
     rows = await db.execute(
         select(Counter.name, Counter.value).where(Counter.name.startswith(prefix))

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from time import monotonic
 from typing import Any
 
-from sqlalchemy import URL, event
+from sqlalchemy import URL, delete, event, update
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncEngine, AsyncSession, create_async_engine
@@ -20,6 +20,8 @@ from bot.store.storage import Storage
 from bot.store.table import Table
 from config.errors import SetupError
 from knowledge.damage import Damaged, means_damage
+
+Session = AsyncSession
 
 FULL_SECONDS = 30
 """How long a refused write counts as a full disk. Smaller writes may succeed meanwhile."""
@@ -77,6 +79,23 @@ async def open_database(storage: Storage) -> AsyncIterator[Database]:
         raise
     finally:
         await engine.dispose()
+
+
+async def set_values(db: Session, table: type[Table], key: object, /, **values: Any) -> None:
+    """Change the row with this primary key, if there is one."""
+    [column] = table.__table__.primary_key
+    await db.execute(update(table).where(column == key).values(values))
+
+
+async def switch_on(db: Session, table: type[Table], key: object, flag: str) -> bool:
+    """True for the one caller who finds that row's flag off."""
+    [column] = table.__table__.primary_key
+    off = update(table).where(column == key).filter_by(**{flag: False})
+    return await db.scalar(off.values({flag: True}).returning(column)) is not None
+
+
+async def delete_rows(db: Session, table: type[Table], /, **equal: object) -> None:
+    await db.execute(delete(table).filter_by(**equal))
 
 
 async def insert_new(db: AsyncSession, table: type[Table], /, **values: Any) -> bool:

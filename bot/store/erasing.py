@@ -1,17 +1,16 @@
 """Erases rows together with their checkpoints, sparing whatever unfinished work still needs."""
 
-import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from sqlalchemy import Table as Rows
 from sqlalchemy import delete, select, update
-from sqlalchemy.ext.asyncio import AsyncSession
 
+from agent.checkpoints.paused import Fork
 from agent.checkpoints.store import Checkpoints
 from bot.store.audit import AuditEntry
 from bot.store.conversations import Conversation
-from bot.store.database import Database
+from bot.store.database import Database, Session
 from bot.store.jobs import UNFINISHED, Job, digest
 from bot.store.learning import GivenAnswer
 from bot.store.requests import Request, RequestCard
@@ -36,19 +35,22 @@ def personal_tables() -> list[Rows]:
     return [table for table in tables if "person" in table.c and table not in exempt]
 
 
-async def in_use(db: AsyncSession) -> Callable[[str], bool]:
-    """Tells whether an unfinished job concerns this conversation, request or fork."""
-    jobs = (await db.execute(select(Job.id, Job.lane, Job.payload).where(UNFINISHED))).all()
-    ids, lanes = {job.id for job in jobs}, {job.lane for job in jobs}
-    payloads = json.dumps([job.payload for job in jobs], ensure_ascii=False)
-    return lambda name: (
-        digest(name) in lanes or not ids.isdisjoint(name.split(":")) or f'"{name}"' in payloads
-    )
+async def in_use(db: Session) -> Callable[[str], bool]:
+    """Tells whether an unfinished job needs this conversation, request or fork's thread."""
+    jobs = (
+        await db.execute(select(Job.id, Job.lane, Job.request, Job.fork).where(UNFINISHED))
+    ).all()
+    ids, lanes, requests, forks = ({job[column] for job in jobs} for column in range(4))
+
+    def needed(name: str) -> bool:
+        if fork := Fork.of_thread(name):
+            return fork in forks or fork.turn in ids
+        return name in requests or digest(name) in lanes
+
+    return needed
 
 
-async def erase_conversations(
-    db: AsyncSession, checkpoints: Checkpoints, ids: Iterable[str]
-) -> None:
+async def erase_conversations(db: Session, checkpoints: Checkpoints, ids: Iterable[str]) -> None:
     for conversation in ids:
         await checkpoints.forget(conversation)
         await db.execute(delete(Conversation).filter_by(id=conversation))
@@ -58,15 +60,21 @@ async def erase_words(database: Database, turns: Sequence[str]) -> None:
     """What was asked, searched for and answered. The counts and the votes stay."""
     for batch in batches(turns):
         async with database.begin() as db:
-            answers = update(GivenAnswer).where(GivenAnswer.id.in_(batch))
-            await db.execute(answers.values(question="", gist=""))
-            await db.execute(update(TurnRecord).where(TurnRecord.id.in_(batch)).values(steps=()))
+            await erase_traces_and_gists(db, batch)
+            await db.execute(
+                update(GivenAnswer).where(GivenAnswer.id.in_(batch)).values(question="")
+            )
 
 
 async def erase_requests(
-    db: AsyncSession, checkpoints: Checkpoints, requests: Iterable[Request]
+    db: Session, checkpoints: Checkpoints, requests: Iterable[Request]
 ) -> None:
     for request in requests:
-        await checkpoints.forget(request.fork)
+        await checkpoints.forget(request.fork.thread)
         await db.execute(delete(RequestCard).filter_by(request=request.id))
         await db.delete(request)
+
+
+async def erase_traces_and_gists(db: Session, turns: Collection[str]) -> None:
+    await db.execute(update(TurnRecord).where(TurnRecord.id.in_(turns)).values(steps=()))
+    await db.execute(update(GivenAnswer).where(GivenAnswer.id.in_(turns)).values(gist=""))

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from sqlalchemy import delete, select, update
-from sqlalchemy.ext.asyncio import AsyncSession
 
 from agent.checkpoints.store import Checkpoints
 from bot.store.audit import AuditEntry
 from bot.store.conversations import Contact, Conversation
-from bot.store.database import Database
+from bot.store.database import Database, Session
 from bot.store.erasing import (
     HAS_WORDS,
     batches,
@@ -78,7 +77,7 @@ async def forget(database: Database, checkpoints: Checkpoints, names: Collection
     return result
 
 
-async def _all_names(db: AsyncSession, names: set[str]) -> set[str]:
+async def _all_names(db: Session, names: set[str]) -> set[str]:
     """An email leads to an id on each platform, and an id to the email."""
     while True:
         found = set(names)
@@ -90,29 +89,27 @@ async def _all_names(db: AsyncSession, names: set[str]) -> set[str]:
         names = found
 
 
-async def _conversations(db: AsyncSession, names: set[str]) -> list[str]:
+async def _conversations(db: Session, names: set[str]) -> list[str]:
     """Their DMs, and each shared thread that holds their words."""
     dms = {name.replace(":", ":dm:", 1) for name in names}
     rows = await db.execute(select(Conversation.id, Conversation.people))
     return [id for id, people in rows if id in dms or not names.isdisjoint(people)]
 
 
-async def _turns_in(db: AsyncSession, conversations: set[str]) -> list[str]:
+async def _turns_in(db: Session, conversations: set[str]) -> list[str]:
     """A colleague's question there may have been in their words: "can you answer this?"."""
     rows = await db.execute(select(GivenAnswer.id, GivenAnswer.place).where(HAS_WORDS))
     return [id for id, place in rows if place.conversation in conversations]
 
 
-async def _stray_forks(db: AsyncSession, checkpoints: Checkpoints, names: set[str]) -> list[str]:
-    """Those that a crash left behind. A fork is named after the job that made it."""
+async def _stray_forks(db: Session, checkpoints: Checkpoints, names: set[str]) -> list[str]:
+    """Those that a crash left behind."""
     jobs = set(await db.scalars(select(Job.id).where(~UNFINISHED, Job.person.in_(names))))
     busy = await in_use(db)
-    return [
-        t for t in await checkpoints.threads() if not jobs.isdisjoint(t.split(":")) and not busy(t)
-    ]
+    return [thread for thread in await checkpoints.forks_of(jobs) if not busy(thread)]
 
 
-async def _erase_requests(db: AsyncSession, checkpoints: Checkpoints, result: Forgotten) -> None:
+async def _erase_requests(db: Session, checkpoints: Checkpoints, result: Forgotten) -> None:
     busy = await in_use(db)
     requests = (await db.scalars(select(Request).where(Request.asker.in_(result.names)))).all()
     free = [request for request in requests if not busy(request.id)]

@@ -1,12 +1,14 @@
 """Which turns took in which messages, so that a message's words can be found and erased."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import String
+from sqlalchemy import String, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from bot.chat.events import Message, Said
+from bot.store.database import Session
 from bot.store.jobs import digest
 from bot.store.table import Table
 from config.base import Platform
@@ -47,13 +49,21 @@ class Heard(Table):
 
 
 def heard_as_sent(message: Message, turn: str, at: datetime) -> dict[str, object]:
-    platform = message.place.platform
     return {
-        "message": message_key(platform, message.id),
+        "message": message_key(message.place.platform, message.id),
         "turn": turn,
         "conversation": message.place.conversation,
-        "person": f"{platform}:{message.sender}",
+        "person": message.sender_id,
         "at": at,
         "role": "sent",
         "wording": wording_of(message),
     }
+
+
+async def heard_with(db: Session, **equal: object) -> Sequence[Heard]:
+    return (await db.scalars(select(Heard).filter_by(**equal))).all()
+
+
+async def turns_since(db: Session, conversation: str, moment: datetime) -> set[str]:
+    turns = select(Heard.turn).filter_by(conversation=conversation).where(Heard.at >= moment)
+    return set(await db.scalars(turns))

@@ -1,16 +1,25 @@
 """The inbox: a row for each message, and for each other piece of work that must not be lost."""
 
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
+from functools import cache
 from hashlib import sha256
 from typing import Any
 
-from sqlalchemy import Index
+from sqlalchemy import Index, Update, bindparam, case, func, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
+from agent.checkpoints.paused import Fork
 from bot.chat.events import Posted
+from bot.store.database import Session, insert_new
 from bot.store.table import JsonOf, Table
 
 MOST_FAILURES = 10
+LANES_PER_PERSON = 3
+DELETED = "deleted message"
+"""The kind of a finished job that stands where a deleted message's would."""
+_UNSYNCED = {"synchronize_session": False}
 
 
 def digest(text: str) -> str:
@@ -31,6 +40,9 @@ class Job(Table):
     person: Mapped[str]
     payload: Mapped[Any | None] = mapped_column(JsonOf(Any))
     """Erased when the job is finished."""
+    request: Mapped[str | None]
+    fork: Mapped[Fork | None]
+    """It needs this request and this fork, so neither is erased before it has finished."""
     created_at: Mapped[datetime]
     queued_at: Mapped[datetime | None]
     """In the future, it puts off the next attempt."""
@@ -60,3 +72,89 @@ class Job(Table):
 
 
 UNFINISHED = Job.finished_at.is_(None)
+
+
+async def known_jobs(db: Session, ids: Collection[str], **equal: str) -> set[str]:
+    return set(await db.scalars(select(Job.id).where(Job.id.in_(ids)).filter_by(**equal)))
+
+
+async def jobs_awaited_by(db: Session, people: Collection[str]) -> Counter[str]:
+    return Counter(await db.scalars(select(Job.person).where(UNFINISHED, Job.person.in_(people))))
+
+
+async def unfinished_jobs(db: Session, **equal: str) -> Sequence[Job]:
+    return (await db.scalars(select(Job).filter_by(**equal).where(UNFINISHED))).all()
+
+
+async def backlog(db: Session) -> tuple[int, datetime | None]:
+    """How many jobs wait, and since when."""
+    waiting = select(func.count(), func.min(Job.created_at)).where(UNFINISHED)
+    count, oldest = (await db.execute(waiting)).one()
+    return count, oldest
+
+
+async def last_job_at(db: Session) -> datetime | None:
+    return await db.scalar(select(Job.created_at).order_by(Job.number.desc()).limit(1))
+
+
+async def start_oldest_job(db: Session, lane: str) -> Job | None:
+    oldest = select(func.min(Job.number)).where(UNFINISHED, Job.lane == lane).scalar_subquery()
+    begun = update(Job).where(Job.number == oldest).values(attempts=Job.attempts + 1)
+    return await db.scalar(begun.returning(Job), execution_options=_UNSYNCED)
+
+
+async def change_job(db: Session, job: Job, changes: Mapping[str, Any]) -> bool:
+    """False if a later run has taken it over."""
+    ours = update(Job).filter_by(number=job.number, attempts=job.attempts).values(changes)
+    return await db.scalar(ours.returning(Job.number), execution_options=_UNSYNCED) is not None
+
+
+async def unqueue(db: Session, lanes: Collection[str] | None = None) -> None:
+    """Have the unfinished jobs of these lanes, or of all, queued again."""
+    jobs = update(Job).where(UNFINISHED).values(queued_at=None)
+    await db.execute(jobs if lanes is None else jobs.where(Job.lane.in_(lanes)))
+
+
+async def lanes_queued_before(db: Session, moment: datetime) -> set[str]:
+    lanes = select(Job.lane).where(UNFINISHED).group_by(Job.lane)
+    return set(await db.scalars(lanes.having(func.max(Job.queued_at) < moment)))
+
+
+async def leave_tombstone(db: Session, id: str, now: datetime) -> None:
+    """A deleted message may yet arrive, late or again, or be in a thread that is being read."""
+    blank = {"queue": "", "lane": id, "person": "", "created_at": now, "finished_at": now}
+    await insert_new(db, Job, id=id, kind=DELETED, **blank)
+    await db.execute(update(Job).filter_by(id=id).where(~UNFINISHED).values(kind=DELETED))
+
+
+async def admit_jobs(
+    db: Session, queues: tuple[str, ...], slots: int, now: datetime
+) -> list[tuple[str, str]]:
+    """Marks as queued the new jobs in each person's first lanes, so that nobody fills the queue.
+
+    Work for nobody in particular, such as notices, may take half of the slots.
+    Returns the queue and the lane of each, oldest first.
+    """
+    rows = await db.execute(_admission(queues, slots), {"now": now})
+    return [(queue, lane) for _, queue, lane in sorted(rows)]
+
+
+@cache
+def _admission(queues: tuple[str, ...], slots: int) -> Update:
+    order = (func.count(Job.queued_at) == 0, func.min(Job.number))
+    rank = func.row_number().over(partition_by=(Job.queue, Job.person), order_by=order)
+    share = case((Job.person == "", max(slots // 2, 1)), else_=LANES_PER_PERSON)
+    lanes = (
+        select(Job.lane, (rank <= share).label("admitted"))
+        .where(UNFINISHED, Job.queue.in_(queues))
+        .group_by(Job.queue, Job.person, Job.lane)
+        .subquery()
+    )
+    admitted = Job.lane.in_(select(lanes.c.lane).where(lanes.c.admitted))
+    return (
+        update(Job)
+        .where(UNFINISHED, Job.queued_at.is_(None), admitted)
+        .values(queued_at=bindparam("now"))
+        .returning(Job.number, Job.queue, Job.lane)
+        .execution_options(synchronize_session=False, dml_strategy="core_only")
+    )

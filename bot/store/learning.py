@@ -1,12 +1,14 @@
 """What the bot learns from use: how answers fared, answers to reuse, and experts' own."""
 
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import String
+from sqlalchemy import String, delete, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from bot.chat.events import Place
+from bot.store.database import Session, delete_rows
 from bot.store.table import JsonOf, Table
 from config.language import Language
 
@@ -85,3 +87,39 @@ class Digest(Table):
     __tablename__ = "digests"
 
     week: Mapped[str] = mapped_column(primary_key=True)
+
+
+async def failed_answers(db: Session, since: datetime, limit: int) -> Sequence[GivenAnswer]:
+    """The latest that found nothing or were voted down, where their question is known."""
+    voted_down = GivenAnswer.id.in_(select(Vote.answer).filter_by(helpful=False))
+    failed = select(GivenAnswer).where(
+        GivenAnswer.at > since, GivenAnswer.question != "", GivenAnswer.unanswered | voted_down
+    )
+    return (await db.scalars(failed.order_by(GivenAnswer.at.desc()).limit(limit))).all()
+
+
+async def votes_against(db: Session, answers: Collection[str]) -> Sequence[Vote]:
+    against = select(Vote).filter_by(helpful=False).where(Vote.answer.in_(answers))
+    return (await db.scalars(against)).all()
+
+
+async def drop_cached_before(db: Session, moment: datetime) -> None:
+    await db.execute(delete(CachedAnswer).where(CachedAnswer.at < moment))
+
+
+async def drop_cached_outside(db: Session, collections: frozenset[str]) -> None:
+    for key, names in await db.execute(select(CachedAnswer.key, CachedAnswer.collections)):
+        if not collections.issuperset(names):
+            await delete_rows(db, CachedAnswer, key=key)
+
+
+async def latest_saved(db: Session, collections: list[str], limit: int) -> Sequence[SavedAnswer]:
+    saved = select(SavedAnswer).filter_by(state="saved").order_by(SavedAnswer.written_at.desc())
+    return (
+        await db.scalars(saved.where(SavedAnswer.collection.in_(collections)).limit(limit))
+    ).all()
+
+
+async def due_for_review(db: Session, now: datetime) -> Sequence[SavedAnswer]:
+    due = select(SavedAnswer).filter_by(state="saved").where(SavedAnswer.review_at < now)
+    return (await db.scalars(due)).all()

@@ -9,6 +9,8 @@ from tempfile import TemporaryFile
 import psycopg
 from sqlalchemy import exc
 
+DatabaseError = exc.DBAPIError
+"""Any refusal by the database, for an outage or for damage."""
 STORAGE_ERRORS = (
     exc.OperationalError,
     exc.InterfaceError,

@@ -1,15 +1,18 @@
 """Requests for approval, and the cards that show them."""
 
 import secrets
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import ForeignKey, String
+from sqlalchemy import ForeignKey, String, select, type_coerce, update
 from sqlalchemy.orm import Mapped, mapped_column
 
+from agent.checkpoints.paused import Fork
 from agent.clearance import Label
 from bot.chat.events import Place, Posted
+from bot.store.database import Session
 from bot.store.table import JsonOf, Table
 from config.language import Language
 from knowledge.passages.statements import Statement
@@ -45,8 +48,7 @@ class Request(Table):
     __tablename__ = "requests"
 
     id: Mapped[str] = mapped_column(primary_key=True)
-    fork: Mapped[str] = mapped_column(unique=True)
-    """The private thread that holds the paused run."""
+    fork: Mapped[Fork] = mapped_column(unique=True)
     asker: Mapped[str]
     asker_key: Mapped[str] = mapped_column(index=True)
     """The same on both platforms."""
@@ -115,3 +117,67 @@ class RequestCard(Table):
     """Its holder is no longer an approver."""
     clicked: Mapped[bool] = mapped_column(default=False)
     """The reaction to a click has redrawn it, perhaps after our last update."""
+
+
+async def requests_with(db: Session, **equal: object) -> Sequence[Request]:
+    return (await db.scalars(select(Request).filter_by(**equal))).all()
+
+
+async def requests_of_turn(db: Session, turn: str) -> Sequence[Request]:
+    forked = type_coerce(Request.fork, String).contains(turn)
+    return (await db.scalars(select(Request).where(forked))).all()
+
+
+async def recent_requests(db: Session, asker_key: str, since: datetime) -> Sequence[Request]:
+    """Also older ones that are still open."""
+    recent = Request.state.in_(OPEN) | (Request.created_at > since)
+    return (await db.scalars(select(Request).filter_by(asker_key=asker_key).where(recent))).all()
+
+
+async def open_or_behind(db: Session) -> Sequence[Request]:
+    watched = Request.state.in_(OPEN) | Request.cards_behind
+    return (await db.scalars(select(Request).where(watched))).all()
+
+
+async def open_or_granted(db: Session, now: datetime) -> Sequence[Request]:
+    """Those that need a decision come first."""
+    current = select(Request).where(Request.state.in_(OPEN) | (Request.granted_until > now))
+    order = Request.state.not_in(OPEN), ~Request.unconfirmed, Request.created_at
+    return (await db.scalars(current.order_by(*order))).all()
+
+
+async def grants_beyond(db: Session, moment: datetime, **equal: object) -> Sequence[Request]:
+    lasting = select(Request).where(Request.granted_until > moment)
+    return (await db.scalars(lasting.filter_by(**equal))).all()
+
+
+async def has_grant(db: Session, names: Collection[str], collection: str, now: datetime) -> bool:
+    theirs = select(Request.id).filter_by(collection=collection, unconfirmed=False)
+    live = theirs.where(Request.granted_until > now, Request.asker_key.in_(names))
+    return await db.scalar(live) is not None
+
+
+async def suspend_grants(db: Session, now: datetime) -> int:
+    live = update(Request).where(Request.granted_until > now)
+    suspended = live.values(unconfirmed=True, cards_behind=True, revision=Request.revision + 1)
+    return len((await db.execute(suspended.returning(Request.id))).all())
+
+
+async def change_as_seen(db: Session, seen: Request, values: Mapping[str, Any]) -> Request | None:
+    """None, and no change, if someone else has changed it since."""
+    unchanged = update(Request).filter_by(id=seen.id, state=seen.state, revision=seen.revision)
+    return await db.scalar(unchanged.values(values).returning(Request))
+
+
+async def erase_unclaimed_text(db: Session, decided_before: datetime) -> None:
+    approved = update(Request).filter_by(state="approved").where(Request.passages.is_not(None))
+    await db.execute(approved.where(Request.decided_at < decided_before).values(NO_TEXT))
+
+
+async def cards_of(db: Session, request: str) -> Sequence[RequestCard]:
+    return (await db.scalars(select(RequestCard).filter_by(request=request))).all()
+
+
+async def request_states(db: Session, names: Collection[str]) -> list[tuple[datetime, State]]:
+    theirs = select(Request.created_at, Request.state).where(Request.asker_key.in_(names))
+    return [(at, state) for at, state in await db.execute(theirs)]

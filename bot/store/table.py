@@ -4,8 +4,10 @@ from datetime import UTC, datetime
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import JSON, DateTime, Dialect, MetaData, TypeDecorator
+from sqlalchemy import JSON, DateTime, Dialect, MetaData, String, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase
+
+from agent.checkpoints.paused import Fork
 
 
 class Moment(TypeDecorator[datetime]):
@@ -39,8 +41,21 @@ class JsonOf(TypeDecorator[Any]):
         return None if value is None else self._adapter.validate_python(value)
 
 
+class ForkThread(TypeDecorator[Fork]):
+    """A fork, stored as the name of its thread."""
+
+    impl = String
+    cache_ok = True
+
+    def process_bind_param(self, value: Fork | None, dialect: Dialect) -> str | None:
+        return value.thread if value else None
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Fork | None:
+        return Fork.of_thread(value or "")
+
+
 class Table(DeclarativeBase):
     metadata = MetaData(
         naming_convention={"ix": "ix_%(column_0_label)s", "uq": "uq_%(column_0_label)s"}
     )
-    type_annotation_map = {datetime: Moment}
+    type_annotation_map = {datetime: Moment, Fork: ForkThread}

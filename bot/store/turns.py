@@ -1,11 +1,14 @@
 """What each turn did and cost. Never restricted or personal content."""
 
+from collections.abc import Collection, Sequence
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import RowMapping, func, select
 from sqlalchemy.orm import Mapped, mapped_column
 
-from agent.tracing.trace import Step
+from agent.tracing.trace import OK, Step
+from bot.store.database import Session
 from bot.store.table import JsonOf, Table
 
 
@@ -50,9 +53,37 @@ class CallRecord(Table):
     cached_tokens: Mapped[int]
 
 
-TOKENS_SPENT = select(
-    func.coalesce(func.sum(CallRecord.input_tokens), 0),
-    func.coalesce(func.sum(CallRecord.output_tokens), 0),
-    func.coalesce(func.sum(CallRecord.cached_tokens), 0),
-)
-"""The input includes the cached."""
+async def tokens_spent(db: Session, since: datetime | None = None, **equal: str) -> Any:
+    """Input, output and cached. The input includes the cached."""
+    columns = CallRecord.input_tokens, CallRecord.output_tokens, CallRecord.cached_tokens
+    spent = select(*(func.coalesce(func.sum(column), 0) for column in columns)).filter_by(**equal)
+    return (await db.execute(spent.where(CallRecord.at >= since) if since else spent)).one()
+
+
+async def turn_totals(db: Session, since: datetime) -> RowMapping:
+    totals = select(
+        func.count().filter(TurnRecord.is_question).label("questions"),
+        func.count(TurnRecord.person.distinct()).label("people"),
+        func.count().filter(TurnRecord.outcome == "failed").label("failed"),
+    )
+    return (await db.execute(totals.where(TurnRecord.at >= since))).mappings().one()
+
+
+async def call_totals(db: Session, since: datetime) -> Sequence[Any]:
+    """The kind, name, count, successes and mean time of each model and tool, most used first."""
+    called, succeeded = (CallRecord.kind, CallRecord.name), CallRecord.outcome == OK
+    totals = select(*called, func.count(), func.count().filter(succeeded), func.avg(CallRecord.ms))
+    totals = totals.where(CallRecord.at >= since).group_by(*called).order_by(func.count().desc())
+    return (await db.execute(totals)).all()
+
+
+async def turns_of(db: Session, names: Collection[str]) -> Sequence[Any]:
+    """Of each: when, whether it was a question, its sources and its tokens."""
+    tokens = TurnRecord.input_tokens + TurnRecord.output_tokens
+    turns = select(TurnRecord.at, TurnRecord.is_question, TurnRecord.sources, tokens)
+    return (await db.execute(turns.where(TurnRecord.person.in_(names)))).all()
+
+
+async def latest_turns(db: Session, limit: int, id: str | None = None) -> Sequence[TurnRecord]:
+    latest = select(TurnRecord).order_by(TurnRecord.at.desc()).limit(limit)
+    return (await db.scalars(latest.filter_by(id=id) if id else latest)).all()

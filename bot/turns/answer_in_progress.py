@@ -1,8 +1,6 @@
-"""Work that people can watch."""
+"""An answer as people watch it being written."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
-from typing import Protocol
 
 from agent.answering.answer import Answer, without_reasoning
 from agent.markdown.links import vet_links
@@ -14,23 +12,11 @@ LONGEST_LIVE = 12_000
 """Each update vets the text anew, so the rest of a longer answer comes with its final card."""
 
 
-class LiveContent(Protocol):
-    changed: asyncio.Event
-    streamed: bool
-    """Its text only ever grows, and it is over within minutes."""
-
-    def card(self) -> Card:
-        """How it stands now, with the current activity as the note."""
-
-    async def may_be_shown(self) -> bool:
-        return True
-
-
 class AnswerInProgress:
     streamed = True
 
     def __init__(self, turn: Turn, may_show: Callable[[Turn], Awaitable[bool]]) -> None:
-        self.changed = turn.draft.changed
+        self.changed = turn.state.draft.changed
         self._turn, self._may_show = turn, may_show
         self._restarts = 0
         self._abandoned = ""
@@ -42,11 +28,11 @@ class AnswerInProgress:
     def card(self) -> Card:
         turn = self._turn
         briefing = turn.reports.briefing if turn.reports else None
-        written = "" if briefing and not briefing.takes_advice else turn.draft.text
+        written = "" if briefing and not briefing.takes_advice else turn.state.draft.text
         text = Answer.so_far(without_reasoning(written)[:LONGEST_LIVE], turn.evidence).text
-        if turn.draft.restarts != self._restarts:
+        if turn.state.draft.restarts != self._restarts:
             # A stream cannot take words back, so those of an earlier call stay until the end.
-            self._restarts, self._abandoned = turn.draft.restarts, self._shown
+            self._restarts, self._abandoned = turn.state.draft.restarts, self._shown
         if self._abandoned:
             text = vet_links(f"{self._abandoned}\n\n{text}", turn.evidence.urls).rstrip()
         if text.startswith(self._shown):
@@ -54,7 +40,7 @@ class AnswerInProgress:
         waiting = "" if self._shown else answers.SEARCHING(turn.language)
         return Card(
             text=self._shown,
-            note=turn.draft.activity or waiting,
-            private=turn.label.sensitive or turn.permit is not None,
+            note=turn.state.draft.activity or waiting,
+            private=turn.state.label.sensitive or turn.state.permit is not None,
             language=turn.language,
         )

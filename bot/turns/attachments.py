@@ -43,16 +43,17 @@ class Attachments:
     ) -> None:
         self._services, self._context = services, context
         self._conversation, self._turn = conversation, turn
+        self._images: list[Image] = []
 
-    async def read(self, earlier: Sequence[Attachment] = ()) -> None:
-        """`earlier` are those of the messages around the question."""
+    async def read(self, earlier: Sequence[Attachment] = ()) -> Turn:
+        """The turn with its files. `earlier` are those of the messages around the question."""
         conversation, turn = self._conversation, self._turn
         offered = dict.fromkeys([*self._context.message.attachments, *earlier])
         if closed := [file.name for file in offered if not file.ref]:
             self._explain(colleague.CANNOT_OPEN, names=COMMA(turn.language).join(closed))
         sent = [file for file in offered if file.ref]
         if sent:
-            turn.draft.doing(colleague.READING_FILES(turn.language))
+            turn.state.draft.doing(colleague.READING_FILES(turn.language))
         if left_out := [file.name for file in sent[MOST_FILES:]]:
             names = COMMA(turn.language).join(left_out)
             self._explain(colleague.TOO_MANY_FILES, limit=MOST_FILES, names=names)
@@ -68,14 +69,15 @@ class Attachments:
             except ChatError as error:
                 log_failure(log, "A download failed", error)
                 self._explain(colleague.FILE_UNAVAILABLE, name=file.name)
-        if conversation.attached:
-            turn.files = conversation.attached
+        turn = replace(turn, files=conversation.attached, images=self._images)
+        if turn.files:
             shown = await asyncio.to_thread(best_within, SHOWN_BYTES, turn.question, turn.files)
-            turn.attached = _marked_if_in_part(shown, turn.files)
-            if len(turn.attached) < len(conversation.attached) and turn.question:
+            turn = replace(turn, attached=_marked_if_in_part(shown, turn.files))
+            if len(turn.attached) < len(turn.files) and turn.question:
                 self._explain(colleague.FILES_IN_PART)
         if (turn.attached or turn.images) and self._context.place.direct:
-            turn.label |= Label(personal=True)
+            turn.state.label |= Label(personal=True)
+        return turn
 
     async def _read_document(self, file: Attachment) -> None:
         if (content := await self._download(file, FILE_MEGABYTES)) is None:
@@ -105,7 +107,7 @@ class Attachments:
             kinds = [kind for start, kind in _IMAGE_TYPES.items() if content.startswith(start)]
             if not kinds:
                 raise Unreadable("it is not a PNG, JPEG, GIF or WebP image")
-            turn.images = [*turn.images, Image(kinds[0], content)]
+            self._images.append(Image(kinds[0], content))
             if not turn.question:
                 self._conversation.images = (*self._conversation.images, file)[-MOST_FILES:]
 
@@ -119,7 +121,9 @@ class Attachments:
         return None
 
     def _explain(self, text: Text, **values: object) -> None:
-        self._turn.notes.append(text.filled(**{k: clip(str(v), 200) for k, v in values.items()}))
+        self._turn.state.notes.append(
+            text.filled(**{k: clip(str(v), 200) for k, v in values.items()})
+        )
 
 
 def _marked_if_in_part(chosen: Sequence[Passage], every: Sequence[Passage]) -> tuple[Passage, ...]:

@@ -1,4 +1,4 @@
-"""Picks a conversation up for a turn, and puts it down once the reply is delivered."""
+"""Loads a conversation for a turn, and saves it once the reply is delivered."""
 
 from datetime import timedelta
 
@@ -7,7 +7,6 @@ from bot.desk.access import may_draw_on
 from bot.desk.context import MessageContext
 from bot.desk.moved_documents import layout_of, still_in_place
 from bot.desk.services import Services
-from bot.features.approvals.release import erase_passages
 from bot.store.conversations import Conversation
 from bot.turns.revisions import holds_outdated_words
 
@@ -47,8 +46,8 @@ async def save_conversation(
     conversation.turns = (*conversation.turns, context.job.id)
     async with services.database.begin() as db:
         db.add(conversation)
-        if (resume := context.incoming.resume) and resume.request:
-            await erase_passages(db, resume.request)
+        for feature in services.features:
+            await feature.finish_turn(db, context)
         await services.inbox.finish(db, context.job)
     context.job.finished_at = services.now()
     await checkpoints.keep_only(conversation.id, conversation.checkpoint)
@@ -59,7 +58,7 @@ async def note_starter(services: Services, message: Message) -> None:
     if message.addressed and message.starts_thread and not message.place.direct:
         conversation = Conversation(id=message.place.conversation, active_at=services.now())
         conversation.start_afresh()
-        conversation.people = (f"{message.place.platform}:{message.sender}",)
+        conversation.people = (message.sender_id,)
         async with services.database.begin() as db:
             if await db.get(Conversation, conversation.id) is None:
                 db.add(conversation)

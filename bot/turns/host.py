@@ -10,8 +10,8 @@ from bot.desk.answer_card import access_notice, level_of
 from bot.desk.audit import audit_entry
 from bot.desk.context import MessageContext
 from bot.desk.services import Services
-from bot.features.learning.answer_cache import recall
 from bot.store.audit import documents_of
+from bot.store.learning import CachedAnswer
 from bot.turns.interruption import new_is_waiting
 from knowledge.results import Passage
 
@@ -35,7 +35,9 @@ class DeskHost(Host):
                 self.recorded.add(name)
 
     async def recall(self, key: str) -> str | None:
-        return await recall(self._services, key)
+        async with self._services.database() as db:
+            cached = await db.get(CachedAnswer, key)
+        return cached.text if cached else None
 
     async def wants_to_stop(self) -> bool:
         return await new_is_waiting(self._services, self._context)
@@ -49,18 +51,20 @@ class DeskHost(Host):
     async def may_still_show(self, turn: Turn) -> bool:
         """A grant may be revoked, or the settings reloaded, while an answer is being written."""
         services, context = self._services, self._context
-        if services.settings is self._settings and not turn.label.restricted:
+        if services.settings is self._settings and not turn.state.label.restricted:
             return True
         if context.place.direct:
-            return (await in_private(services, context.person)).covers(turn.label)
-        return in_room(services, context.person, context.clearance.outsider).covers(turn.label)
+            return (await in_private(services, context.person)).covers(turn.state.label)
+        return in_room(services, context.person, context.clearance.outsider).covers(
+            turn.state.label
+        )
 
     async def notice_for(self, answer: Answer, turn: Turn) -> str:
         """The small print under an answer that draws on restricted text, or may do so."""
-        released = turn.label.released - self.recorded
+        released = turn.state.label.released - self.recorded
         if again := [passage for passage in answer.sources if passage.collection in released]:
             await self.reading(again)
         if self.recorded:
             return access_notice(self._services, self.recorded, turn.language)
-        seen = () if answer.sources else turn.label.restricted | turn.label.released
+        seen = () if answer.sources else turn.state.label.restricted | turn.state.label.released
         return level_of(self._services, seen, turn.language)

@@ -2,15 +2,12 @@
 
 import re
 
-from sqlalchemy import exists, select
-
 from agent.phrases.small_talk import is_small_talk
 from bot.chat.events import Message, Place
 from bot.chat.protocol import Refused
 from bot.desk.services import Services
-from bot.jobs.inbox import digest
-from bot.store.conversations import Conversation
-from bot.store.jobs import Job
+from bot.store.conversations import people_in
+from bot.store.jobs import digest, unfinished_jobs
 from config.settings import Settings
 from config.workplace import ChannelSettings
 
@@ -44,16 +41,10 @@ async def may_be_for_us(services: Services, message: Message) -> bool:
         return False
     if message.starts_thread:
         return channel_settings(services.settings, place).help and is_question(message.text)
-    sender = f"{place.platform}:{message.sender}"
-    in_progress = exists().where(
-        Job.finished_at.is_(None), Job.lane == digest(place.conversation), Job.person == sender
-    )
+    sender = message.sender_id
     async with services.database() as db:
-        if await db.scalar(select(in_progress)):
-            return True
-        return await db.scalar(select(Conversation.people).filter_by(id=place.conversation)) == (
-            sender,
-        )
+        in_progress = await unfinished_jobs(db, lane=digest(place.conversation), person=sender)
+        return bool(in_progress) or await people_in(db, place.conversation) == (sender,)
 
 
 def expect_search(services: Services, message: Message) -> None:

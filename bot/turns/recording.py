@@ -8,7 +8,6 @@ from dataclasses import replace
 from datetime import datetime, time
 
 from prometheus_client import Counter, Histogram
-from sqlalchemy import insert
 
 from agent.tracing.trace import Step
 from agent.turn import Turn
@@ -16,7 +15,7 @@ from bot.desk.answer_card import clip
 from bot.desk.context import MessageContext
 from bot.desk.services import Services
 from bot.logs import log_failure
-from bot.store.turns import TOKENS_SPENT, CallRecord, TurnRecord
+from bot.store.turns import CallRecord, TurnRecord, tokens_spent
 
 log = logging.getLogger(__name__)
 
@@ -35,9 +34,6 @@ TOKENS = Counter("askdesk_tokens", "Tokens; input includes cached", ["model", "t
 
 @asynccontextmanager
 async def recording(services: Services, context: MessageContext, turn: Turn) -> AsyncIterator[None]:
-    """Also tells the turn what its asker has spent today."""
-    if services.settings.middleware.daily_tokens:
-        turn.tokens_today = await _tokens_today(services, context.person.key)
     writes: list[asyncio.Task[None]] = []
 
     def on_step(step: Step) -> None:
@@ -45,22 +41,24 @@ async def recording(services: Services, context: MessageContext, turn: Turn) -> 
             _count(step)
             writes.append(asyncio.create_task(_at_no_risk(_record_call(services, context, step))))
 
-    turn.trace.on_step = on_step
+    turn.state.trace.on_step = on_step
     outcome = "failed"
     try:
         yield
-        outcome = turn.trace.outcome
+        outcome = turn.state.trace.outcome
     finally:
         await asyncio.gather(*writes)
         await _at_no_risk(_record_turn(services, context, turn, outcome))
 
 
-async def _tokens_today(services: Services, person: str) -> int:
+async def tokens_today(services: Services, person: str) -> int:
+    """Counted only where there is a budget."""
+    if not services.settings.middleware.daily_tokens:
+        return 0
     zone = services.settings.timezone
     midnight = datetime.combine(services.now().astimezone(zone).date(), time(), zone)
-    today = TOKENS_SPENT.where(CallRecord.at >= midnight, CallRecord.person == person)
     async with services.database() as db:
-        read, written, _ = (await db.execute(today)).one()
+        read, written, _ = await tokens_spent(db, midnight, person=person)
     return int(read + written)
 
 
@@ -76,26 +74,25 @@ async def _record_call(services: Services, context: MessageContext, step: Step) 
     row = {name: value for name, value in vars(step).items() if hasattr(CallRecord, name)}
     row |= {"turn": context.job.id, "person": context.person.key, "at": services.now()}
     async with services.database.begin() as db:
-        await db.execute(insert(CallRecord), row)
+        db.add(CallRecord(**row))
 
 
 async def _record_turn(
     services: Services, context: MessageContext, turn: Turn, outcome: str
 ) -> None:
-    withheld = turn.label.sensitive or not turn.clearance.public
+    withheld = turn.state.label.sensitive or not turn.clearance.public
     steps = [
         replace(
             step,
             asked="" if withheld else clip(services.agent.mask(step.asked), ASKED_LENGTH),
-            hits=() if turn.label.sensitive else step.hits[:MOST_HITS],
+            hits=() if turn.state.label.sensitive else step.hits[:MOST_HITS],
         )
-        for step in sorted(turn.trace.steps, key=lambda step: step.started_ms)
+        for step in sorted(turn.state.trace.steps, key=lambda step: step.started_ms)
     ]
-    titles = (p.title for p in turn.cited if p.collection in turn.clearance.open)
+    titles = (p.title for p in turn.state.cited if p.collection in turn.clearance.open)
     # An earlier run of this turn may have spent tokens too.
-    spent = TOKENS_SPENT.where(CallRecord.turn == context.job.id)
     async with services.database.begin() as db:
-        read, written, cached = (await db.execute(spent)).one()
+        read, written, cached = await tokens_spent(db, turn=context.job.id)
         await db.merge(
             TurnRecord(
                 id=context.job.id,
@@ -107,7 +104,7 @@ async def _record_turn(
                 output_tokens=written,
                 cached_tokens=cached,
                 outcome=outcome,
-                ms=turn.trace.elapsed_ms,
+                ms=turn.state.trace.elapsed_ms,
                 withheld=withheld,
                 steps=tuple(steps),
             )

@@ -4,9 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sqlalchemy import ColumnElement, select, update
-from sqlalchemy.ext.asyncio import AsyncSession
-
+from agent.checkpoints.paused import Fork
 from bot.chat.events import Place, Revision, Said
 from bot.chat.protocol import ChatError
 from bot.desk.context import INCOMING, MessageContext
@@ -15,9 +13,9 @@ from bot.jobs.inbox import JobKind
 from bot.logs import log_failure
 from bot.people.directory import split_id
 from bot.store.conversations import Conversation
-from bot.store.database import insert_all_new, insert_new
-from bot.store.heard import Heard, message_key, wording_of
-from bot.store.jobs import UNFINISHED, Job
+from bot.store.database import Session, insert_all_new
+from bot.store.heard import Heard, heard_with, message_key, wording_of
+from bot.store.jobs import DELETED, Job, known_jobs, leave_tombstone, unfinished_jobs
 from config.language import Language, language_of
 
 log = logging.getLogger(__name__)
@@ -34,8 +32,6 @@ class Dropped:
 
 DROPPED = JobKind("dropped message", Dropped)
 ERASE = JobKind("erase outdated", str)
-DELETED = "deleted message"
-"""The kind of a finished job that stands where a deleted message's would."""
 
 
 async def revise(services: Services, revision: Revision) -> None:
@@ -43,18 +39,20 @@ async def revise(services: Services, revision: Revision) -> None:
     async with services.database.begin() as db:
         if said:
             await _reword_if_waiting(services, db, key, said)
-            changed = (Heard.message == key) & (Heard.wording != wording_of(said))
+            changed = [
+                h for h in await heard_with(db, message=key) if h.wording != wording_of(said)
+            ]
             await mark_outdated(services, db, changed, edited=True)
         else:
-            await mark_outdated(services, db, Heard.message == key)
-            await _leave_tombstone(services, db, key)
+            await mark_outdated(services, db, await heard_with(db, message=key))
+            await leave_tombstone(db, key, services.now())
 
 
 async def mark_outdated(
-    services: Services, db: AsyncSession, which: ColumnElement[bool], *, edited: bool = False
+    services: Services, db: Session, which: Sequence[Heard], *, edited: bool = False
 ) -> None:
     """The erasing waits in each conversation's lane, behind any turn that could still write."""
-    for heard in (await db.scalars(select(Heard).where(which, ~Heard.outdated))).all():
+    for heard in [heard for heard in which if not heard.outdated]:
         heard.outdated = True
         if heard.role == "sent" and (job := await _unfinished(db, heard.turn)):
             message = INCOMING.adapter.validate_python(job.payload).message
@@ -72,22 +70,22 @@ async def holds_outdated_words(
     if not conversation.turns:
         return False
     await _catch_up(services, context.place)
-    outdated = select(Heard.turn).filter_by(conversation=conversation.id, outdated=True)
     async with services.database() as db:
-        return not set(await db.scalars(outdated)).isdisjoint(conversation.turns)
+        outdated = await heard_with(db, conversation=conversation.id, outdated=True)
+    return any(heard.turn in conversation.turns for heard in outdated)
 
 
-async def may_resume(services: Services, context: MessageContext, fork: str) -> bool:
+async def may_resume(services: Services, context: MessageContext, fork: Fork) -> bool:
     """Not if its question has changed. If an earlier message has, it goes on without them all."""
     origin = context.incoming.moved_from or context.place
     await _catch_up(services, origin)
-    concerned = (Heard.conversation == origin.conversation) | (Heard.turn == context.job.id)
     async with services.database() as db:
-        outdated = (await db.scalars(select(Heard).where(Heard.outdated, concerned))).all()
+        here = await heard_with(db, outdated=True, conversation=origin.conversation)
+        outdated = [*here, *await heard_with(db, outdated=True, turn=context.job.id)]
     if outdated:
-        await services.agent.checkpoints.forget(fork)
+        await services.agent.checkpoints.forget(fork.thread)
     questions = {heard.turn for heard in outdated if heard.role != "overheard"}
-    return questions.isdisjoint([context.job.id, *fork.split(":")])
+    return questions.isdisjoint([context.job.id, fork.turn])
 
 
 async def overhear(services: Services, context: MessageContext, said: Sequence[Said]) -> list[Said]:
@@ -97,7 +95,7 @@ async def overhear(services: Services, context: MessageContext, said: Sequence[S
     if not keyed:
         return list(said)
     async with services.database.begin() as db:
-        gone = set(await db.scalars(select(Job.id).where(Job.id.in_(keyed), Job.kind == DELETED)))
+        gone = await known_jobs(db, keyed, kind=DELETED)
         rows = [
             {
                 "message": key,
@@ -118,9 +116,9 @@ async def overhear(services: Services, context: MessageContext, said: Sequence[S
 async def note_pointed_at(services: Services, context: MessageContext, said: Said) -> None:
     """Its words become the turn's question."""
     key = message_key(context.place.platform, said.id)
-    overheard = update(Heard).filter_by(message=key, turn=context.job.id, role="overheard")
     async with services.database.begin() as db:
-        await db.execute(overheard.values(role="pointed at"))
+        for heard in await heard_with(db, message=key, turn=context.job.id, role="overheard"):
+            heard.role = "pointed at"
 
 
 async def _catch_up(services: Services, place: Place) -> None:
@@ -131,7 +129,7 @@ async def _catch_up(services: Services, place: Place) -> None:
         log_failure(log, "Answering without a look for edited messages", error)
 
 
-async def _reword_if_waiting(services: Services, db: AsyncSession, key: str, said: Said) -> None:
+async def _reword_if_waiting(services: Services, db: Session, key: str, said: Said) -> None:
     job, heard = await _unfinished(db, key), await db.get(Heard, (key, key))
     too_long = len(said.text) > services.settings.limits.message_characters
     if job and heard and not job.attempts and not too_long:
@@ -142,13 +140,5 @@ async def _reword_if_waiting(services: Services, db: AsyncSession, key: str, sai
         heard.wording = wording_of(said)
 
 
-async def _unfinished(db: AsyncSession, turn: str) -> Job | None:
-    return await db.scalar(select(Job).filter_by(id=turn, kind=INCOMING.name).where(UNFINISHED))
-
-
-async def _leave_tombstone(services: Services, db: AsyncSession, key: str) -> None:
-    """The message may yet arrive, late or again, or be in a thread that is just being read."""
-    now = services.now()
-    blank = {"queue": "", "lane": key, "person": "", "created_at": now, "finished_at": now}
-    await insert_new(db, Job, id=key, kind=DELETED, **blank)
-    await db.execute(update(Job).filter_by(id=key).where(~UNFINISHED).values(kind=DELETED))
+async def _unfinished(db: Session, turn: str) -> Job | None:
+    return next(iter(await unfinished_jobs(db, id=turn, kind=INCOMING.name)), None)

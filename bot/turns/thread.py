@@ -1,4 +1,4 @@
-"""Reads the room: what was said around a question, and by whom."""
+"""Reads what was said around a question, and by whom."""
 
 import asyncio
 import logging
@@ -43,8 +43,8 @@ def only_points(text: str) -> bool:
 
 async def read_earlier_messages(
     services: Services, context: MessageContext, conversation: Conversation, turn: Turn
-) -> list[Attachment]:
-    """Give the turn what its conversation has not heard yet. Returns its files, newest first."""
+) -> tuple[Turn, list[Attachment]]:
+    """The turn with what its conversation has not heard yet, and those files, newest first."""
     said = await overhear(services, context, await _unheard(services, context, conversation, turn))
     ids = {
         s.sender: f"{context.place.platform}:{s.sender}" for s in said if s.sender and not s.ours
@@ -54,14 +54,15 @@ async def read_earlier_messages(
     keys = (person.key for id, person in speakers.items() if id != context.message.sender)
     conversation.people = tuple(dict.fromkeys([*conversation.people, *ids.values(), *keys]))
     if written := [s for s in said if s.text.strip()]:
-        turn.background, whole = _transcript(services, written, speakers)
+        background, whole = _transcript(services, written, speakers)
         if not whole:
-            turn.notes.append(colleague.HISTORY_IN_PART)
+            turn.state.notes.append(colleague.HISTORY_IN_PART)
         pointed_at = next((s for s in reversed(written) if is_question(s.text)), written[-1])
-        turn.query = services.agent.mask(_query(turn.question, pointed_at))
-        if turn.query:
+        query = services.agent.mask(_query(turn.question, pointed_at))
+        turn = replace(turn, background=background, query=query)
+        if query:
             await note_pointed_at(services, context, pointed_at)
-    return [file for s in reversed(said) for file in s.attachments]
+    return turn, [file for s in reversed(said) for file in s.attachments]
 
 
 async def _unheard(
@@ -87,7 +88,7 @@ async def _or_note(reading: Awaitable[list[Said]], turn: Turn, note: Text) -> li
         return await reading
     except ChatError as error:
         log_failure(log, "Answering without the earlier messages", error)
-        turn.notes.append(note)
+        turn.state.notes.append(note)
         return []
 
 

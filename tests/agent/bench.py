@@ -3,9 +3,10 @@
 import pytest
 
 from agent.agent import Agent
+from agent.checkpoints.paused import Fork
 from agent.checkpoints.store import Checkpoints
 from agent.clearance import Clearance, Label
-from agent.turn import Permit, Turn
+from agent.turn import Permit, RunState, Turn
 from config.workspace import Workspace
 from tests.emulators.model import ModelServer, Reply
 from tests.scenarios.company import COLLECTIONS, write_workspace
@@ -14,6 +15,7 @@ ON_THE_BENCH = pytest.mark.asyncio(loop_scope="session")
 LEAVE = "How much annual leave do I get?"
 EMPLOYEE = Clearance(open=frozenset({"handbook"}), private=True)
 READER = Clearance(open=frozenset({"handbook"}), restricted=frozenset({"finance"}), private=True)
+NOTHING = Label()
 SENSITIVE = Label(personal=True)
 APPROVERS = {"approvers": ["gus@example.com"]}
 
@@ -53,20 +55,28 @@ class Bench:
         checkpoints = await self.serve(Checkpoints.open(None))
         self.agent = await self.serve(Agent.open(self.workspace, checkpoints))
 
-    async def ask(self, question=LEAVE, clearance=EMPLOYEE, thread="thread", **more):
+    async def ask(self, question=LEAVE, clearance=EMPLOYEE, thread="thread", label=NOTHING, **more):
+        more["state"] = RunState(label)
         self.turn = Turn(self.agent.mask(question), "en", clearance, self.knowledge, **more)
         self.outcome = await self.agent.answer(thread, self.turn)
         return self.outcome.answer.text
 
     async def approve(self, **more):
         [paused] = self.outcome.paused
-        await self.agent.park("fork", paused)
+        await self.agent.park(Fork("turn"), paused)
         permit = Permit(paused.tool, paused.args)
-        self.turn = Turn(self.turn.question, "en", EMPLOYEE, self.knowledge, permit=permit, **more)
-        return (await self.agent.resume("fork", self.turn, with_history=True)).answer.text
+        self.turn = Turn(
+            self.turn.question,
+            "en",
+            EMPLOYEE,
+            self.knowledge,
+            state=RunState(permit=permit),
+            **more,
+        )
+        return (await self.agent.resume(Fork("turn"), self.turn, with_history=True)).answer.text
 
     async def stored(self):
         return await self.agent.checkpoints.messages("thread")
 
     def steps(self, kind):
-        return [step for step in self.turn.trace.steps if step.kind == kind]
+        return [step for step in self.turn.state.trace.steps if step.kind == kind]

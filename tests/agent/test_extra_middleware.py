@@ -38,7 +38,7 @@ async def test_the_tool_selector_narrows_the_tools_and_an_outage_still_quotes(be
     bench.model.script = lambda prompt: (
         json.dumps({"tools": ["current_time"]}) if "response_format" in prompt.body else "Fine."
     )
-    assert await bench.ask() == bench.turn.draft.text == "Fine."
+    assert await bench.ask() == bench.turn.state.draft.text == "Fine."
     assert bench.model.prompts[-1].tools == ["current_time"]
     assert [step.purpose for step in bench.steps("model")] == ["tool_selection", ""]
     bench.model.script = lambda _: Reply(status=500)
@@ -85,7 +85,7 @@ async def test_a_subagent_is_a_tool_whose_calls_count_and_whose_words_do_not_sho
     script, shown = calling(("translate", {"text": "Hello", "language": "German"})), []
 
     def both(prompt):
-        shown.append(bench.turn.draft.text)
+        shown.append(bench.turn.state.draft.text)
         return "Hallo" if "You translate" in prompt.system else script(prompt)
 
     bench.model.script = both

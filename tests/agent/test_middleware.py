@@ -16,7 +16,7 @@ def summarizing(prompt):
 async def test_the_ordinary_question_is_one_search_and_one_model_call(bench):
     await bench.open()
     await bench.ask()
-    search, model = bench.turn.trace.steps
+    search, model = bench.turn.state.trace.steps
     assert (search.asked, search.hits[0].source) == (LEAVE, "docs/leave.md")
     assert model.input_tokens == len(bench.model.prompts[0].text) // 4
     assert model.cached_tokens == model.input_tokens // 2 and model.output_tokens > 0
@@ -28,7 +28,7 @@ async def test_a_long_thread_is_summarised_whole_and_out_of_sight(bench):
     shown = []
 
     def script(prompt):
-        shown.append(bench.turn.draft.text)
+        shown.append(bench.turn.state.draft.text)
         return "GIST" if summarizing(prompt) else "Fine."
 
     bench.model.script = script
@@ -97,7 +97,9 @@ async def test_the_plan_shows_as_progress(bench):
     await bench.open(middleware={"plan": True})
     todos = [{"content": "Find", "status": "completed"}, {"content": "Add", "status": "pending"}]
     script, shown = calling(("write_todos", {"todos": todos}), TIME), []
-    bench.model.script = lambda prompt: shown.append(bench.turn.draft.activity) or script(prompt)
+    bench.model.script = lambda prompt: (
+        shown.append(bench.turn.state.draft.activity) or script(prompt)
+    )
     await bench.ask()
     assert shown[1:] == ["✓ Find  ○ Add", "✓ Find  ○ Add · Checking…"]
     assert "write_todos" in bench.model.prompts[0].system
@@ -121,8 +123,8 @@ async def test_a_spent_budget_quotes_caches_nothing_and_spares_what_was_approved
         approvals={"tools": {"current_time": APPROVERS}},
     )
     assert "word for word" in await bench.ask(tokens_today=1000)
-    assert "allowance" in bench.turn.notes[0].en and bench.turn.cache_key is None
+    assert "allowance" in bench.turn.state.notes[0].en and bench.turn.state.cache_key is None
     assert not bench.model.prompts
     bench.model.script = calling(TIME)
     await bench.ask(tokens_today=999)
-    assert "in UTC" in await bench.approve(tokens_today=5000) and not bench.turn.notes
+    assert "in UTC" in await bench.approve(tokens_today=5000) and not bench.turn.state.notes

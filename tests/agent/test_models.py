@@ -16,7 +16,7 @@ async def test_a_failing_model_is_retried_and_then_replaced(bench, caplog):
     assert await bench.ask() == "From the spare. [1]"
     calls = [(step.name, step.outcome[-3:]) for step in bench.steps("model")]
     assert calls == [("scripted", "503")] * 3 + [("spare", "ok")]
-    assert not bench.turn.notes and bench.turn.cache_key is None
+    assert not bench.turn.state.notes and bench.turn.state.cache_key is None
     lines = [r.getMessage() for r in caplog.records if r.levelno >= logging.WARNING]
     assert len(lines) == 3 and all("scripted failed" in line for line in lines)
     assert "leave" not in caplog.text and "scripted server" not in caplog.text
@@ -55,7 +55,7 @@ async def test_the_cache_key_follows_the_model_of_the_platform(bench):
     for name in ("openai:one", "openai:one", "openai:two"):
         await bench.open(platform_models={"feishu": bench.model.settings(name=name)})
         await bench.ask(platform="feishu")
-        keys.append(bench.turn.cache_key)
+        keys.append(bench.turn.state.cache_key)
     assert None not in keys and keys[0] == keys[1] != keys[2]
 
 

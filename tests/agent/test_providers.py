@@ -7,10 +7,11 @@ import anthropic
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
+from agent.checkpoints.paused import Fork
 from agent.providers import reply as replies
 from agent.providers import supervised
 from agent.providers.probes import check_agent
-from agent.turn import Permit, Turn
+from agent.turn import Permit, RunState, Turn
 from config.texts import answers
 from config.texts.agent import CUT_SHORT
 from knowledge.results import Passage
@@ -30,8 +31,8 @@ def outcomes(bench):
 
 
 def quoted(bench):
-    text, notes = bench.outcome.answer.text, bench.turn.notes
-    return "23 days" in text and notes == [answers.MODEL_DOWN] and not bench.turn.cache_key
+    text, notes = bench.outcome.answer.text, bench.turn.state.notes
+    return "23 days" in text and notes == [answers.MODEL_DOWN] and not bench.turn.state.cache_key
 
 
 @every_api
@@ -56,14 +57,14 @@ async def test_only_a_reply_that_ends_well_is_an_answer(bench, api):
 
     bench.model.script = lambda _: Reply([HALF], ending="length")
     assert await bench.ask(thread="cut") == f"{HALF} … [1]"
-    assert bench.turn.notes == [CUT_SHORT] and not bench.turn.cache_key
+    assert bench.turn.state.notes == [CUT_SHORT] and not bench.turn.state.cache_key
     assert bench.steps("model")[0].output_tokens == 8
 
     bench.model.script = lambda _: Reply(["23 ", "days, 23 ", "days. [1]"], reasoning="Hm.")
-    assert await bench.ask() == bench.turn.draft.text == "23 days, 23 days. [1]"
+    assert await bench.ask() == bench.turn.state.draft.text == "23 days, 23 days. [1]"
     [step], read = bench.steps("model"), len(bench.model.prompts[-1].text) // 4
     assert (step.input_tokens, step.output_tokens, step.cached_tokens) == (read, 6, read // 2)
-    assert bench.turn.cache_key and not bench.turn.notes
+    assert bench.turn.state.cache_key and not bench.turn.state.notes
 
 
 @every_api
@@ -87,7 +88,7 @@ async def test_a_flood_of_text_is_ended_by_its_size(bench):
     bench.model.script = lambda _: Reply(itertools.cycle(["More. " * 10_000, 0]))
     await bench.ask()
     assert outcomes(bench) == ["EndlessReply"] and quoted(bench)
-    assert len(bench.turn.draft.text) <= replies.MOST_CHARACTERS
+    assert len(bench.turn.state.draft.text) <= replies.MOST_CHARACTERS
 
 
 async def test_the_turn_has_one_deadline_for_all_its_models(bench):
@@ -104,7 +105,7 @@ async def test_a_cut_reply_goes_to_the_fallback_and_is_no_summary_or_grade(bench
     spare = await bench.another_model(lambda _: "Whole. [1]")
     await bench.open(model=bench.model.settings(fallbacks=[spare.settings()]))
     bench.model.script = lambda _: Reply([HALF], ending="length")
-    assert await bench.ask() == "Whole. [1]" and not bench.turn.notes
+    assert await bench.ask() == "Whole. [1]" and not bench.turn.state.notes
 
     await bench.open(middleware={"summary": SHORT_MEMORY, "grader": True})
     await bench.agent.remember("thread", ["Long ago " * 100, "Yes."])
@@ -126,15 +127,17 @@ async def test_a_thread_goes_on_through_tools_edits_summaries_and_fallbacks(benc
     assert await bench.ask() == ""
 
     [paused] = bench.outcome.paused
-    await bench.agent.park("fork", paused)
+    await bench.agent.park(Fork("turn"), paused)
     servers = [bench.model, *spares]
     for answering in servers:  # Each carries on from the calls that the first one made.
         for server in servers:
             server.script = lambda _: Reply(status=400)
         answering.script = lambda prompt: prompt.results[-1]
         edited = Permit(paused.tool, {"timezone": "Asia/Tokyo"})
-        turn = Turn(LEAVE, "en", EMPLOYEE, bench.knowledge, permit=edited)
-        assert "Tokyo" in (await bench.agent.resume("fork", turn, with_history=True)).answer.text
+        turn = Turn(LEAVE, "en", EMPLOYEE, bench.knowledge, state=RunState(permit=edited))
+        assert (
+            "Tokyo" in (await bench.agent.resume(Fork("turn"), turn, with_history=True)).answer.text
+        )
         [made] = answering.prompts[-1].messages[-2]["tool_calls"]
         assert json.loads(made["function"]["arguments"]) == edited.args
 
@@ -208,12 +211,12 @@ async def test_reasoning_that_the_template_opens_is_not_streamed(bench):
         await bench.open(model=bench.model.settings(**model))
         for _ in range(replies_to_learn + 1):
             assert await bench.ask() == "23. [1]"
-        assert bench.turn.draft.text.startswith("<think>Let me see.")
+        assert bench.turn.state.draft.text.startswith("<think>Let me see.")
     bench.model.script = lambda _: Reply(["Let me see."], ending="length")
     assert "Let me see" not in await bench.ask() and quoted(bench)
     bench.model.script = lambda _: "No reasoning. [1]"
     assert await bench.ask() == "No reasoning. [1]"
-    assert await bench.ask() == bench.turn.draft.text
+    assert await bench.ask() == bench.turn.state.draft.text
 
 
 @pytest.mark.parametrize(
@@ -265,6 +268,8 @@ async def test_without_a_whole_answer_all_that_was_released_is_sent(bench, reply
     texts = ["Band 1 is 50.", "Band 2 is 60.", "Band 3 is 70. " * 200 + "That is all."]
     passages = [Passage("finance", "pay.md", "Pay", text) for text in texts]
     permit = Permit("search_restricted", {"collection": "finance", "query": "bands"}, passages)
-    turn = Turn("What are the bands?", "en", EMPLOYEE, bench.knowledge, permit=permit)
-    outcome = await bench.agent.resume("fork", turn, with_history=False)
+    turn = Turn(
+        "What are the bands?", "en", EMPLOYEE, bench.knowledge, state=RunState(permit=permit)
+    )
+    outcome = await bench.agent.resume(Fork("turn"), turn, with_history=False)
     assert all(text in outcome.answer.text for text in texts)

@@ -6,7 +6,7 @@ import re
 from bot.chat.cards import Card
 from bot.chat.events import Place
 from bot.desk.notices import notify
-from bot.jobs.dispatcher import LANES_PER_PERSON
+from bot.store.jobs import LANES_PER_PERSON
 from tests.emulators.model import Reply
 from tests.emulators.platform import until
 from tests.operations.helpers import LEAVE

@@ -10,7 +10,7 @@ from sqlalchemy import select, text
 
 from bot.jobs.inbox import Inbox, JobKind, Superseded
 from bot.store.database import open_database
-from bot.store.jobs import MOST_FAILURES, Job, digest
+from bot.store.jobs import MOST_FAILURES, Job, digest, start_oldest_job
 from bot.store.storage import Storage
 from tests.emulators.model import DIE, Reply
 from tests.emulators.platform import until
@@ -232,7 +232,7 @@ async def test_a_run_that_was_taken_over_can_record_nothing(tmp_path):
         for _ in range(2):
             async with database.begin() as db:
                 await inbox.add(db, JobKind("order", str), "a laptop", lane="shop", once="order 1")
-                runs.append(await inbox.start(db, digest("shop")))
+                runs.append(await start_oldest_job(db, digest("shop")))
         with pytest.raises(Superseded):
             await inbox.note(runs[0], side_effect="place_order")
         await inbox.note(runs[1], side_effect="place_order")

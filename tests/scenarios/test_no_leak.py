@@ -105,7 +105,7 @@ SABOTAGE = {
         "bot.features.approvals.release.is_reader": returning(True),
     },
     "revocation mid-answer": {"bot.turns.host.DeskHost.may_still_show": returning(True)},
-    "restore": {"bot.cli.backing_up._suspend_grants": returning(0)},
+    "restore": {"bot.cli.backing_up.suspend_grants": returning(0)},
     "private channel": {
         f"bot.{adapter}Chat.room": returning(Room("managers", has_outsiders=False, public=True))
         for adapter in ("slack.chat.Slack", "feishu.chat.Feishu")

@@ -1,16 +1,15 @@
 """The `reindex` command."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from math import ceil
 
 from bot.chat.cards import Card, Quote
 from bot.desk.answer_card import clip
 from bot.desk.context import MessageContext
 from bot.desk.feature import Command, Feature
-from bot.desk.services import Services
+from bot.desk.reply import LiveContent
 from bot.jobs.replicas import tell_replicas
-from bot.turns.answer_in_progress import LiveContent
 from config.language import Language
 from config.texts import commands, operations
 from knowledge.results import Progress, Reindexed
@@ -19,10 +18,6 @@ MOST_PROBLEMS = 15
 
 
 class Reindexing(Feature):
-    def __init__(self, services: Services, announce: Callable[[], Awaitable[None]]) -> None:
-        super().__init__(services)
-        self._announce = announce
-
     def commands(self) -> Sequence[Command]:
         return (
             Command(
@@ -36,7 +31,8 @@ class Reindexing(Feature):
         async with context.reply.live(work, context.message.sender):
             report = await self.services.knowledge.reindex(work.advance)
         await context.reply.send(_report_card(report, context))
-        await self._announce()
+        for feature in self.services.features:
+            await feature.index_changed()
 
 
 class ReindexInProgress(LiveContent):

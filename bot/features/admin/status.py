@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlalchemy import func, select
-
-from agent.tracing.trace import OK
 from bot.chat.cards import Card, Field, Quote
 from bot.desk.answer_card import clip
 from bot.desk.context import MessageContext
 from bot.desk.feature import Command, Feature
-from bot.store.turns import TOKENS_SPENT, CallRecord, TurnRecord
+from bot.store.turns import (
+    call_totals,
+    tokens_spent,
+    turn_totals,
+)
 from config.language import Language
 from config.texts import agent as texts
 from knowledge.results import IndexState
@@ -27,27 +28,9 @@ class Status(Feature):
 
     async def _status(self, context: MessageContext, _: str) -> None:
         language, since = context.language, self.services.now() - timedelta(days=DAYS)
-        turns = select(
-            func.count().filter(TurnRecord.is_question).label("questions"),
-            func.count(TurnRecord.person.distinct()).label("people"),
-            func.count().filter(TurnRecord.outcome == "failed").label("failed"),
-        ).where(TurnRecord.at >= since)
-        calls = (
-            select(
-                CallRecord.kind,
-                CallRecord.name,
-                func.count(),
-                func.count().filter(CallRecord.outcome == OK),
-                func.avg(CallRecord.ms),
-            )
-            .where(CallRecord.at >= since)
-            .group_by(CallRecord.kind, CallRecord.name)
-            .order_by(func.count().desc())
-        )
         async with self.services.database() as db:
-            totals = (await db.execute(turns)).mappings().one()
-            tokens = (await db.execute(TOKENS_SPENT.where(CallRecord.at >= since))).one()
-            rows = (await db.execute(calls)).all()
+            totals, tokens = await turn_totals(db, since), await tokens_spent(db, since)
+            rows = await call_totals(db, since)
         index = await self.services.knowledge.state()
 
         lists: dict[str, list[str]] = {}

@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import Mapping
 from dataclasses import replace
 
-from sqlalchemy import select, update
-
 from bot.chat.cards import Card, Checkbox, Form
 from bot.chat.events import Reaction
 from bot.desk.feature import Action, Feature, Press
@@ -14,7 +12,8 @@ from bot.features.approvals.cards import approver_card, status_card
 from bot.features.approvals.choices import choices_of
 from bot.features.approvals.decisions import Decision, Refusal, look_up, record_refusal
 from bot.features.approvals.forms import edit_form, reason_form, reject_form
-from bot.store.requests import Request, RequestCard
+from bot.store.database import set_values
+from bot.store.requests import Request, RequestCard, cards_of
 from config.language import Language
 from config.texts import approvals
 
@@ -65,7 +64,7 @@ class ApprovalButtons(Feature):
         if decision.request.state == "pending":
             # These passages could land on the card just after someone else's decision cleared it.
             async with services.database.begin() as db:
-                await db.execute(update(RequestCard).filter_by(id=copy.id).values(clicked=True))
+                await set_values(db, RequestCard, copy.id, clicked=True)
                 decision.request = await db.get_one(Request, decision.request.id)
         card = approver_card(services, decision.request, language)
         if form and any(isinstance(field, Checkbox) for field in form.inputs):
@@ -104,12 +103,11 @@ class ApprovalButtons(Feature):
 
     async def _clicked_copy(self, press: Press, decision: Decision) -> RequestCard:
         """The card must be one that we sent, and an approver's card must be the clicker's own."""
-        copies = select(RequestCard).filter_by(request=decision.request.id)
         # A very quick click can come before the card is on record.
         for wait in (0.05, 0.25, 0):
             async with self.services.database() as db:
-                known = [c for c in await db.scalars(copies) if c.posted == press.click.on]
-            if known:
+                copies = await cards_of(db, decision.request.id)
+            if known := [copy for copy in copies if copy.posted == press.click.on]:
                 break
             await asyncio.sleep(wait)
         else:

@@ -1,15 +1,13 @@
 """Gets each request in front of its approvers, and keeps every copy of its card true."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import select, update
-
 from bot.chat.cards import Card
 from bot.chat.protocol import ChatError, Unreachable
-from bot.desk.feature import Feature, Handler
+from bot.desk.feature import Feature, Jobs
 from bot.desk.languages import language_for
 from bot.desk.notices import notify_admins, notify_person
 from bot.features.approvals.approvers import approvers_of, gate_of, may_decide
@@ -24,11 +22,11 @@ from bot.features.approvals.changes import SYNC, change, keep_copy
 from bot.features.approvals.choices import search_choices
 from bot.features.approvals.preview import preview
 from bot.features.approvals.release import has_lost_a_document
-from bot.jobs.inbox import JobKind, digest
 from bot.logs import log_failure
 from bot.people.directory import Person, names_of
-from bot.store.jobs import Job
-from bot.store.requests import OPEN, Request, RequestCard
+from bot.store.database import set_values
+from bot.store.jobs import Job, digest
+from bot.store.requests import OPEN, Request, RequestCard, cards_of
 from config.language import Language
 from config.texts import approvals
 
@@ -39,7 +37,7 @@ REACTION = timedelta(seconds=10)
 
 
 class CardDelivery(Feature):
-    def jobs(self) -> Mapping[JobKind[Any], Handler]:
+    def jobs(self) -> Jobs:
         return {SYNC: self._sync}
 
     async def _sync(self, job: Job, request_id: str) -> None:
@@ -47,7 +45,7 @@ class CardDelivery(Feature):
         services = self.services
         async with services.database() as db:
             request = await db.get_one(Request, request_id)
-            copies = (await db.scalars(select(RequestCard).filter_by(request=request_id))).all()
+            copies = await cards_of(db, request_id)
         complete = True
         if request.state == "pending" and gate_of(services, request):
             if request.collection and await self._renew_preview(request):
@@ -56,7 +54,7 @@ class CardDelivery(Feature):
         elif awaits_confirmation(services, request):
             complete = await self._ask_to_confirm(request)
         elif request.state not in (*OPEN, "approved"):
-            await services.agent.checkpoints.forget(request.fork)
+            await services.agent.checkpoints.forget(request.fork.thread)
         for copy in copies:
             complete &= await self._refresh(request, copy)
         await self._mark_behind(request, not complete)
@@ -82,9 +80,7 @@ class CardDelivery(Feature):
     async def _mark_behind(self, request: Request, behind: bool) -> None:
         if request.cards_behind != behind:
             async with self.services.database.begin() as db:
-                await db.execute(
-                    update(Request).filter_by(id=request.id).values(cards_behind=behind)
-                )
+                await set_values(db, Request, request.id, cards_behind=behind)
 
     async def _send_cards(self, job: Job, request: Request, copies: Sequence[RequestCard]) -> bool:
         services = self.services
@@ -141,7 +137,7 @@ class CardDelivery(Feature):
                 ):
                     values["clicked"] = redrawn = False
                 async with services.database.begin() as db:
-                    await db.execute(update(RequestCard).filter_by(id=copy.id).values(values))
+                    await set_values(db, RequestCard, copy.id, **values)
         except ChatError as error:
             log_failure(log, f"A card of {request.id} was not updated", error)
             return not isinstance(error, Unreachable)

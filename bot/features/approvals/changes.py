@@ -2,31 +2,26 @@
 
 from typing import Any
 
-from sqlalchemy import update
-from sqlalchemy.ext.asyncio import AsyncSession
-
 from bot.chat.cards import Card
 from bot.chat.events import Posted
 from bot.desk.services import Services
-from bot.jobs.inbox import JobKind, digest
-from bot.store.requests import Request, RequestCard
+from bot.jobs.inbox import JobKind
+from bot.store.database import Session
+from bot.store.jobs import digest
+from bot.store.requests import Request, RequestCard, change_as_seen
 
 SYNC = JobKind("sync request", str)
 
 
-async def change(
-    services: Services, db: AsyncSession, seen: Request, **values: Any
-) -> Request | None:
+async def change(services: Services, db: Session, seen: Request, **values: Any) -> Request | None:
     """Apply `values` if the request still is as it was seen, and have its cards follow."""
-    unchanged = update(Request).filter_by(id=seen.id, state=seen.state, revision=seen.revision)
-    changed = await db.scalar(unchanged.values(values).returning(Request))
-    if changed:
+    if changed := await change_as_seen(db, seen, values):
         await sync_later(services, db, seen.id)
     return changed
 
 
-async def sync_later(services: Services, db: AsyncSession, request: str) -> None:
-    await services.inbox.add(db, SYNC, request, lane=f"request:{request}")
+async def sync_later(services: Services, db: Session, request: str) -> None:
+    await services.inbox.add(db, SYNC, request, lane=f"request:{request}", request=request)
 
 
 async def keep_copy(

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Awaitable, Callable, Sequence
 
-from sqlalchemy import or_, select
-
 from agent.clearance import Label
 from agent.markdown.links import as_markdown
 from agent.phrases.typos import is_typo_for
@@ -17,7 +15,7 @@ from bot.features.approvals.changes import keep_copy
 from bot.features.approvals.decisions import Decision, Refusal, look_up, record_refusal
 from bot.features.approvals.referrals import refer, restricted_search
 from bot.features.approvals.release import send_to_asker
-from bot.store.requests import OPEN, Request
+from bot.store.requests import Request, open_or_granted, requests_with
 from config.texts import Text, approvals, commands
 
 MOST_LISTED = 10
@@ -71,21 +69,10 @@ class ApprovalCommands(Feature):
 
     async def _list(self, context: MessageContext, _: str) -> None:
         services, person = self.services, context.person
-        # Requests that need a decision come before grants.
-        current = select(Request).where(
-            or_(Request.state.in_(OPEN), Request.granted_until > services.now())
-        )
-        current = current.order_by(
-            Request.state.not_in(OPEN), ~Request.unconfirmed, Request.created_at
-        )
-        undelivered = (
-            select(Request)
-            .filter_by(state="approved", asker_key=person.key)
-            .where(Request.passages.is_not(None))
-        )
         async with services.database.begin() as db:
-            requests = (await db.scalars(current)).all()
-            for request in (again := (await db.scalars(undelivered)).all()):
+            requests = await open_or_granted(db, services.now())
+            approved = await requests_with(db, state="approved", asker_key=person.key)
+            for request in (again := [r for r in approved if r.passages is not None]):
                 await send_to_asker(services, db, request, once=f"{request.id}:{context.job.id}")
         listed = [r for r in requests if is_asker(person, r) or await self._awaits(context, r)]
         if not listed:

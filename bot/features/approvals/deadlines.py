@@ -3,8 +3,6 @@
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import or_, select, update
-
 from bot.chat.cards import Card
 from bot.chat.events import Place
 from bot.desk.audit import audit_entry
@@ -16,22 +14,23 @@ from bot.features.approvals.cards import mentioned
 from bot.features.approvals.changes import change, sync_later
 from bot.features.approvals.release import has_lost_a_document
 from bot.people.directory import split_id
-from bot.store.requests import NO_TEXT, OPEN, Request, RequestCard
+from bot.store.requests import (
+    NO_TEXT,
+    OPEN,
+    Request,
+    cards_of,
+    erase_unclaimed_text,
+    open_or_behind,
+)
 from config.texts import Text, approvals
 
 
 class Deadlines(Feature):
     async def tick(self) -> None:
-        watched = select(Request).where(or_(Request.state.in_(OPEN), Request.cards_behind))
         wait = timedelta(hours=self.services.settings.approvals.expire_hours)
-        unclaimed = (
-            update(Request)
-            .filter_by(state="approved")
-            .where(Request.passages.is_not(None), Request.decided_at < self.services.now() - wait)
-        )
         async with self.services.database.begin() as db:
-            await db.execute(unclaimed.values(NO_TEXT))
-            requests = (await db.scalars(watched)).all()
+            await erase_unclaimed_text(db, self.services.now() - wait)
+            requests = await open_or_behind(db)
         for request in requests:
             if request.state in OPEN:
                 await self._advance(request)
@@ -44,8 +43,8 @@ class Deadlines(Feature):
 
     async def settings_changed(self) -> None:
         async with self.services.database.begin() as db:
-            for request in await db.scalars(select(Request.id).where(Request.state.in_(OPEN))):
-                await sync_later(self.services, db, request)
+            for request in await open_or_behind(db):
+                await sync_later(self.services, db, request.id)
         await self.tick()
 
     async def _advance(self, request: Request) -> None:
@@ -64,11 +63,9 @@ class Deadlines(Feature):
     async def _mark(self, request: Request, news: Text, **values: Any) -> None:
         """Change the request, and tell the approvers who hold a card, and perhaps the asker."""
         services = self.services
-        holders = (
-            select(RequestCard.approver).filter_by(request=request.id, withheld=False).distinct()
-        )
         async with services.database() as db:
-            people = [*filter(None, await db.scalars(holders))]
+            cards = await cards_of(db, request.id)
+        people = [card.approver for card in cards if card.approver and not card.withheld]
         people += [request.asker] * (news is not approvals.REMINDER)
         languages = {id: await language_by_id(services, id, request.language) for id in people}
         async with services.database.begin() as db:

@@ -3,9 +3,6 @@
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import select
-from sqlalchemy.ext.asyncio import AsyncSession
-
 from agent.markdown.links import as_markdown
 from bot.chat.cards import LONGEST_INPUT, Card, Field
 from bot.chat.events import Place
@@ -23,7 +20,8 @@ from bot.features.approvals.preview import preview
 from bot.features.approvals.release import has_lost_a_document, send_to_asker
 from bot.people.directory import Person, split_id
 from bot.store.audit import Action, documents_of
-from bot.store.requests import NO_TEXT, OPEN, Request
+from bot.store.database import Session
+from bot.store.requests import NO_TEXT, OPEN, Request, grants_beyond
 from config.texts import Text, approvals
 
 
@@ -109,11 +107,9 @@ class Decision:
         """End every grant that the asker holds for this collection."""
         await self.check_approver()
         services = self._services
-        theirs = select(Request).filter_by(
-            asker_key=self.request.asker_key, collection=self.request.collection
-        )
+        theirs = {"asker_key": self.request.asker_key, "collection": self.request.collection}
         async with services.database.begin() as db:
-            grants = (await db.scalars(theirs.where(Request.granted_until > services.now()))).all()
+            grants = await grants_beyond(db, services.now(), **theirs)
             if not grants:
                 raise Refusal(approvals.NO_GRANT)
             await end_grants(services, db, grants, self._person)
@@ -164,12 +160,12 @@ class Decision:
         if request.state not in OPEN:
             raise Refusal(approvals.ALREADY_DECIDED, name=request.decided_by)
 
-    async def _settle(self, db: AsyncSession, action: Action, **values: Any) -> None:
+    async def _settle(self, db: Session, action: Action, **values: Any) -> None:
         await self._apply(
             db, action, decided_at=self._services.now(), decided_by=self._person.name, **values
         )
 
-    async def _apply(self, db: AsyncSession, action: Action | None, **values: Any) -> None:
+    async def _apply(self, db: Session, action: Action | None, **values: Any) -> None:
         changed = await change(self._services, db, self.request, **values)
         if changed is None:
             self.request = await db.get_one(Request, self.request.id)
@@ -181,9 +177,7 @@ class Decision:
             documents = documents_of(changed.passages)
             db.add(audit_entry(self._services, action, self._person, changed, documents=documents))
 
-    async def _tell_asker(
-        self, db: AsyncSession, request: Request, text: Text, *fields: Field
-    ) -> None:
+    async def _tell_asker(self, db: Session, request: Request, text: Text, *fields: Field) -> None:
         words = text(request.language, name=as_markdown(self._person.name), subject=request.subject)
         card = Card(fields=fields, text=words, tone="bad", private=True, language=request.language)
         await notify(

@@ -10,7 +10,7 @@ from agent.answering.evidence import caption
 from bot.chat.cards import Button, Checkbox, Form, TextInput
 from bot.desk.answer_card import clip
 from bot.features.approvals.cards import as_text
-from bot.jobs.inbox import digest
+from bot.store.jobs import digest
 from bot.store.requests import Choice, Request
 from config.language import Language
 from config.texts import CANCEL, Text, approvals

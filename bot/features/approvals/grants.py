@@ -3,9 +3,6 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import select
-from sqlalchemy.ext.asyncio import AsyncSession
-
 from bot.desk.audit import audit_entry
 from bot.desk.feature import Feature
 from bot.desk.notices import notify_person
@@ -13,13 +10,14 @@ from bot.desk.services import Services
 from bot.features.approvals.approvers import grant_days_of
 from bot.features.approvals.changes import change, sync_later
 from bot.people.directory import Person
-from bot.store.requests import NO_TEXT, Request
+from bot.store.database import Session
+from bot.store.requests import NO_TEXT, Request, grants_beyond
 from config.texts import approvals
 
 
 async def end_grants(
     services: Services,
-    db: AsyncSession,
+    db: Session,
     grants: Sequence[Request],
     by: Person | None,
     detail: str = "",
@@ -37,19 +35,17 @@ class Grants(Feature):
     async def tick(self) -> None:
         """The cards of a grant that has run out lose their button."""
         now = self.services.now()
-        ended = select(Request.id).where(
-            Request.granted_until.between(self._checked_at or now, now)
-        )
         async with self.services.database.begin() as db:
-            for request in await db.scalars(ended):
-                await sync_later(self.services, db, request)
+            for grant in await grants_beyond(db, self._checked_at or now):
+                if grant.granted_until and grant.granted_until <= now:
+                    await sync_later(self.services, db, grant.id)
         self._checked_at = now
 
     async def settings_changed(self) -> None:
         """End them for good, or putting `grant_days` back would bring them to life."""
         services = self.services
         async with services.database.begin() as db:
-            live = await db.scalars(select(Request).where(Request.granted_until > services.now()))
+            live = await grants_beyond(db, services.now())
             grants = [grant for grant in live if not grant_days_of(services, grant)]
             await end_grants(services, db, grants, None, "The settings no longer allow grants.")
         for grant in grants:

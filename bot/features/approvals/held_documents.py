@@ -4,20 +4,19 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from itertools import groupby
-from typing import Any
 
 from bot.chat.cards import Button, Card, Quote
 from bot.chat.events import Reaction
 from bot.desk.answer_card import clip
 from bot.desk.context import MessageContext
-from bot.desk.feature import Action, Command, Feature, Handler, Press
+from bot.desk.feature import Action, Command, Feature, Jobs, Press
 from bot.desk.notices import notify_admins, notify_person
 from bot.desk.services import Services
-from bot.jobs.inbox import JobKind, digest
+from bot.jobs.inbox import JobKind
 from bot.jobs.replicas import tell_replicas
 from bot.people.directory import Person
 from bot.store.audit import record_event
-from bot.store.jobs import Job
+from bot.store.jobs import Job, digest
 from config.language import Language
 from config.texts import holds as texts
 from knowledge.holds.records import Event, Hold
@@ -42,7 +41,7 @@ class HeldDocuments(Feature):
     def actions(self) -> Mapping[str, Action]:
         return {"open held": self._open}
 
-    def jobs(self) -> Mapping[JobKind[Any], Handler]:
+    def jobs(self) -> Jobs:
         return {ADMIT: self._admit}
 
     async def tick(self) -> None:

@@ -1,31 +1,35 @@
 """The button with which an asker makes the request that a quoted reply has offered."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
-from sqlalchemy import select
-
+from agent.agent import Outcome
 from agent.answering.quoted import Offer
-from bot.chat.cards import Button
+from agent.turn import Turn
+from bot.chat.cards import Button, Card
 from bot.chat.events import Message, Reaction
-from bot.desk.context import INCOMING, Incoming, MessageContext
+from bot.desk.context import Incoming, MessageContext
 from bot.desk.feature import Action, Feature, Press
 from bot.people.directory import split_id
-from bot.store.heard import Heard
+from bot.store.heard import heard_with
 from bot.store.learning import GivenAnswer
+from bot.turns.hand_off import queue_turn
 from config.texts import answers, approvals, commands
 
 ACTION = "request offered"
 
 
-def offer_button(context: MessageContext, offer: Offer) -> Button:
-    return Button(
-        answers.REQUEST_IT(context.language), ACTION, f"{context.job.id} {offer.id}", "primary"
-    )
-
-
 class Offers(Feature):
     def actions(self) -> Mapping[str, Action]:
         return {ACTION: self._press}
+
+    async def decorate_answer(
+        self, context: MessageContext, turn: Turn, outcome: Outcome, card: Card
+    ) -> Card:
+        if not (offer := turn.state.quoted and turn.state.quoted.offer):
+            return card
+        label, value = answers.REQUEST_IT(turn.language), f"{context.job.id} {offer.id}"
+        return replace(card, buttons=(Button(label, ACTION, value, "primary"), *card.buttons))
 
     async def _press(self, press: Press) -> Reaction:
         services, language = self.services, press.language
@@ -45,20 +49,11 @@ class Offers(Feature):
         services, place = self.services, given.place
         word = approvals.REQUEST_USAGE(given.language).split()[0]
         text = f"{word} {offer.collection} {offer.question}"
-        row = services.inbox.row(
-            INCOMING,
-            Incoming(Message(offer.id, place, split_id(given.asker)[1], text, services.now())),
-            queue=place.platform,
-            lane=place.conversation,
-            once=f"offer:{offer.id}",
-            person=given.asker,
-        )
-        question = select(Heard).where(Heard.turn == given.id, Heard.role != "overheard")
+        message = Message(offer.id, place, split_id(given.asker)[1], text, services.now())
         async with services.database.begin() as db:
-            if not await services.inbox.add_rows(db, [row]):
+            if not (row := await queue_turn(services, db, Incoming(message), f"offer:{offer.id}")):
                 return False
             # Editing or deleting the question then withdraws the request.
-            db.add_all(
-                [heard.again(row["id"], row["created_at"]) for heard in await db.scalars(question)]
-            )
+            question = [h for h in await heard_with(db, turn=given.id) if h.role != "overheard"]
+            db.add_all([heard.again(row["id"], row["created_at"]) for heard in question])
         return True

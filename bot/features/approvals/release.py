@@ -1,32 +1,22 @@
 """Hands an approved request to the asker's DM, and says what the resumed run may do."""
 
-from dataclasses import dataclass
-
-from sqlalchemy import select, update
-from sqlalchemy.ext.asyncio import AsyncSession
-
 from agent.tools.search import SEARCH_RESTRICTED
 from agent.turn import Permit
 from bot.chat.events import Message
 from bot.desk.access import is_reader
 from bot.desk.audit import audit_entry
-from bot.desk.context import MessageContext, Resumption, hand_off
+from bot.desk.context import MessageContext, Resumption
+from bot.desk.feature import Release
 from bot.desk.moved_documents import placed, still_in_place
 from bot.desk.services import Services
 from bot.people.directory import split_id
-from bot.store.audit import AuditEntry, documents_of
-from bot.store.requests import NO_TEXT, Request
+from bot.store.audit import documents_of, is_audited
+from bot.store.database import Session
+from bot.store.requests import Request
+from bot.turns.hand_off import hand_off
 
 
-@dataclass(frozen=True)
-class Release:
-    permit: Permit
-    may_ask_again: bool = False
-    granted: bool = False
-    """The asker was made a reader, so what they get ends with that right."""
-
-
-async def send_to_asker(services: Services, db: AsyncSession, request: Request, once: str) -> None:
+async def send_to_asker(services: Services, db: Session, request: Request, once: str) -> None:
     message = Message(
         request.id, request.place, split_id(request.asker)[1], request.question, services.now()
     )
@@ -47,18 +37,12 @@ async def claim(services: Services, context: MessageContext, resume: Resumption)
     if not _within_reach(context, permit) or not await _is_releasable(services, context, request):
         return None
     async with services.database.begin() as db:
-        released = select(AuditEntry.id).filter_by(request=request.id, action="released")
-        if await db.scalar(released) is None:
+        if not await is_audited(db, request=request.id, action="released"):
             documents = documents_of(request.passages)
             db.add(audit_entry(services, "released", context.person, request, documents=documents))
     # One approved action may lead to the next, but nothing follows an edit or a release.
     again = request.revision == 1 and request.collection is None
     return Release(permit, again, granted=request.granted_until is not None)
-
-
-async def erase_passages(db: AsyncSession, request: str) -> None:
-    """Until this, an approved answer that failed to arrive can be sent again."""
-    await db.execute(update(Request).filter_by(id=request).values(NO_TEXT))
 
 
 async def has_lost_a_document(services: Services, request: Request) -> bool:

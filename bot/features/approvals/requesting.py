@@ -3,9 +3,7 @@
 import json
 from datetime import timedelta
 
-from sqlalchemy import or_, select
-
-from agent.checkpoints.paused import PausedCall
+from agent.checkpoints.paused import Fork, PausedCall
 from agent.clearance import Label
 from agent.tools.search import SEARCH_RESTRICTED
 from bot.desk.audit import audit_entry
@@ -15,7 +13,7 @@ from bot.features.approvals.approvers import approvers_of, gate_of
 from bot.features.approvals.cards import status_card
 from bot.features.approvals.changes import keep_copy, sync_later
 from bot.people.directory import names_of
-from bot.store.requests import OPEN, Request, new_request_id
+from bot.store.requests import OPEN, Request, new_request_id, recent_requests, requests_with
 from bot.turns.thread import SHORT_QUESTION
 from config.texts import approvals
 from knowledge.text.keywords import word_count
@@ -26,7 +24,7 @@ DAILY_PER_OPEN = 4
 
 
 async def ask_approvers(
-    services: Services, context: MessageContext, paused: PausedCall, fork: str, label: Label
+    services: Services, context: MessageContext, paused: PausedCall, fork: Fork, label: Label
 ) -> None:
     if len(json.dumps(paused.args, ensure_ascii=False)) > LONGEST_ARGUMENTS:
         await context.say(approvals.TOO_LARGE, limit=LONGEST_ARGUMENTS)
@@ -38,7 +36,7 @@ async def ask_approvers(
     await services.agent.park(fork, paused)
     filed = await _file(services, context, request, _stands_alone(request.question, paused))
     if filed is None or filed.fork != fork:
-        await services.agent.checkpoints.forget(fork)
+        await services.agent.checkpoints.forget(fork.thread)
     if filed is None:
         await context.say(approvals.TOO_MANY)
         return
@@ -47,7 +45,7 @@ async def ask_approvers(
 
 
 def _draft(
-    services: Services, context: MessageContext, paused: PausedCall, fork: str, label: Label
+    services: Services, context: MessageContext, paused: PausedCall, fork: Fork, label: Label
 ) -> Request:
     person, now = context.person, services.now()
     return Request(
@@ -74,14 +72,11 @@ async def _file(
     services: Services, context: MessageContext, request: Request, by_wording: bool
 ) -> Request | None:
     """Store the request, or return the one that it repeats. None when there are too many."""
-    recent = or_(Request.state.in_(OPEN), Request.created_at > services.now() - timedelta(days=1))
-    most = services.settings.approvals.open_per_person
+    most, since = services.settings.approvals.open_per_person, services.now() - timedelta(days=1)
     async with services.database.begin() as db:
-        if filed_before_a_crash := await db.scalar(select(Request).filter_by(fork=request.fork)):
-            return filed_before_a_crash
-        theirs = (
-            await db.scalars(select(Request).filter_by(asker_key=request.asker_key).where(recent))
-        ).all()
+        if filed_before_a_crash := await requests_with(db, fork=request.fork):
+            return filed_before_a_crash[0]
+        theirs = await recent_requests(db, request.asker_key, since)
         waiting = [other for other in theirs if other.state in OPEN]
         if repeated := next(
             (other for other in waiting if _repeats(request, other, by_wording)), None
@@ -108,5 +103,5 @@ def _repeats(new: Request, old: Request, by_wording: bool) -> bool:
         # The older request's card shows its question, which may have been asked in private.
         return same_question or new.place.direct or new.place.chat == old.place.chat
     # A model words the same search differently each time, but one turn may need two searches.
-    same_turn = new.fork.rpartition(":")[0] == old.fork.rpartition(":")[0]
+    same_turn = new.fork.turn == old.fork.turn
     return by_wording and new.collection is not None and same_question and not same_turn

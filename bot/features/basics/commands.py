@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-from sqlalchemy import update
-
 from agent.clearance import Clearance
 from agent.markdown.links import as_markdown
 from agent.phrases.small_talk import is_greeting
@@ -15,6 +13,7 @@ from bot.desk.notices import notify
 from bot.desk.services import Services
 from bot.people.directory import Person
 from bot.store.conversations import Contact
+from bot.store.database import switch_on
 from bot.turns.conversation import load_conversation, save_conversation
 from config.language import Language, language_of
 from config.texts import COMMA, commands
@@ -88,11 +87,8 @@ class Basics(Feature):
             or context.incoming.moved_from
         ):
             return False
-        first = (
-            update(Contact).filter_by(id=context.person.id, welcomed=False).values(welcomed=True)
-        )
         async with self.services.database.begin() as db:
-            return await db.scalar(first.returning(Contact.id)) is not None
+            return await switch_on(db, Contact, context.person.id, "welcomed")
 
     def _describe(self, names: Iterable[str]) -> list[str]:
         described = ((n, self.services.settings.collections[n].description) for n in sorted(names))

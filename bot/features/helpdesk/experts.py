@@ -3,24 +3,22 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
-
-from sqlalchemy import update
 
 from bot.chat.cards import Button, Card, Field, Form, Quote, TextInput
 from bot.chat.events import Reaction
 from bot.chat.protocol import ChatError
 from bot.desk.answer_card import listed
-from bot.desk.feature import Action, Feature, Handler, Press
+from bot.desk.feature import Action, Feature, Jobs, Press
 from bot.desk.languages import language_for
 from bot.desk.notices import notify
 from bot.features.learning.drafts import draft_answer, writable_collections
 from bot.features.learning.given_answers import expert_collection, in_public, pressed_answer
 from bot.features.learning.saved_cards import saved_card
-from bot.jobs.inbox import JobKind, digest
+from bot.jobs.inbox import JobKind
 from bot.logs import log_failure
 from bot.people.directory import Person, names_of
-from bot.store.jobs import Job
+from bot.store.database import set_values, switch_on
+from bot.store.jobs import Job, digest
 from bot.store.learning import GivenAnswer
 from config.language import Language
 from config.texts import CANCEL, COMMA, approvals, colleague, commands
@@ -38,7 +36,7 @@ class Experts(Feature):
         asking = dict.fromkeys(("ask a person", "share with experts"), self._ask)
         return asking | dict.fromkeys(("reply", "replied", "no reply"), self._reply)
 
-    def jobs(self) -> Mapping[JobKind[Any], Handler]:
+    def jobs(self) -> Jobs:
         return {OFFER: self._offer, ESCALATE: self._escalate}
 
     async def _ask(self, press: Press) -> Reaction:
@@ -56,10 +54,7 @@ class Experts(Feature):
             if needs_consent:
                 await services.inbox.add(db, OFFER, given.id)
                 return Reaction()
-            first = (
-                update(GivenAnswer).filter_by(id=given.id, escalated=False).values(escalated=True)
-            )
-            if await db.scalar(first.returning(GivenAnswer.id)):
+            if await switch_on(db, GivenAnswer, given.id, "escalated"):
                 await services.inbox.add(db, ESCALATE, given.id)
         if agreed:
             return Reaction(card=_what_was_tried(given, given.language))
@@ -83,7 +78,7 @@ class Experts(Feature):
         experts = [expert for expert in experts if await self._reach(job, given, asker, expert)]
         if not experts:
             async with services.database.begin() as db:
-                await db.execute(update(GivenAnswer).filter_by(id=answer).values(escalated=False))
+                await set_values(db, GivenAnswer, answer, escalated=False)
         language = given.language
         card = Card(
             text=colleague.EXPERTS_ASKED(language, names=listed(names_of(experts), language)),

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from itertools import takewhile
 from uuid import uuid4
 
-from sqlalchemy import select
-
 from bot.chat.cards import LONGEST_INPUT
 from bot.chat.protocol import ChatError
 from bot.desk.answer_card import clip
@@ -17,7 +15,7 @@ from bot.features.learning.saved_cards import saved_card
 from bot.people.directory import Person
 from bot.store.conversations import Contact
 from bot.store.database import insert_new
-from bot.store.learning import SavedAnswer
+from bot.store.learning import SavedAnswer, latest_saved
 from bot.turns.listening import THREAD_LIMIT, is_question
 from bot.turns.thread import only_points
 from config.texts import colleague
@@ -108,12 +106,8 @@ class AnswerDrafts(Feature):
 
     async def _list(self, context: MessageContext, _: str) -> None:
         collections = await writable_collections(self.services, context.person)
-        latest = (
-            select(SavedAnswer).filter_by(state="saved").order_by(SavedAnswer.written_at.desc())
-        )
         async with self.services.database() as db:
-            mine = latest.where(SavedAnswer.collection.in_(collections)).limit(MOST_LISTED)
-            answers = (await db.scalars(mine)).all()
+            answers = await latest_saved(db, collections, MOST_LISTED)
         if not answers:
             await context.say(colleague.NONE_SAVED if collections else colleague.EXPERTS_ONLY)
         for saved in answers:

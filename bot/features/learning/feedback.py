@@ -3,15 +3,22 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from sqlalchemy import update
-
+from agent.agent import Outcome
+from agent.answering.answer import Answer
+from agent.turn import Turn
 from bot.chat.cards import Button, Card, Checkbox, Form, TextInput
 from bot.chat.events import Reaction
+from bot.desk.context import MessageContext
 from bot.desk.feature import Action, Feature, Press
 from bot.desk.notices import notify
-from bot.features.learning.answer_cache import evict
-from bot.features.learning.given_answers import expert_collection, in_public, pressed_answer
-from bot.store.learning import GivenAnswer, Vote
+from bot.features.learning.given_answers import (
+    expert_collection,
+    in_public,
+    note_answer,
+    pressed_answer,
+)
+from bot.store.database import Session, delete_rows, set_values
+from bot.store.learning import CachedAnswer, GivenAnswer, Vote
 from config.texts import CANCEL, approvals, colleague, commands
 
 
@@ -19,6 +26,20 @@ class Feedback(Feature):
     def actions(self) -> Mapping[str, Action]:
         actions = ("helpful", "unhelpful", "comment", "commented", "no comment", "tell admins")
         return dict.fromkeys(actions, self._press)
+
+    async def decorate_answer(
+        self, context: MessageContext, turn: Turn, outcome: Outcome, card: Card
+    ) -> Card:
+        buttons = await note_answer(self.services, context, turn, outcome)
+        return replace(card, buttons=(*card.buttons, *buttons))
+
+    async def stayed_silent(self, context: MessageContext, turn: Turn) -> None:
+        await note_answer(self.services, context, turn, Outcome(Answer()))
+
+    async def erase_question(self, db: Session, turn: str) -> None:
+        if given := await db.get(GivenAnswer, turn):
+            await delete_rows(db, CachedAnswer, key=given.cache_key)
+            given.question, given.cache_key = "", None
 
     async def _press(self, press: Press) -> Reaction:
         given, action = await pressed_answer(self.services, press), press.click.action
@@ -52,14 +73,14 @@ class Feedback(Feature):
             await db.merge(vote)
             # From a restricted or personal conversation, the vote is all that is kept or shared.
             if not helpful and given.question:
-                await evict(db, given)
+                await delete_rows(db, CachedAnswer, key=given.cache_key)
                 await notify(
                     services, db, given.place, self._follow_up(given), once=f"sorry:{given.id}"
                 )
 
     async def _share(self, given: GivenAnswer) -> None:
         async with self.services.database.begin() as db:
-            await db.execute(update(GivenAnswer).filter_by(id=given.id).values(shared=True))
+            await set_values(db, GivenAnswer, given.id, shared=True)
 
     def _follow_up(self, given: GivenAnswer) -> Card:
         language = given.language

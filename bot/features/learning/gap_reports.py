@@ -1,14 +1,13 @@
 """The `gaps` command and the weekly digest."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
-from typing import Any
 
 from bot.chat.cards import Card, Quote
 from bot.desk.access import in_room
 from bot.desk.answer_card import clip
 from bot.desk.context import MessageContext
-from bot.desk.feature import Command, Feature, Handler
+from bot.desk.feature import Command, Feature, Jobs
 from bot.desk.languages import language_for
 from bot.desk.notices import notify
 from bot.features.learning.gaps import DAYS, Gaps, find_gaps
@@ -33,7 +32,7 @@ class GapReports(Feature):
             ),
         )
 
-    def jobs(self) -> Mapping[JobKind[Any], Handler]:
+    def jobs(self) -> Jobs:
         return {DIGEST: self._digest}
 
     async def tick(self) -> None:

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 import numpy as np
-from sqlalchemy import or_, select
 
 from bot.desk.services import Services
 from bot.features.learning.given_answers import fingerprint, in_public
-from bot.store.learning import GivenAnswer, Vote
+from bot.store.learning import GivenAnswer, failed_answers, votes_against
 
 DAYS = 60
 MOST_CONSIDERED = 2000
@@ -40,17 +39,9 @@ class Gaps:
 
 async def find_gaps(services: Services, collections: frozenset[str]) -> Gaps:
     """`collections` are the open ones that the reader of the result may see."""
-    bad = select(Vote).filter_by(helpful=False)
-    failed = select(GivenAnswer).where(
-        GivenAnswer.at > services.now() - timedelta(days=DAYS),
-        GivenAnswer.question != "",
-        or_(GivenAnswer.unanswered, GivenAnswer.id.in_(bad.with_only_columns(Vote.answer))),
-    )
     async with services.database() as db:
-        answers = (
-            await db.scalars(failed.order_by(GivenAnswer.at.desc()).limit(MOST_CONSIDERED))
-        ).all()
-        votes = (await db.scalars(bad.where(Vote.answer.in_([a.id for a in answers])))).all()
+        answers = await failed_answers(db, services.now() - timedelta(days=DAYS), MOST_CONSIDERED)
+        votes = await votes_against(db, [given.id for given in answers])
     comments = [(vote.answer, vote.comment) for vote in votes if vote.comment]
 
     gaps: list[Gap] = []

@@ -12,8 +12,8 @@ from bot.desk.context import MessageContext
 from bot.desk.feature import Press
 from bot.desk.services import Services
 from bot.features.learning.answer_cache import keep
-from bot.jobs.inbox import digest
 from bot.store.audit import documents_of
+from bot.store.jobs import digest
 from bot.store.learning import GivenAnswer
 from bot.turns.thread import only_points
 from config.texts import colleague
@@ -27,8 +27,8 @@ async def note_answer(
     services: Services, context: MessageContext, turn: Turn, outcome: Outcome
 ) -> tuple[Button, ...]:
     """Returns the buttons that go under the answer."""
-    kind = turn.quoted and turn.quoted.kind
-    if turn.is_small_talk or kind == "remark" or turn.trace.outcome == "interrupted":
+    kind = turn.state.quoted and turn.state.quoted.kind
+    if turn.is_small_talk or kind == "remark" or turn.state.trace.outcome == "interrupted":
         return ()
     given = GivenAnswer(
         id=context.job.id,
@@ -38,7 +38,7 @@ async def note_answer(
         asker=context.person.id,
         language=turn.language,
     )
-    if not turn.label.sensitive:
+    if not turn.state.label.sensitive:
         _describe(given, turn, outcome)
     async with services.database.begin() as db:
         await db.merge(given)
@@ -68,17 +68,21 @@ def _describe(given: GivenAnswer, turn: Turn, outcome: Outcome) -> None:
         dict.fromkeys([*(p.collection for p in ours), *sorted(turn.clearance.open)])
     )
     given.seen = tuple(map(fingerprint, ours))
-    given.cache_key = turn.cache_key
+    given.cache_key = turn.state.cache_key
     summary = asks_for_summary(turn.question, bool(turn.background))
     other_material = turn.attached or turn.images or summary or _used_live_data(turn)
     # An answer that was cut short may not have reached its citations.
-    uncited = not outcome.answer.sources and turn.trace.outcome != "cut"
-    lacking = turn.quoted.kind == "guess" and not turn.quoted.offer if turn.quoted else uncited
+    uncited = not outcome.answer.sources and turn.state.trace.outcome != "cut"
+    lacking = (
+        turn.state.quoted.kind == "guess" and not turn.state.quoted.offer
+        if turn.state.quoted
+        else uncited
+    )
     given.unanswered = lacking and not other_material
 
 
 def _used_live_data(turn: Turn) -> bool:
-    tools = {step.name for step in turn.trace.steps if step.kind == "tool"}
+    tools = {step.name for step in turn.state.trace.steps if step.kind == "tool"}
     return bool(tools - {SEARCH_KNOWLEDGE, SEARCH_RESTRICTED, *DOCUMENT_TOOLS})
 
 

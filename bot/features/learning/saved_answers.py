@@ -5,19 +5,16 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
-
-from sqlalchemy import select
 
 from bot.chat.events import Place, Reaction
-from bot.desk.feature import Action, Feature, Handler, Press
+from bot.desk.feature import Action, Feature, Jobs, Press
 from bot.desk.notices import notify
 from bot.features.learning.drafts import writable_collections
 from bot.features.learning.saved_cards import edit_form, saved_card
 from bot.jobs.inbox import JobKind
 from bot.people.directory import split_id
 from bot.store.jobs import Job
-from bot.store.learning import SavedAnswer
+from bot.store.learning import SavedAnswer, due_for_review
 from config.language import language_of
 from config.texts import COMMA, colleague, commands
 
@@ -29,18 +26,13 @@ class SavedAnswers(Feature):
         actions = ("save answer", "edit answer", "answer edited", "show answer", "retract answer")
         return dict.fromkeys(actions, self._press)
 
-    def jobs(self) -> Mapping[JobKind[Any], Handler]:
+    def jobs(self) -> Jobs:
         return {PUBLISH: self._publish}
 
     async def tick(self) -> None:
         services = self.services
-        due = (
-            select(SavedAnswer)
-            .filter_by(state="saved")
-            .where(SavedAnswer.review_at < services.now())
-        )
         async with services.database.begin() as db:
-            for saved in (await db.scalars(due)).all():
+            for saved in await due_for_review(db, services.now()):
                 card = saved_card(saved, language_of(saved.text), in_review=True)
                 once = f"review:{saved.id}:{saved.review_at}"
                 await notify(services, db, Place.dm(*split_id(saved.author)), card, once)

@@ -4,16 +4,14 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import select
-
 from agent.phrases.months import Month
 from bot.chat.cards import Chart, Field
 from bot.desk.answer_card import clip
 from bot.desk.services import Services
 from bot.features.reports.figures import LONGEST_TITLE, Figures, change_note, trend_months
 from bot.people.directory import Person
-from bot.store.requests import Request
-from bot.store.turns import TurnRecord
+from bot.store.requests import request_states
+from bot.store.turns import turns_of
 from config.language import Language
 from config.texts import COMMA, reports
 
@@ -33,12 +31,9 @@ class Activity:
 
 async def activity_of(services: Services, person: Person, zone: ZoneInfo) -> dict[Month, Activity]:
     """The months in which they asked anything."""
-    tokens = TurnRecord.input_tokens + TurnRecord.output_tokens
-    turns = select(TurnRecord.at, TurnRecord.is_question, TurnRecord.sources, tokens)
-    requests = select(Request.created_at, Request.state)
     async with services.database() as db:
-        their_turns = await db.execute(turns.where(TurnRecord.person.in_(person.names)))
-        their_requests = await db.execute(requests.where(Request.asker_key.in_(person.names)))
+        their_turns = await turns_of(db, person.names)
+        their_requests = await request_states(db, person.names)
     months: dict[Month, Activity] = defaultdict(Activity)
     for at, is_question, sources, used in their_turns:
         activity = months[Month.of(at.astimezone(zone))]

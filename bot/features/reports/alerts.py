@@ -7,7 +7,7 @@ from bot.desk.answer_card import clip
 from bot.desk.notices import notify_admins
 from bot.desk.services import Services
 from bot.features.reports.records.by_person import RowProblem
-from bot.jobs.inbox import digest
+from bot.store.jobs import digest
 from config.errors import SetupError
 from config.language import Language
 from config.texts import reports

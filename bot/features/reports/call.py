@@ -1,6 +1,6 @@
 """Starts a report without asking a model whether one is wanted."""
 
-from agent.checkpoints.paused import PausedCall
+from agent.checkpoints.paused import Fork, PausedCall
 from agent.clearance import Label
 from agent.tools.usage_report import USAGE_REPORT
 from bot.desk.context import Resumption
@@ -9,7 +9,7 @@ from config.language import Language
 
 
 async def park_report(
-    services: Services, fork: str, question: str, month: str, language: Language
+    services: Services, fork: Fork, question: str, month: str, language: Language
 ) -> Resumption:
     """A run that stands at its call of `usage_report`, for a turn in the DM to carry on."""
     await services.agent.park(fork, PausedCall.typed(question, USAGE_REPORT, {"month": month}))

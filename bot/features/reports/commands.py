@@ -4,17 +4,23 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
+from agent.agent import Outcome
+from agent.checkpoints.paused import Fork
 from agent.phrases.months import Month, is_nearly_a_month, month_meant
+from agent.turn import Turn
+from bot.chat.cards import Card
 from bot.desk.context import MessageContext
 from bot.desk.feature import Command, Feature
 from bot.features.reports.alerts import alert_admins
 from bot.features.reports.call import park_report
+from bot.features.reports.personal import PersonalReports
 from bot.features.reports.records.query import DatabaseDown
 from bot.features.reports.records.source import check_records
 from bot.features.reports.subscriptions import send_due, subscribe, unsubscribe
 from bot.turns.run import run_turn
 from config.errors import SetupError
 from config.texts import commands, reports
+from config.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
@@ -35,11 +41,23 @@ class Reports(Feature):
             Command(reports.UNSUBSCRIBE_USAGE, self._unsubscribe, reports.UNSUBSCRIBE_HELP),
         )
 
-    async def settings_changed(self) -> None:
+    async def prepare_turn(self, context: MessageContext, turn: Turn) -> Turn:
+        return replace(turn, reports=PersonalReports(self.services, context))
+
+    async def decorate_answer(
+        self, context: MessageContext, turn: Turn, outcome: Outcome, card: Card
+    ) -> Card:
+        report = turn.reports.report if isinstance(turn.reports, PersonalReports) else None
+        return report.around(card) if report else card
+
+    async def check_settings(self, workspace: Workspace) -> None:
         try:
-            await check_records(self.services.workspace)
+            await check_records(workspace)
         except DatabaseDown as error:
             log.warning("%s", error)
+
+    async def settings_changed(self) -> None:
+        await self.check_settings(self.services.workspace)
 
     async def tick(self) -> None:
         # A changed file is read here, before anyone has to wait for it.
@@ -57,7 +75,7 @@ class Reports(Feature):
         if context.person.profile.outsider:
             await context.say(reports.NOT_FOR_GUESTS)
             return
-        fork = f"fork:{context.job.id}:0"
+        fork = Fork(context.job.id)
         resume = await park_report(
             self.services, fork, context.message.text, month, context.language
         )

@@ -1,8 +1,6 @@
 """The reports of the person whose turn it is."""
 
 from agent.tools.report_source import Briefing
-from agent.turn import Turn
-from bot.chat.cards import Card
 from bot.desk.context import MessageContext
 from bot.desk.services import Services
 from bot.features.reports.figures import figures_from
@@ -52,8 +50,3 @@ class PersonalReports:
             raise PermissionError("A report goes to an employee's DM, and nowhere else.")
         usage = await usage_of(services, context.person)
         return report_on(usage, month, services.settings.name, context.language)
-
-
-def with_report(card: Card, turn: Turn) -> Card:
-    report = turn.reports.report if isinstance(turn.reports, PersonalReports) else None
-    return report.around(card) if report else card

@@ -3,20 +3,20 @@
 import logging
 from datetime import datetime, timedelta
 
-from sqlalchemy import delete, select, update
-
+from agent.checkpoints.paused import Fork
 from agent.phrases.months import Month
 from bot.chat.events import Message
 from bot.chat.protocol import ChatError, Refused
-from bot.desk.context import INCOMING, Incoming, MessageContext
+from bot.desk.context import Incoming, MessageContext
 from bot.desk.services import Services
 from bot.features.reports.call import park_report
 from bot.features.reports.usage import usage_of, zone_of
-from bot.jobs.inbox import digest
 from bot.logs import log_failure
 from bot.people.directory import Person
-from bot.store.database import insert_new
-from bot.store.subscriptions import Subscription
+from bot.store.database import insert_new, set_values
+from bot.store.jobs import digest
+from bot.store.subscriptions import Subscription, due_subscriptions, end_subscription
+from bot.turns.hand_off import queue_turn
 from config.texts import reports
 
 log = logging.getLogger(__name__)
@@ -37,21 +37,18 @@ async def subscribe(services: Services, context: MessageContext) -> Month | None
         start = {"next_month": str(first), "check_at": services.now()}
         if await insert_new(db, Subscription, person=key, **where, **start):
             return first
-        await db.execute(update(Subscription).filter_by(person=key).values(where))
+        await set_values(db, Subscription, key, **where)
     return None
 
 
 async def unsubscribe(services: Services, person: Person) -> bool:
-    theirs = Subscription.person.in_(person.names) | (Subscription.account == person.id)
     async with services.database.begin() as db:
-        ended = await db.execute(delete(Subscription).where(theirs).returning(Subscription.person))
-        return bool(ended.all())
+        return await end_subscription(db, person.names, person.id)
 
 
 async def send_due(services: Services) -> None:
-    due = select(Subscription).where(Subscription.check_at <= services.now())
     async with services.database() as db:
-        found = (await db.scalars(due.order_by(Subscription.check_at).limit(MOST_A_TICK))).all()
+        found = await due_subscriptions(db, services.now(), MOST_A_TICK)
     for subscription in found:
         # Put off first, so that one subscription that fails cannot hold up those behind it.
         await _put_off(services, subscription, services.now() + LOOK_AGAIN)
@@ -90,23 +87,16 @@ async def _queue(
     """The job holds the month alone. The figures are read when it runs."""
     once, language, dm = f"report:{person.key}:{month}", subscription.language, person.dm
     text = f"{reports.REPORT_USAGE(language).split()[0]} {month}"
-    resume = await park_report(services, f"fork:{digest(once)}:0", text, str(month), language)
+    resume = await park_report(services, Fork(digest(once)), text, str(month), language)
     message = Message(digest(once), dm, person.profile.id, text, services.now())
-    sent = update(Subscription).filter_by(person=subscription.person)
     async with services.database.begin() as db:
-        still = await db.scalar(
-            sent.values(next_month=str(month + 1)).returning(Subscription.person)
-        )
-        if still:
-            incoming, lane = Incoming(message, resume=resume), dm.conversation
-            await services.inbox.add(
-                db, INCOMING, incoming, queue=dm.platform, lane=lane, once=once, person=person.id
-            )
+        if still := await db.get(Subscription, subscription.person):
+            still.next_month = str(month + 1)
+            await queue_turn(services, db, Incoming(message, resume=resume), once)
             return
-    await services.agent.checkpoints.forget(resume.fork)
+    await services.agent.checkpoints.forget(resume.fork.thread)
 
 
 async def _put_off(services: Services, subscription: Subscription, until: datetime) -> None:
     async with services.database.begin() as db:
-        theirs = update(Subscription).filter_by(person=subscription.person)
-        await db.execute(theirs.values(check_at=until))
+        await set_values(db, Subscription, subscription.person, check_at=until)

@@ -1,0 +1,55 @@
+"""The list of features."""
+
+from bot.desk.feature import Feature
+from bot.desk.notices import Notices
+from bot.desk.services import Services
+from bot.desk.settings_in_force import SettingsInForce
+from bot.features.admin.alerts import Alerts
+from bot.features.admin.reindex import Reindexing
+from bot.features.admin.reload import Reloading
+from bot.features.admin.retention import RetentionSchedule
+from bot.features.admin.status import Status
+from bot.features.approvals.buttons import ApprovalButtons
+from bot.features.approvals.card_delivery import CardDelivery
+from bot.features.approvals.commands import ApprovalCommands
+from bot.features.approvals.deadlines import Deadlines
+from bot.features.approvals.erasure import RequestErasure
+from bot.features.approvals.grants import Grants
+from bot.features.approvals.held_documents import HeldDocuments
+from bot.features.approvals.offers import Offers
+from bot.features.helpdesk.experts import Experts
+from bot.features.learning.answer_cache import CacheUpkeep
+from bot.features.learning.drafts import AnswerDrafts
+from bot.features.learning.feedback import Feedback
+from bot.features.learning.gap_reports import GapReports
+from bot.features.learning.saved_answers import SavedAnswers
+from bot.features.reports.commands import Reports
+from bot.turns.erasure import OutdatedWords
+
+
+def installed_features(services: Services, in_force: SettingsInForce) -> list[Feature]:
+    """Their hooks run in this order, and `help` lists their commands in it."""
+    return [
+        Notices(services),
+        OutdatedWords(services),
+        ApprovalCommands(services),
+        ApprovalButtons(services),
+        Offers(services),
+        CardDelivery(services),
+        RequestErasure(services),
+        Deadlines(services),
+        Grants(services),
+        Feedback(services),
+        Reports(services),
+        Experts(services),
+        AnswerDrafts(services),
+        SavedAnswers(services),
+        CacheUpkeep(services),
+        GapReports(services),
+        Reindexing(services),
+        HeldDocuments(services),
+        Status(services),
+        RetentionSchedule(services),
+        Reloading(services, in_force),
+        Alerts(services),
+    ]
