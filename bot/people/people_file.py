@@ -99,7 +99,7 @@ def _is_called(pattern: str, title: str) -> bool:
 
 
 def _value(field: str, cell: str) -> str:
-    text = cell.strip().lstrip("'").removeprefix(f"{field}:").strip()
+    text = unicodedata.normalize("NFC", cell).strip().lstrip("'").removeprefix(f"{field}:").strip()
     if _NO_VALUE.fullmatch(text):
         return ""
     if field == "email":

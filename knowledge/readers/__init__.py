@@ -5,6 +5,7 @@ from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import PurePosixPath
+from unicodedata import normalize
 
 from config.workspace import Workspace
 from knowledge.document import Blank, Document, Unreadable
@@ -23,7 +24,7 @@ __all__ = [
 ]
 
 HAS_OCR = all(find_spec(package) for package in ("rapidocr", "onnxruntime"))
-VERSION = "9+ocr" if HAS_OCR else "9"
+VERSION = "10+ocr" if HAS_OCR else "10"
 """Changes whenever the same file would be read differently."""
 
 PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp")
@@ -57,7 +58,8 @@ def read_document(name: str, content: bytes, *, passwords: Sequence[str] = ()) -
     """Raises `Unreadable`. The work is all CPU: run it outside the serving process."""
     suffix = _kind_of(name, content)
     document = read_within(name, content, passwords)
-    parts = tuple(part for part in document.parts if part.text)
+    # macOS stores an accent apart from its letter.
+    parts = tuple(replace(p, text=normalize("NFC", p.text)) for p in document.parts if p.text)
     if not parts:
         has_unread_pages = suffix == ".pdf" and document.warnings
         cause = "; ".join(("it has no text", *document.warnings))

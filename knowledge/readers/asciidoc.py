@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from knowledge.document import Document, Part
 from knowledge.readers import html
+from knowledge.readers.asciidoc_conditions import Conditions
 from knowledge.readers.cells import WIDEST_CELL, plain_cells, spread, table
 from knowledge.readers.counting import spelt
 from knowledge.readers.decoding import decode
@@ -13,8 +14,6 @@ from knowledge.readers.inline import Run, joined, linked, shifted
 from knowledge.readers.limits import UNREAD_INCLUDES
 from knowledge.readers.markup import heading, sole_title, tidy
 
-_CONDITION = re.compile(r"(if(?:n?def|eval)|endif)::([^\s\[]*)\[(.*)\]")
-_SETTING = re.compile(r":(!?[\w-]+!?):(?: .*)?")
 _BLOCK = re.compile(
     r"""^(?:\[comment\]\n(?=--$))?(?P<comment>/{4,}|(?<=comment\]\n)--)\n
             (?s:.*?)(?:^(?P=comment)$|\Z)
@@ -31,6 +30,11 @@ _BLOCK = re.compile(
     """,
     re.MULTILINE | re.VERBOSE,
 )
+_WRAPPED = re.compile(
+    r"footnote:[\w-]{0,40}\[(?:[^\]\n]|\n(?!\n)){0,2000}\]"
+    r"|\[\.?line-through\]([#*_]{1,2})(?:.|\n(?!\n)){1,1000}?\1"
+)
+"""Marks that may go on in the paragraph's next line."""
 _UNDERLINED = re.compile(r"^(\w.*)\n(={2,}|-{3,}|~{2,}|\^{2,})$", re.MULTILINE)
 _INLINE = re.compile(
     r"""\{(?P<name>[\w-]+)\}
@@ -50,31 +54,12 @@ _COLUMNS = re.compile(r'cols=("[^"]*"|[^,]*)')
 
 
 def read(content: bytes) -> Document:
-    written = "\n".join(_in_force(decode(content).splitlines()))
+    conditions = Conditions()
+    written = "\n".join(conditions.in_force(decode(content).splitlines()))
+    written = _WRAPPED.sub(lambda found: found[0].replace("\n", " "), written)
     text = tidy(_BLOCK.sub(_Reader().block, _UNDERLINED.sub(_marked, written))).strip()
     warnings = (UNREAD_INCLUDES,) if re.search(r"(?m)^include::", text) else ()
-    return Document(sole_title(text.splitlines()), (Part(text),), warnings)
-
-
-def _in_force(lines: list[str]) -> Iterator[str]:
-    """Without those that a condition hides. An expression is not worked out, and hides nothing."""
-    defined: set[str] = set()
-    shown = [True]
-    for line in map(str.rstrip, lines):
-        if found := _CONDITION.fullmatch(line):
-            kind, names, line = found.groups()
-            are_set = (all if "+" in names else any)(n in defined for n in re.split("[,+]", names))
-            holds = kind == "ifeval" or are_set == (kind == "ifdef")
-            if kind == "endif":
-                shown = shown[:-1] or shown
-            elif kind == "ifeval" or not line:
-                shown.append(holds and shown[-1])
-            if not (holds and line and names):
-                continue
-        if shown[-1]:
-            if setting := _SETTING.fullmatch(line):
-                (defined.discard if "!" in setting[1] else defined.add)(setting[1].strip("!"))
-            yield line
+    return Document(sole_title(text.splitlines()), (Part(text),), warnings + conditions.warnings)
 
 
 def _marked(found: re.Match[str]) -> str:

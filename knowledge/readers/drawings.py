@@ -44,6 +44,10 @@ def is_hidden(shape: Element) -> bool:
     return _attribute(shape, "*/cNvPr", "hidden") in TRUE
 
 
+def is_struck(run: Element) -> bool:
+    return _attribute(run, "rPr", "strike") not in {"", "noStrike"}
+
+
 def icon(properties: Element | None, size: Element | None) -> str:
     """The alternative text of a picture that is small enough to stand for a word."""
     if properties is None or size is None or int(size.get("cy", 0)) > LARGEST_ICON:
@@ -67,7 +71,7 @@ def _runs(parent: Element, relations: Relations) -> Iterator[Run]:
             yield Run(
                 PRIVATE.sub(lambda found: in_font(found[0], font), text),  # noqa: B023
                 shift=(height > 0) - (height < 0),
-                struck=_attribute(element, "rPr", "strike") not in {"", "noStrike"},
+                struck=is_struck(element),
                 link=link.target if link else "",
             )
         elif element.tag != "Fallback":

@@ -56,6 +56,8 @@ class Grid:
     """Positions in `Row.cells`."""
     notes: list[str] = field(default_factory=list)
     """Text boxes, as Markdown."""
+    strikes_by_rule: bool = False
+    """Whether conditional formatting, which is not worked out, may strike out cells."""
 
     def add(self, number: int, position: int, text: str) -> None:
         at = bisect_left(self.rows, number, key=lambda row: row.number)

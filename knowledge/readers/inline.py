@@ -14,6 +14,8 @@ _SCRIPTS = {
     -1: str.maketrans(_PLAIN, "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎"),
 }
 _CLEAR_AS_IT_IS = re.compile(r"st|nd|rd|th|\W*|\[.*\]|\(\D*\),?")
+_END_OF_NUMBER = re.compile(r"\d[.,]?\Z")
+_START_OF_NUMBER = re.compile(r"[-−+.,]?\d")
 _ADDRESS = re.compile(r"(https?://|mailto:|tel:)(\S.*)", re.IGNORECASE)
 
 
@@ -21,10 +23,15 @@ class Run(NamedTuple):
     """A stretch of text in one style."""
 
     text: str
-    shift: int = 0
-    """1 if it is raised, and -1 if it is lowered."""
+    shift: float = 0
+    """1 if it is raised, and -1 if it is lowered. Less than that may only align it."""
     struck: bool = False
     link: str = ""
+
+
+def shift_by(points: float) -> float:
+    """Of text that was moved up by hand. Half a point does not show."""
+    return max(-1, min(points / 3, 1)) if abs(points) > 0.5 else 0
 
 
 def joined(runs: Iterable[Run]) -> str:
@@ -50,10 +57,26 @@ def joined(runs: Iterable[Run]) -> str:
 
 def _levelled(runs: Iterable[Run]) -> str:
     levels = groupby(runs, lambda run: run.shift)
-    texts = (("".join(run.text for run in same), shift) for shift, same in levels)
+    texts = [Run("".join(run.text for run in same), shift) for shift, same in levels]
+    around = [Run(""), *texts, Run("")]
     return "".join(
-        text if len(text) > LONGEST_MARK else shifted(text, shift) for text, shift in texts
+        shifted(run.text, 1 if run.shift > 0 else -1) if _is_mark(before, run, after) else run.text
+        for before, run, after in zip(around, texts, around[2:], strict=False)
     )
+
+
+def _is_mark(before: Run, run: Run, after: Run) -> bool:
+    """A point or two only aligns text, unless two numbers would then become one."""
+    height = abs(run.shift)
+    return len(run.text) <= LONGEST_MARK and (
+        height == 1
+        or (height > abs(before.shift) and numbers_meet(before.text, run.text))
+        or (height > abs(after.shift) and numbers_meet(run.text, after.text))
+    )
+
+
+def numbers_meet(left: str, right: str) -> bool:
+    return bool(_END_OF_NUMBER.search(left[-2:]) and _START_OF_NUMBER.match(right))
 
 
 def shifted(text: str, shift: int) -> str:

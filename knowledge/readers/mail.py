@@ -11,22 +11,23 @@ from mimetypes import guess_extension
 
 from knowledge.document import Blank, Document, Part, Unreadable
 from knowledge.readers import PICTURES, html, read_within, suffix_of
-from knowledge.readers.decoding import decode
+from knowledge.readers.decoding import decode_as
 from knowledge.readers.limits import CUT_SHORT, OUT_OF_TIME, listed
 from knowledge.readers.markup import blocks, heading, paragraph
+from knowledge.readers.office97.binary import Streams
+from knowledge.readers.outlook import OutlookMessage
 from knowledge.readers.pace import Pace
 from knowledge.readers.package import OLE
 
 LARGEST_LOGO = 50_000
 """Bytes."""
-_RICH_TEXT = "__substg1.0_10090102"
 
-Files = Iterable[tuple[str, bytes | None]]
+File = tuple[str, bytes | OutlookMessage | None]
 
 
 def read(content: bytes) -> Document:
     if content.startswith(OLE):
-        return _outlook(content)
+        return _outlook(OutlookMessage(Streams(content)))
     message = email.message_from_bytes(content, EmailMessage, policy=email.policy.default)
     if not message.keys():
         raise Unreadable("it is not a saved mail")
@@ -57,6 +58,8 @@ def _contents(part: MIMEPart) -> Iterator[MIMEPart]:
     inner = list(part.iter_parts()) if part.get_content_maintype() == "multipart" else []
     if not inner:
         yield part
+    elif part.get_content_subtype() == "signed":
+        inner = inner[:1]
     elif part.get_content_subtype() in {"alternative", "related"}:
         body = part.get_body(("html", "plain"))
         inner = [one for one in inner if one.get_filename() or any(p is body for p in one.walk())]
@@ -71,39 +74,41 @@ def _unfolded(part: MIMEPart) -> str:
     return _text(part).replace(" \n", " " * (str(part.get_param("delsp")).lower() != "yes"))
 
 
-def _outlook(content: bytes) -> Document:
-    from oxmsg import Message
-
-    from knowledge.readers.office97.binary import Streams
-
-    Streams(content).check()
-    message = Message.load(content)
-    text = html.fragment(page) if (page := message.html_body) else paragraph(message.body or "")
-    files = ((one.file_name or "a mail", one.file_bytes) for one in message.attachments)
-    mail = _mail(message.subject, message.sender, message.sent_date, text, files)
-    is_lost = not text and _RICH_TEXT.encode("utf-16-le") in content
-    warning = "its text is only in Outlook's rich text, which is not read; save it as .pdf"
-    return replace(mail, warnings=(warning,) * is_lost + mail.warnings)
+def _outlook(message: OutlookMessage) -> Document:
+    files: list[File] = []
+    shown = None
+    for name, kind, content in message.attachments():
+        if kind == "multipart/signed" and isinstance(content, bytes):  # the mail itself
+            shown = read(content)
+        else:
+            files.append((name, content))
+    shown = shown or message.body()
+    text = blocks(part.text for part in shown.parts)
+    mail = _mail(message.subject, message.sender, message.sent, text, files)
+    return replace(mail, warnings=shown.warnings + mail.warnings)
 
 
 def _mail(
-    subject: str, sender: str | None, sent: datetime | None, text: str, files: Files
+    subject: str, sender: str | None, sent: datetime | None, text: str, files: Iterable[File]
 ) -> Document:
     """Without its recipients, who are no part of what it says."""
     facts = {"From": sender, "Date": sent and sent.date()}
     texts = [heading(1, subject), "\n".join(f"{k}: {v}" for k, v in facts.items() if v), text]
     warnings, pace = [], Pace()
     for name, content in files:
-        if suffix_of(name) in PICTURES and len(content or b"") <= LARGEST_LOGO:
+        is_picture = suffix_of(name) in {*PICTURES, ".gif"}
+        if is_picture and isinstance(content, bytes) and len(content) <= LARGEST_LOGO:
             continue
-        if not pace.allows_another():
-            warnings.append(f"{name[:80]}: {OUT_OF_TIME}")
+        if content is None or not pace.allows_another():
+            warnings.append(f"{name[:80]}: {OUT_OF_TIME if content else 'it cannot be opened'}")
             continue
         try:
-            document = read_within(name, content or b"")
+            document = (
+                read_within(name, content) if isinstance(content, bytes) else _outlook(content)
+            )
         except Unreadable as error:
-            if content is None or not isinstance(error, Blank):
-                warnings.append(f"{name[:80]}: {error if content else 'it cannot be opened'}")
+            if not isinstance(error, Blank):
+                warnings.append(f"{name[:80]}: {error}")
         else:
             texts += [heading(1, name), *(part.text for part in document.parts)]
             warnings += [f"{name[:80]}: {warning}" for warning in document.warnings]
@@ -117,8 +122,4 @@ def _bytes(part: MIMEPart) -> bytes:
 
 
 def _text(part: MIMEPart) -> str:
-    """Chinese mail programs say gb2312 and write beyond it, and saved pages name no encoding."""
-    try:
-        return _bytes(part).decode(part.get_content_charset("utf-8")).replace("\r\n", "\n")
-    except (UnicodeError, LookupError):
-        return decode(_bytes(part)).replace("\r\n", "\n")
+    return decode_as(_bytes(part), part.get_content_charset("utf-8")).replace("\r\n", "\n")

@@ -18,8 +18,10 @@ SETTINGS = {
     **{"doctitle_xform": False, "initial_header_level": 1, "embed_stylesheet": False},
     "output_encoding": "unicode",
 }
-STYLE = "[class*=strike], .del, .line-through {text-decoration: line-through}"
-"""The format has no struck text, so writers define a role for it."""
+# The format has no struck text, so writers define a role for it.
+STYLE = """[class*=strike], .del, .line-through {text-decoration: line-through}
+    .loweralpha {list-style: lower-alpha} .upperalpha {list-style: upper-alpha}
+    .lowerroman {list-style: lower-roman} .upperroman {list-style: upper-roman}"""
 _UNSHOWN = re.compile(r"\.\. (todo|toctree|index)::")
 _INCLUDE = re.compile(r"(?m)^ *+(\.\. (literal)?include::|:file: )")
 

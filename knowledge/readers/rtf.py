@@ -5,15 +5,16 @@ import re
 from dataclasses import dataclass, field, replace
 
 from knowledge.document import Document, Part, Unreadable
-from knowledge.readers import read_within
+from knowledge.readers import html, read_within
 from knowledge.readers.cells import Cell, places_of, table
-from knowledge.readers.inline import Run, joined
+from knowledge.readers.decoding import codec_of
+from knowledge.readers.inline import Run, joined, shift_by
 from knowledge.readers.limits import CUT_SHORT, UNREAD_OBJECTS
 from knowledge.readers.markup import blocks, heading, paragraph, sole_title
 from knowledge.readers.package import OLE
 from knowledge.readers.symbols import in_font, symbol_font, tick_box
 from knowledge.readers.word.fields import drawn_by, link_of
-from knowledge.readers.word.styles import TWIPS_APART, shift_by
+from knowledge.readers.word.styles import TWIPS_APART
 
 _TOKEN = re.compile(
     rb"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|((?:\\'[0-9a-fA-F]{2}|[^\\{}]|\\[\\{}])++)|\\(.)|([{}])",
@@ -30,14 +31,20 @@ _UNSHOWN = re.compile(
     r"colortbl|info|pict|(header|footer)[lrf]?|sp|shprslt|nonesttables|objdata|xe|tc|m\w+Pr|upr"
 )
 _SHOWN_THOUGH_OPTIONAL = re.compile(
-    r"fldinst|shpinst|formfield|footnote|moMath\w*|nesttableprops|cs|ffl"
+    r"fldinst|shpinst|formfield|footnote|moMath\w*|nesttableprops|cs|ffl|htmltag"
 )
+_OF_ENCODING = {"ansicpg", "deff", "f", "fcharset", "fonttbl", "stylesheet", "u", "uc"}
 # What stands before and after a group.
 _AROUND = {
     **{"footnote": (" (", ")"), "mnum": (" (", ")"), "mden": ("/(", ") "), "msup": ("^(", ")")},
     **{"msub": ("_(", ")"), "mrad": ("√(", ")"), "md": ("(", ")"), "shptxt": ("\n", "\n")},
 }
-_CODE_PAGES = {128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 204: 1251, 238: 1250}
+_CODE_PAGES = {
+    **{77: 10000, 78: 932, 79: 949, 80: 936, 81: 950, 89: 10007},
+    **{128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258, 177: 1255},
+    **{178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250},
+}
+"""By a font's character set."""
 
 
 @dataclass
@@ -62,7 +69,7 @@ def read(content: bytes) -> Document:
         return read_within(".doc", content)
     if not content.lstrip().startswith(b"{\\rt"):
         raise Unreadable("it is not in Rich Text Format")
-    reader = _Reader()
+    reader = _MailReader() if b"\\fromhtml1" in content[:100] else _Reader()
     texts = [text for text in reader.read(content) if text]
     return Document(sole_title(texts), (Part(blocks(texts)),), tuple(sorted(reader.warnings)))
 
@@ -157,6 +164,8 @@ class _Reader:
                 self._font_pages[group.font] = _CODE_PAGES.get(number, 0)
             case "ansicpg":
                 self._code_page = number
+            case "mac":
+                self._code_page = 10000
             case "uc":
                 group.fallback = number
             case "u":
@@ -212,7 +221,7 @@ class _Reader:
         data = _BYTE.sub(lambda b: bytes.fromhex(b[1].decode()) if b[1] else b[2] or b"", written)
         data, self._to_skip = data[self._to_skip :], max(self._to_skip - len(data), 0)
         font = self._groups[-1].font
-        page = f"cp{self._font_pages.get(font) or self._code_page}"
+        page = codec_of(self._font_pages.get(font) or self._code_page)
         is_symbols = symbol_font(self._fonts.get(font, ""))
         self._add(codecs.decode(data, "latin-1" if is_symbols else page, "replace"))
 
@@ -228,10 +237,13 @@ class _Reader:
         elif group.target == "ffl" and self._choices:
             self._choices[-1] += text
         elif group.target == "text" and not (marks.get("v") or marks.get("deleted")):
-            shown = in_font(text, self._fonts.get(group.font, ""))
+            shown = in_font(text, self._font())
             struck = bool(marks.get("strike") or marks.get("striked"))
-            self._runs.append(Run(shown, shift_by(marks.get("up", 0)), struck, group.link))
+            self._runs.append(Run(shown, shift_by(marks.get("up", 0) / 2), struck, group.link))
             self._choices.clear()  # a list that has a result needs none of them
+
+    def _font(self) -> str:
+        return self._fonts.get(self._groups[-1].font, "")
 
     def _taken(self) -> str:
         text, self._runs = joined(self._runs), []
@@ -245,6 +257,25 @@ class _Reader:
         level = int(style[-1]) if re.fullmatch(r"heading \d", style) else self._level
         if not re.fullmatch(r"toc \d", style):
             self._texts.append(heading(level, text) if 0 < level < 10 else paragraph(text))
+
+
+class _MailReader(_Reader):
+    """Outlook keeps a mail's HTML in RTF, between a rough likeness of it: see [MS-OXRTFEX]."""
+
+    def _control(self, name: str, number: int) -> None:
+        group = self._groups[-1]
+        if name in {"htmlrtf", "htmltag"}:
+            group.marks = {"v": number if name == "htmlrtf" else 0}
+        elif name == "par":
+            self._add("\n")
+        elif name in _CHARACTERS or name in _OF_ENCODING:
+            super()._control(name, number)
+
+    def _font(self) -> str:
+        return ""  # the HTML names it too
+
+    def _end_paragraph(self) -> None:
+        self._texts.append(html.fragment(self._taken()))
 
 
 def _grid(rows: list[list[tuple[int, str, Cell]]]) -> list[list[Cell]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from knowledge.document import Document, Part
 from knowledge.readers.grid import Grid
 from knowledge.readers.hidden_cells import visible, warnings_about
+from knowledge.readers.limits import listed
 from knowledge.readers.markup import blocks, heading, paragraph, pipe_table
 from knowledge.readers.regions import regions
 from knowledge.readers.tables import arrange, read_grids
@@ -16,7 +17,9 @@ def read(content: bytes) -> Document:
     grids = read_grids(content)
     shown = map(visible, grids)
     parts = (Part(blocks(_blocks(grid)), sheet=grid.name[:LONGEST_TITLE] or None) for grid in shown)
-    return Document("", tuple(parts), warnings_about(grids))
+    ruled = [grid.name[:LONGEST_TITLE] for grid in grids if grid.strikes_by_rule]
+    warning = f"cells that a rule strikes out read as current (sheet {listed(ruled)})"
+    return Document("", tuple(parts), warnings_about(grids) + (warning,) * bool(ruled))
 
 
 def _blocks(grid: Grid) -> Iterator[str]:

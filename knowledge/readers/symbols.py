@@ -58,7 +58,8 @@ _OF_ANY_FONT = _table({0x52: "☑", 0x6F: "☐", 0xA3: "☐", 0xA8: "☐", 0xB0:
 @lru_cache(maxsize=256)
 def symbol_font(name: str) -> str:
     """Which one a font's name means, if any."""
-    found = _NAME.fullmatch(re.sub(r"[\s'\"-]", "", name.partition(",")[0].lower()))
+    first = re.sub(r"[\s'\"-]", "", name.partition(",")[0].lower())
+    found = _NAME.fullmatch(re.sub("standardsymbols?(l|ps)", "symbol", first))
     return found[1] if found else ""
 
 

@@ -1,4 +1,4 @@
-"""The text boxes and tick boxes over the cells of an .xls. The layout is that of [MS-XLS]."""
+"""What lies over the cells of an .xls: text boxes, tick boxes and rules. See [MS-XLS]."""
 
 import io
 import re
@@ -16,6 +16,7 @@ _START, _END, _SHEET, _DRAWING, _OBJECT, _TEXT, _MORE = 0x809, 0xA, 0x85, 0xEC, 
 _SHAPES, _TICK_BOXES = {2, 3, 6, 9, 14, 30}, {11, 12}
 """Kinds of object. Comments and buttons are others."""
 _ANY_TEXT = b"\xb6\x01\x12\0"
+_RULE, _ANY_RULE = 0x1B1, re.compile(b"\xb1\x01..[\x01\x02][\0-\x08]", re.DOTALL)
 _PLACE = b"\x10\xf0\x12\0\0\0"
 _TICKED = re.compile(b"[\x12\x0a]\0\x08\0\x01\0")
 """Excel and LibreOffice number the part that holds a box's state differently."""
@@ -24,7 +25,8 @@ _TICKED = re.compile(b"[\x12\x0a]\0\x08\0\x01\0")
 class Drawings:
     def __init__(self, content: bytes, fonts: list[Font]) -> None:
         book = CompDoc(content, logfile=io.StringIO()).get_named_stream("Workbook") or b""
-        self._book, self._fonts = book if _ANY_TEXT in book else b"", fonts
+        self._book = book if _ANY_TEXT in book or _ANY_RULE.search(book) else b""
+        self._fonts = fonts
         sheets = (body for kind, body in self._records(0) if kind == _SHEET)
         self._starts = [number(sheet, 0, 4) for sheet in sheets if not sheet[5]]
 
@@ -34,6 +36,8 @@ class Drawings:
         for kind, body in records:
             if kind in {_DRAWING, _MORE} and _PLACE in body:
                 place = body.rpartition(_PLACE)[2]
+            elif kind == _RULE:
+                grid.strikes_by_rule |= _strikes(body)
             elif kind == _OBJECT:
                 facts = body
             elif kind == _TEXT:
@@ -70,3 +74,14 @@ class Drawings:
                 return
             if depth == 1:
                 yield kind, body
+
+
+def _strikes(rule: bytes) -> bool:
+    has_format, has_font, is_own_format = (
+        number(rule, 9) & 2,
+        number(rule, 9) & 4,
+        number(rule, 10) & 1,
+    )
+    font = 12 + ((number(rule, 12) if is_own_format else 2) if has_format else 0)
+    is_on, is_unchanged = number(rule, font + 68) & 0x80, number(rule, font + 88) & 0x80
+    return bool(has_font and is_on and not is_unchanged)

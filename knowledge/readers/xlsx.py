@@ -44,6 +44,8 @@ class _Reader:
         own = parts.get("numFmts", ())
         codes = BUILT_IN | {int(one.attrib["numFmtId"]): one.get("formatCode", "") for one in own}
         fonts = dict(enumerate(map(_font, parts.get("fonts", ()))))
+        changes = enumerate(parts.get("dxfs", ()))
+        self._striking = {str(at) for at, change in changes if _font(change.find("font")).struck}
         # Both by the `s` of a cell.
         self._formats: dict[str | None, Formatter] = {}
         self._fonts: dict[str | None, Font] = {}
@@ -72,6 +74,8 @@ class _Reader:
             if tag in {"mergeCell", "col", "hyperlink"}:
                 element.tag = tag
                 others.append(element)
+            elif tag == "cfRule":
+                grid.strikes_by_rule |= element.get("dxfId") in self._striking
             elif tag == "row":
                 number = int(element.get("r") or number + 1)
                 if _is_hidden(element, "ht"):

@@ -6,9 +6,12 @@ from contextlib import suppress
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
+from knowledge.readers.inline import shift_by
+
 MOST_RULES = 500
 _TELLING = re.compile(
-    r"display|visibility|line-through|vertical-align\s*:\s*(su|t)|top\s*:\s*-|list-style|dings|symbol|float",
+    r"display|visibility|line-through|list-style|dings|symbol|float"
+    r"|vertical-align\s*:\s*(su|t|[-.\d])|top\s*:\s*-|(?<![\w-])bottom\s*:",
     re.IGNORECASE,
 )
 # Rules for print, or for one size of screen, stand within other braces.
@@ -47,20 +50,15 @@ def is_hidden(node: LexborNode) -> bool:
     return bool(is_invisible or is_nothing or is_shut or is_comment or "hidden" in node.attributes)
 
 
-def shift_of(style: dict[str, str]) -> int:
-    """Of an inline element: 1 if it is raised like a note's mark, and -1 if it is lowered."""
+def shift_of(style: dict[str, str]) -> float:
+    """Of an inline element, as a `Run` has it."""
     align = style.get("vertical-align", "")
     if align in {"top", "text-top"}:
         return int(_SMALLER.fullmatch(style.get("font-size", "")) is not None)
-    moved = style.get("position") == "relative" and _rise(style.get("bottom", "")) - _rise(
-        style.get("top", "")
-    )
-    return moved or _rise(align)
+    moved = _points(style.get("bottom", "")) - _points(style.get("top", ""))
+    return shift_by(moved * (style.get("position") == "relative") + _points(align))
 
 
-def _rise(length: str) -> int:
-    """A point or two only aligns text."""
-    if not (found := _LENGTH.fullmatch(length)):
-        return 0
-    points = float(found[1]) * _POINTS[found[2]]
-    return (points >= 3) - (points <= -3)
+def _points(length: str) -> float:
+    found = _LENGTH.fullmatch(length)
+    return float(found[1]) * _POINTS[found[2]] if found else 0

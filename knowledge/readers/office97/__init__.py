@@ -18,7 +18,8 @@ def read(content: bytes) -> Document:
     if is_encrypted(content):
         raise Unreadable(PROTECTED)
     streams = Streams(content)
-    return read_slides(streams) if "PowerPoint Document" in streams else read_word(streams)
+    is_deck = "PowerPoint Document" in streams or "PP40" in streams
+    return read_slides(streams) if is_deck else read_word(streams)
 
 
 def _real_name(content: bytes) -> str:

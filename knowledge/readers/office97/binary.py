@@ -14,13 +14,15 @@ class Streams:
     def __contains__(self, name: str) -> bool:
         return bool(self._file.exists(name))
 
-    def check(self) -> None:
-        """Raises if any stream is cut short, which the library lets pass."""
-        for path in self._file.listdir():
-            self.read("/".join(path))
+    def folders(self, within: str) -> list[str]:
+        """`within` is empty, or ends with a slash."""
+        entry = self._file.root
+        for name in within.lower().split("/")[:-1]:
+            entry = entry.kids_dict[name]
+        return [kid.name for kid in entry.kids if kid.entry_type == olefile.STGTY_STORAGE]
 
     def read(self, name: str) -> bytes:
-        """Nothing, if there is none."""
+        """Nothing, if there is none. Raises if it is cut short, which the library lets pass."""
         if name not in self:
             return b""
         size = self._file.get_size(name)

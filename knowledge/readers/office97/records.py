@@ -69,3 +69,15 @@ class Record(NamedTuple):
                 if number(options.body, at) & 0x3FFF == code:
                     return number(options.body, at + 2, 4)
         return 0
+
+    def long_option(self, code: int) -> bytes:
+        """Those that do not fit in a number follow the list, which gives their sizes."""
+        for options in self.find_all(Kind.OPTIONS, Kind.MORE_OPTIONS):
+            start = 6 * options.instance
+            for at in range(0, 6 * options.instance, 6):
+                own = number(options.body, at)
+                size = number(options.body, at + 2, 4) if own & 0x8000 else 0
+                if own & 0x3FFF == code:
+                    return options.body[start : start + size]
+                start += size
+        return b""

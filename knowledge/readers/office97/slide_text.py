@@ -14,6 +14,8 @@ Fields = dict[int, int]
 _BULLET_FLAGS, _BULLET, _BULLET_FONT, _TABS = 0xF, 0x80, 0x10, 0x100000
 _STYLE, _FONT, _SYMBOL_FONT, _HEIGHT = 0xFFFF, 0x10000, 0x800000, 0x80000
 _IS_NUMBERED, _SCHEME = 0x2000000, 0x1000000
+_STRUCK = 0x100
+"""A style that PowerPoint leaves unused, and that LibreOffice draws."""
 # The size of each setting, in the order of the file.
 _PARAGRAPH = {
     **{_BULLET_FLAGS: 2, _BULLET: 2, _BULLET_FONT: 2, 0x40: 2, 0x20: 4},
@@ -34,11 +36,15 @@ _SCHEMES = dict(
 )
 
 
-def text_body(records: list[Record], fonts: Mapping[int, str]) -> Element:
+def units_of(records: list[Record]) -> bytes:
+    """The text in UTF-16, which positions count in."""
     found = {record.kind: record.body for record in records}
-    units = found.get(Kind.WIDE_TEXT) or found.get(Kind.NARROW_TEXT, b"").decode("latin-1").encode(
-        "utf-16-le"
-    )
+    narrow = found.get(Kind.NARROW_TEXT, b"")
+    return found.get(Kind.WIDE_TEXT) or narrow.decode("latin-1").encode("utf-16-le")
+
+
+def text_body(records: list[Record], fonts: Mapping[int, str], struck: list[range]) -> Element:
+    found, units = {record.kind: record.body for record in records}, units_of(records)
     length, styles = len(units) // 2, Cursor(found.get(Kind.TEXT_STYLES, b""))
     paragraphs, looks = _spans(styles, length, _PARAGRAPH), _spans(styles, length, _LOOK)
     numberings = dict(enumerate(_numberings(Cursor(found.get(Kind.NUMBERING, b"")))))
@@ -49,7 +55,7 @@ def text_body(records: list[Record], fonts: Mapping[int, str]) -> Element:
     ]
     ends = {at + 1 for at in range(length) if units[2 * at : 2 * at + 2] == b"\r\0"}
     cuts = {0, length, *ends, *(end for end, _, _ in looks)}
-    cuts.update(edge for span, _ in links for edge in (span.start, span.stop))
+    cuts.update(edge for span in (*dict(links), *struck) for edge in (span.start, span.stop))
     body = Element("txBody")
     for start, end in pairwise(sorted(cut for cut in cuts if cut <= length)):
         _, look = _span_at(looks, start)
@@ -59,6 +65,8 @@ def text_body(records: list[Record], fonts: Mapping[int, str]) -> Element:
         run = SubElement(body[-1], "r")
         SubElement(run, "t").text = utf16(units[2 * start : 2 * end]).replace("\v", "\n")
         marks = SubElement(run, "rPr", baseline=str(look.get(_HEIGHT, 0)))
+        if look.get(_STYLE, 0) & _STRUCK or any(start in span for span in struck):
+            marks.set("strike", "sngStrike")
         for tag, field in (("latin", _FONT), ("sym", _SYMBOL_FONT)):
             SubElement(marks, tag, typeface=fonts.get(look.get(field, -1), ""))
         for link in (link for span, link in links if start in span):

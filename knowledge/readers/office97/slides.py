@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from knowledge.document import Document, Part, Unreadable
 from knowledge.readers.cells import Cell, places_of, table
 from knowledge.readers.drawings import shape_text
-from knowledge.readers.limits import check_cells
+from knowledge.readers.limits import check_cells, listed
 from knowledge.readers.markup import blocks, heading, paragraph
 from knowledge.readers.office97.binary import Cursor, Streams, number, utf16
+from knowledge.readers.office97.newer_shapes import NewerShape
 from knowledge.readers.office97.records import Kind, Record
-from knowledge.readers.office97.slide_text import text_body
+from knowledge.readers.office97.slide_text import text_body, units_of
 from knowledge.readers.package import PROTECTED, Relation
 from knowledge.readers.reading_order import Box, in_reading_order, on_slide
 from knowledge.readers.slides import unread_objects
@@ -19,6 +20,7 @@ _ENCRYPTED = 0xF3D1C4DF
 _TITLES = {0, 6}
 _FURNITURE = range(7, 11)
 _TABLE_FLAGS, _SHAPE_FLAGS, _HIDDEN = 0x39F, 0x3BF, 0x20002
+_WORD_ART, _NEWER_SHAPE = 0xC0, 0x3A9
 _UNITS_APART = 8
 
 Outline = list[list[Record]]
@@ -26,11 +28,15 @@ Outline = list[list[Record]]
 
 
 def read_slides(streams: Streams) -> Document:
-    content = streams.read("PowerPoint Document")
-    places, deck = _latest(content, streams.read("Current User"))
+    # A file for both PowerPoint 95 and 97 has the newer one in a folder.
+    folder = "PP97_DUALSTORAGE/" * ("PP97_DUALSTORAGE" in streams)
+    if not folder and ("Header" in streams or "PP40" in streams):
+        raise Unreadable("it is in the format of PowerPoint 95 or older; save it as .pptx")
+    content = streams.read(f"{folder}PowerPoint Document")
+    places, deck = _latest(content, streams.read(f"{folder}Current User"))
     size = struct.unpack_from("<ii", deck.find(Kind.DECK_FACTS))
     shapes = _Shapes(deck)
-    title, parts, with_objects = "", [], []
+    title, parts, with_objects, with_strokes = "", [], [], []
     for count, (key, outline) in enumerate(_outlines(deck), 1):
         slide = Record.at(Cursor(content, places[key]))
         if number(slide.find(Kind.SHOW_FACTS), 10) & 4:
@@ -39,9 +45,14 @@ def read_slides(streams: Streams) -> Document:
         boxes = on_slide(shapes.boxes(slide, outline, titles), *size)
         title = " ".join(titles) if count == 1 else title
         with_objects += [count] * bool(slide.find(Kind.EMBEDDED_OBJECT))
+        with_strokes += [count] * shapes.lost_strokes
+        shapes.lost_strokes = False
         texts = [heading(1, " ".join(titles)), *in_reading_order(boxes)]
         parts.append(Part(blocks(texts), slide=count))
-    return Document(title, tuple(parts), unread_objects(with_objects))
+    lost = f"struck-out text reads as current (slide {listed(with_strokes)}); save it as .pptx"
+    return Document(
+        title, tuple(parts), unread_objects(with_objects) + (lost,) * bool(with_strokes)
+    )
 
 
 def _latest(content: bytes, user: bytes) -> tuple[dict[int, int], Record]:
@@ -84,6 +95,8 @@ def _outlines(deck: Record) -> list[tuple[int, Outline]]:
 
 class _Shapes:
     def __init__(self, deck: Record) -> None:
+        self.lost_strokes = False
+        """Whether text is struck out, and it is not known which."""
         fonts = deck.find_all(Kind.FONT)
         self._fonts = {font.instance: utf16(font.body[:64]).partition("\0")[0] for font in fonts}
         self._links = {
@@ -99,21 +112,27 @@ class _Shapes:
             kind = number(own.find(Kind.PLACEHOLDER), 4, 1)
             if own.option(_SHAPE_FLAGS) & _HIDDEN == _HIDDEN or kind in _FURNITURE:
                 continue
+            newer = NewerShape(own.long_option(_NEWER_SHAPE))
             if shape is own:
-                yield _box(shape, self._text(shape, outline, titles))
+                yield _box(shape, self._text(shape, newer, outline, titles))
             elif parent.kind != Kind.GROUP:  # the slide's own
                 yield from self.boxes(shape, outline, titles)
             else:
+                self.lost_strokes |= bool(newer.struck)
                 inner = list(self.boxes(shape, outline, titles))[1:]
                 is_table = own.option(_TABLE_FLAGS) & 1
-                yield _box(own, _table(inner) if is_table else blocks(in_reading_order(inner)))
+                text = _table(inner) if is_table else blocks(in_reading_order(inner))
+                yield _box(own, text or paragraph(newer.text))
 
-    def _text(self, shape: Record, outline: Outline, titles: list[str]) -> str:
+    def _text(self, shape: Record, newer: NewerShape, outline: Outline, titles: list[str]) -> str:
         records = [record for box in shape.find_all(Kind.TEXT_BOX) for record in box.children()]
         if reference := shape.find(Kind.OUTLINE_REFERENCE):
             records = [r for text in outline[number(reference, 0, 4) :][:1] for r in text]
-        body = text_body([*records, *shape.find_all(Kind.NUMBERING)], self._fonts)
-        text = shape_text(body, self._links)
+        fits = 2 * newer.length == len(units_of(records))
+        records += shape.find_all(Kind.NUMBERING)
+        text = shape_text(text_body(records, self._fonts, newer.struck * fits), self._links)
+        self.lost_strokes |= bool(text and newer.struck) and not fits
+        text = text or newer.text or utf16(shape.long_option(_WORD_ART)).rstrip("\0")
         if any(r.kind == Kind.TEXT_HEADER and number(r.body) in _TITLES for r in records):
             titles.append(text)
             return ""

@@ -9,6 +9,7 @@ from knowledge.readers.equations import math_ml
 from knowledge.readers.inline import Run, joined
 from knowledge.readers.limits import UNREAD_OBJECTS
 from knowledge.readers.markup import heading, paragraph
+from knowledge.readers.opendocument.charts import chart_table
 from knowledge.readers.opendocument.styles import OpenDocumentStyles
 from knowledge.readers.package import PROTECTED, Archive
 from knowledge.readers.symbols import in_font, tick_box
@@ -66,7 +67,7 @@ class OpenDocumentContent:
                 case "object-ole":
                     self.warnings.add(UNREAD_OBJECTS)
                 case "object":
-                    yield from self._object(element.get("href", "").removeprefix("./"))
+                    yield from self._object(element)
                 case _:
                     yield from self.blocks(element, style)
 
@@ -97,6 +98,8 @@ class OpenDocumentContent:
                 pass
             elif child.tag == "note":
                 yield Run(f" ({' '.join(self.blocks(child)).strip()})")
+            elif child.get("anchor-type") == "as-char" and (formula := self._formula(child)):
+                yield Run(f" {formula} ")
             elif child.tag in {"frame", "custom-shape", "g", "rect"}:
                 floating.append(child)
             else:
@@ -133,17 +136,24 @@ class OpenDocumentContent:
         self._in_table = is_nested
         return "; ".join(" ".join(texts_of(row)) for row in rows) if is_nested else table(rows)
 
-    def _object(self, folder: str) -> Iterator[str]:
+    def _embedded(self, element: Element) -> Element | None:
+        name = f"{element.get('href', '').removeprefix('./').rstrip('/')}/content.xml"
+        return self._archive.xml(name) if name in self._archive else None
+
+    def _formula(self, frame: Element) -> str:
+        roots = map(self._embedded, frame.iterfind("object"))
+        return "".join(_formula(root) for root in roots if root is not None and root.tag == "math")
+
+    def _object(self, element: Element) -> Iterator[str]:
         """A formula, or the figures behind a chart."""
-        if (name := f"{folder.rstrip('/')}/content.xml") in self._archive:
-            root = self._archive.xml(name)
+        if (root := self._embedded(element)) is not None:
             if root.tag == "math":
                 yield paragraph(_formula(root))
             elif root.find("body/chart") is None:
                 self.warnings.add(UNREAD_OBJECTS)
             for chart in root.iterfind("body/chart/chart"):
                 yield from (paragraph(p.text or "") for p in chart.iterfind("title/p"))
-                yield from map(self._table, chart.iterfind("table"))
+                yield chart_table(chart, root)
 
 
 def lines(parent: Element, kind: str, is_hidden: bool = False) -> Iterator[tuple[Element, bool]]:

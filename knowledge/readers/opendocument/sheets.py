@@ -22,6 +22,8 @@ def read_ods(content: bytes, as_data: bool) -> Iterator[Grid]:
 
 
 def _fill(grid: Grid, sheet: Element, file: OpenDocumentContent, as_data: bool) -> None:
+    rules = sheet.iterfind("conditional-formats/*/condition")
+    grid.strikes_by_rule = any(file.styles.strikes(r.get("apply-style-name", "")) for r in rules)
     styles: list[str] = []
     for column, is_hidden in lines(sheet, "column"):
         end = min(len(styles) + number(column, "columns-repeated"), LAST_COLUMN)

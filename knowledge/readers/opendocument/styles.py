@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
 from knowledge.readers.counting import spelt
-from knowledge.readers.inline import Run
+from knowledge.readers.inline import Run, shift_by
 from knowledge.readers.symbols import bullet
 
 
@@ -46,12 +46,15 @@ class OpenDocumentStyles:
     def run(self, element: Element, inherited: Run) -> Run:
         """The style of what an element holds."""
         found, (_, shift, struck, link) = self.of(element), inherited
-        if position := found.get("text-position", "").partition(" ")[0]:
-            height = {"super": 1, "sub": -1}.get(position) or float(position.rstrip("%"))
-            shift = (height > 0) - (height < 0)
+        if position := found.get("text-position"):
+            shift = _shift(*position.replace("%", "").split())
         if stroke := found.get("text-line-through-style"):
             struck = stroke != "none"
         return Run("", shift, struck, element.get("href", "") if element.tag == "a" else link)
+
+    def strikes(self, shown_name: str) -> bool:
+        names = (n for n, one in self._styles.items() if one.get("display-name", n) == shown_name)
+        return any(self._named(n).get("text-line-through-style", "none") != "none" for n in names)
 
     def label(self, name: str, counts: list[int]) -> str:
         """Of an item, from how far each level has counted. The headings' list has no name."""
@@ -74,3 +77,9 @@ class OpenDocumentStyles:
                 own = {key: value for group in style for key, value in group.items()}
                 self._properties[name] = self._named(style.get("parent-style-name", "")) | own
         return self._properties[name]
+
+
+def _shift(position: str, size: str = "100") -> float:
+    """Both are hundredths of the font's height, which is taken to be 12 points."""
+    height = {"super": 100, "sub": -100}.get(position) or float(position)
+    return (height > 0) - (height < 0) if float(size) < 100 else shift_by(height * 0.12)

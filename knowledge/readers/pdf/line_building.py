@@ -2,8 +2,9 @@
 
 from bisect import bisect
 from collections.abc import Iterable
+from itertools import pairwise
 
-from knowledge.readers.inline import shifted
+from knowledge.readers.inline import numbers_meet, shifted
 from knowledge.readers.pdf.lines import Line, Word
 
 LONGEST_SCRIPT = 12
@@ -15,10 +16,20 @@ def mended(drawn: Iterable[Line]) -> list[Line]:
         _add(line, lines)
     lines = _with_stray_scripts(lines)
     for line in lines:
-        middles = [word.middle for word in line.words]
-        if max(middles) - min(middles) > line.size / 12:
+        if not _is_level(line):
             line.words = _with_scripts(_with_fractions(line))
     return lines
+
+
+def _is_level(line: Line) -> bool:
+    middles = [word.middle for word in line.words]
+    if max(middles) - min(middles) > line.size / 12:
+        return False
+    # A small mark that is raised a little has its middle where its neighbour's is.
+    return max(middles) == min(middles) or not any(
+        numbers_meet(word.text, mark.text) and mark.shift_from(word)
+        for word, mark in pairwise(line.words)
+    )
 
 
 def _add(line: Line, lines: list[Line]) -> None:
@@ -109,7 +120,7 @@ def _with_scripts(words: list[Word]) -> list[Word]:
     script: list[Word] = []
     shift = 0
     for word in (*words, None):
-        own = word.shift_from(base) if word and abs(word.middle - base.middle) > 0.5 else 0
+        own = word.shift_from(base) if word else 0
         if script and (own != shift or (word and word.left - script[-1].right > word.height)):
             text = shifted("".join(piece.text for piece in script), shift)
             marked.append(Word(text, script[0].left, script[-1].right, base.middle, base.height))
@@ -122,5 +133,6 @@ def _with_scripts(words: list[Word]) -> list[Word]:
             shift = own
         else:
             marked.append(word)
-            base = word if word.text[0].isalnum() and word.height else base
+            is_text = word.text[0].isalnum() or word.text.rstrip(".,")[-1:].isdecimal()
+            base = word if is_text and word.height else base
     return marked

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
+from knowledge.readers.inline import numbers_meet
+
 HYPHEN = "\x02"
 """PDFium's mark for a hyphen at the end of a line."""
 
@@ -44,6 +46,10 @@ class Word(NamedTuple):
     def centre(self) -> float:
         return (self.left + self.right) / 2
 
+    @property
+    def baseline(self) -> float:
+        return self.middle + self.height * 3 / 11
+
     def spaced(self) -> "Word":
         return self._replace(text=f"{self.text.rstrip()} ")
 
@@ -52,6 +58,12 @@ class Word(NamedTuple):
 
     def shift_from(self, base: "Word") -> int:
         """1 if it is a superscript of the other, and -1 if it is a subscript."""
+        step = base.baseline - self.baseline
+        touches = abs(self.left - base.right) < base.height / 8
+        if touches and 0.6 < abs(step) < base.height / 3 and numbers_meet(base.text, self.text):
+            return 1 if step > 0 else -1
+        if abs(self.middle - base.middle) <= 0.5:
+            return 0
         rise = (base.middle + base.height / 2 - self.middle - self.height / 2) / (base.height or 1)
         if self.text[0] >= "\u2e80":
             return 0  # Chinese fonts stand higher or lower than the Latin ones beside them

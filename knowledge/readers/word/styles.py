@@ -1,21 +1,30 @@
 """Word's properties, which a paragraph or a run may have itself or take from its styles."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from knowledge.readers.inline import shift_by
 from knowledge.readers.package import value
 
 TWIPS_APART = 40
 """The edges of cells in different rows may miss each other by two points."""
 _SHIFTS = {"superscript": 1, "subscript": -1}
+_HEIGHT = re.compile(r"(-?\d+(?:\.\d+)?)(pt)?")
+"""In half points, unless it says otherwise."""
 
 
 class Look(NamedTuple):
     hidden: bool = False
     struck: bool = False
-    shift: int = 0
+    script: int = 0
+    moved: float = 0
     font: str = ""
+
+    @property
+    def shift(self) -> float:
+        return self.script or self.moved
 
 
 class WordStyles:
@@ -42,17 +51,12 @@ class WordStyles:
         return _changed(self._looks[names], own)
 
 
-def shift_by(half_points: int) -> int:
-    """Of text that was raised or lowered by hand. A point or two only aligns it."""
-    return (half_points >= 6) - (half_points <= -6)
-
-
 def is_on(setting: str) -> bool:
     return setting not in {"", "0", "false", "off"}
 
 
 def _changed(look: Look, properties: Element | None) -> Look:
-    hidden, struck, shift, font = look
+    hidden, struck, script, moved, font = look
     for one in () if properties is None else properties:
         match one.tag:
             case "vanish":
@@ -62,9 +66,9 @@ def _changed(look: Look, properties: Element | None) -> Look:
             case "dstrike":
                 struck = struck or is_on(one.get("val", "1"))
             case "vertAlign":
-                shift = _SHIFTS.get(one.get("val", ""), 0)
-            case "position" if (height := one.get("val", "")).removeprefix("-").isdecimal():
-                shift = shift_by(int(height)) or shift
+                script = _SHIFTS.get(one.get("val", ""), 0)
+            case "position" if height := _HEIGHT.fullmatch(one.get("val", "")):
+                moved = shift_by(float(height[1]) / (1 if height[2] else 2))
             case "rFonts":
                 font = one.get("ascii", font)
-    return Look(hidden, struck, shift, font)
+    return Look(hidden, struck, script, moved, font)

@@ -38,8 +38,15 @@ def with_part(content, name, change):
     return buffer.getvalue()
 
 
+def zipped(parts):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, text in parts.items():
+            archive.writestr(name, text)
+    return buffer.getvalue()
+
+
 def compound_file(streams):
-    """The container of Outlook's and Office 97's files, for a few small streams."""
+    """The container of Outlook's and Office 97's files, for a few small streams and folders."""
     free, end = -1, -2
 
     def entry(name, kind, right, child, start, size):
@@ -48,13 +55,24 @@ def compound_file(streams):
             "<64sHBBiii36xiQ", written, len(written) + 2, kind, 1, free, right, child, start, size
         )
 
-    small, chain, entries = b"", [], []
-    for number, (name, content) in enumerate(streams.items(), 1):
-        right = number + 1 if number < len(streams) else free
-        entries.append(entry(name, 2, right, free, len(chain), len(content)))
-        count = -(-len(content) // 64)
-        chain += [*range(len(chain) + 1, len(chain) + count), end]
-        small += content.ljust(64 * count, b"\0")
+    small, chain, entries = bytearray(), [], []
+
+    def add(folder):
+        """Gives the number of its first entry."""
+        first = len(entries) + 1
+        entries.extend([b""] * len(folder))
+        for number, (name, content) in enumerate(folder.items(), first):
+            right = number + 1 if number + 1 < first + len(folder) else free
+            if isinstance(content, dict):
+                entries[number - 1] = entry(name, 1, right, add(content), 0, 0)
+                continue
+            entries[number - 1] = entry(name, 2, right, free, len(chain), len(content))
+            count = -(-len(content) // 64)
+            chain.extend([*range(len(chain) + 1, len(chain) + count), end])
+            small.extend(content.ljust(64 * count, b"\0"))
+        return first
+
+    add(streams)
     header = (
         OLE
         + b"\xa1\xb1\x1a\xe1"

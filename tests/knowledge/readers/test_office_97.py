@@ -13,7 +13,7 @@ import pytest
 
 from knowledge.document import Unreadable
 from knowledge.readers import read_document
-from tests.knowledge.readers.files import brief, compound_file, text_of
+from tests.knowledge.readers.files import brief, compound_file, text_of, zipped
 
 
 def sample(name):
@@ -74,11 +74,70 @@ def test_only_the_last_save_counts_and_a_placeholder_has_its_text_in_the_outline
     assert text_of("a.ppt", compound_file(streams)) == "Fee 25"
 
 
+def deck(*contents, folder="", **others):
+    """Of one slide with one shape."""
+    content = record(0x03EE, record(0xF003, record(0xF004, *contents)))
+    listing = record(0x1772, 2 << 20 | 1, len(content), 0)
+    outline = record(0x0FF0, record(0x03F3, 2, 0, 0, 256, 0))
+    content += record(0x03E8, record(0x03E9, 5760, 4320), outline)
+    streams = {
+        "Current User": record(0x0FF6, 20, 0, len(content + listing)),
+        "PowerPoint Document": content + listing + record(0x0FF5, 0, 0, 0, len(content), 1),
+    }
+    outer = {folder: streams, "PowerPoint Document": b"x"} if folder else streams
+    return compound_file(outer | others)
+
+
+def long_option(code, content):
+    return (
+        struct.pack("<HHIHI", 0x13, 0xF122, 6 + len(content), 0x8000 | code, len(content)) + content
+    )
+
+
+def newer(first, second, part="drs/shapexml.xml"):
+    runs = f'<r><t>{first}</t></r><r><rPr strike="sngStrike"/><t>{second}</t></r>'
+    return long_option(0x3A9, zipped({part: f"<sp><p>{runs}</p></sp>"}))
+
+
+FEE = record(0x0FA8, "Fee 150")
+STYLED = struct.pack("<HHIIHIIIIIH", 0, 0x0FA1, 28, 8, 0, 0, 4, 0, 4, 0x100, 0x100)
+
+
+@pytest.mark.parametrize(
+    ("content", "text", "warning"),
+    [
+        (deck(newer(" __ ", " __"), record(0xF00D, FEE)), "Fee ~~150~~", ""),
+        (deck(newer(" __ ", " ___"), record(0xF00D, FEE)), "Fee 150", "as current (slide 1)"),
+        (deck(record(0xF00D, FEE, STYLED)), "Fee ~~150~~", ""),
+        (deck(newer("Fee ", "150")), "Fee ~~150~~", ""),
+        (deck(newer("Fee ", "150", "drs/diagrams/data1.xml")), "Fee ~~150~~", ""),
+        (deck(long_option(0xC0, "Sale\0".encode("utf-16-le"))), "Sale", ""),
+        (deck(record(0xF00D, FEE), folder="PP97_DUALSTORAGE", Header=b"x"), "Fee 150", ""),
+    ],
+    ids=["struck", "edited since", "by a style", "picture", "SmartArt", "WordArt", "95 and 97"],
+)
+def test_what_a_deck_keeps_beside_its_text(content, text, warning):
+    document = read_document("a.ppt", content)
+    assert document.parts[0].text == text
+    assert [warning in one for one in document.warnings] == [True] * bool(warning)
+
+
+def test_a_deck_of_powerpoint_95_is_named_as_that():
+    with pytest.raises(Unreadable, match="PowerPoint 95"):
+        read_document("a.ppt", deck(FEE, Header=b"x"))
+
+
 def test_text_boxes_and_tick_boxes_in_a_workbook():
     first, second = (part.text for part in read_document("a.xls", sample("stock.xls")).parts)
     assert "| Pen | 4 | ☒ In stock | ☐ Lent |" in first and first.endswith("Prices exclude VAT")
     assert brief(second) == "Item,Cost=Pen,4/含税价格 2026"
     assert "SECRET" not in first
+
+
+def test_struck_cells_in_a_workbook_are_marked_and_a_rule_that_strikes_is_named():
+    document = read_document("a.xls", sample("formats.xls"))
+    assert "rich,200¹~~ 150~~/old,~~99~~" in brief(document.parts[0].text)
+    assert document.warnings == ("cells that a rule strikes out read as current (sheet Sheet1)",)
 
 
 @pytest.mark.parametrize("name", ["fleet.doc", "stock.xls"])

@@ -2,14 +2,13 @@
 
 import io
 import struct
-import zipfile
 from email.message import EmailMessage
 
 import pytest
 
 from knowledge.document import Unreadable
 from knowledge.readers import HAS_OCR, read_document
-from tests.knowledge.readers.files import brief, compound_file, text_of
+from tests.knowledge.readers.files import brief, compound_file, text_of, zipped
 
 READ = "# Policy/$200¹, ~~14~~ 30 days/Item,Boss,Staff=Meals,60,60"
 PAGE = """<h1>Policy</h1><p>$200<sup>1</sup>, <s>14</s>30 days<span class="draft">SECRET</span></p>
@@ -36,6 +35,7 @@ $200^1^, [.line-through]#14# {days} days
 """
 STYLES = """
 <style name="up"><text-properties text-position="super 58%"/></style>
+<style name="nudged"><text-properties text-position="9% 100%"/></style>
 <style name="old"><text-properties text-line-through-style="solid"/></style>
 <font-face name="Symbol1" font-family="Symbol"/>
 <style name="sign"><text-properties font-name="Symbol1"/></style>
@@ -56,18 +56,12 @@ MERGED = cell(60, 'number-columns-spanned="2"') + "<covered-table-cell/>"
 ROWS = row(*map(cell, ("Item", "Boss", "Staff"))) + row(cell("Meals"), MERGED)
 
 
-def zipped(parts):
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        for name, text in parts.items():
-            archive.writestr(name, text)
-    return buffer.getvalue()
-
-
-def opendocument(body):
+def opendocument(body, **objects):
     content = (
         f'<d xmlns="urn:d"><automatic-styles>{STYLES}</automatic-styles><body>{body}</body></d>'
     )
-    return zipped({"content.xml": content, "META-INF/manifest.xml": "<manifest/>"})
+    parts = {f"{name}/content.xml": xml for name, xml in objects.items()}
+    return zipped({"content.xml": content, "META-INF/manifest.xml": "<manifest/>"} | parts)
 
 
 def epub():
@@ -217,6 +211,46 @@ FORM = """<text><p><span style-name="sign">£</span> 5 <fieldmark type="x.FORMDR
 <param name="Dropdown_ListEntry" value="kg"/><param name="Dropdown_ListEntry" value="t"/>
 <param name="Dropdown_Selected" value="1"/></fieldmark></p>
 <p>SECRET<hidden-paragraph is-hidden="true"/></p><p><frame><object-ole/></frame></p></text>"""
+CONDITIONS = """:level: 10
+:region: eu
+:area: {region}
+ifeval::[{level} > 9]
+ifeval::["{area}" != "eu"]
+SECRET
+endif::[]
+Fee 25footnote:[Net of
+tax.]
+endif::[]
+ifeval::[{level} <= 9]
+SECRET
+ifeval::[1 == 1]
+SECRET
+endif::[]
+endif::[]
+"""
+CHART = """<d><automatic-styles><style name="a" data-style-name="share"/>
+<style name="b" data-style-name="any"/><style name="y" data-style-name="debt"/>
+<percentage-style name="share"><number decimal-places="1"/><text>%</text></percentage-style>
+<number-style name="any"><number/></number-style>
+<currency-style name="cost"><currency-symbol>€</currency-symbol>
+<number decimal-places="0" grouping="true"/></currency-style>
+<currency-style name="debt"><text>(</text><number decimal-places="0"/><text>)</text>
+<map apply-style-name="cost"/></currency-style></automatic-styles><body><chart><chart>
+<axis name="primary-x" axis-type="date"><categories cell-range-address="local-table.$A$2:.$A$3"/>
+</axis><axis name="primary-y" style-name="y"/>
+<series style-name="a" values-cell-range-address="local-table.$B$2:.$B$3"/>
+<series style-name="b" values-cell-range-address="Table1.C2:Table1.C3"/>
+<table><table-rows>{}</table-rows></table></chart></chart></body></d>""".format(
+    row(*map(cell, ("Day", "Share", "Cost")))
+    + row(
+        *(cell("", f'value="{n}"') for n in (46023, 0.25)),
+        '<table-cell value="1200.4"><g><desc>Table1.C2:Table1.C3</desc></g></table-cell>',
+    )
+    + row(*(cell("", f'value="{n}"') for n in (46024, "NaN", -3)))
+)
+OBJECTS = """<text><p>Take<frame anchor-type="as-char"><object href="./half/"/></frame>off
+<frame anchor-type="as-char"><object href="./chart"/></frame></p></text>"""
+HALF = "<math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>"
 FROM_WORD = """<p>200<span style="position:relative;top:-4.0pt">1</span>
 <span style="font-size:0">SECRET</span><a class="msocomanchor">[A1]</a></p>
 <div style="max-height:0;overflow:hidden">SECRET</div>
@@ -245,6 +279,16 @@ FROM_WORD = """<p>200<span style="position:relative;top:-4.0pt">1</span>
             "a.xhtml",
             b'40<a epub:type="noteref">2</a> or 60 <span epub:type="pagebreak">18</span>days',
             "40² or 60 days",
+            "",
+        ),
+        ("a.adoc", CONDITIONS.encode(), "Fee 25 (Net of tax.)", ""),
+        ("a.adoc", b'Fee\nifeval::["{site}" != "x"]\nSECRET\nendif::[]', "Fee", "ifeval"),
+        ("a.rst", "b. Zu\u0308rich\nc. Lyon".encode(), "b. Zürich/c. Lyon", ""),
+        ("a.rtf", rb"{\rtf1\ansi\ansicpg10000 Z\'9frich}", "Zürich", ""),
+        (
+            "a.odt",
+            opendocument(OBJECTS, chart=CHART, half=HALF),
+            "Take  1/2  off/Day,Share,Cost=2026-01-01,25.0%,€1,200/2026-01-02,,(3)",
             "",
         ),
         ("a.odt", opendocument(FORM), "≤ 5 t", "embedded objects"),
