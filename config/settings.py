@@ -13,6 +13,7 @@ from config.feishu import FeishuSettings
 from config.operations import OperationSettings
 from config.reports import ReportSettings
 from config.retrieval import RetrievalSettings
+from config.services import ConfluenceSettings, DriveSettings, NotionSettings
 from config.slack import SlackSettings
 from config.workplace import ChannelSettings, GapSettings, OfficeSettings, SavedAnswerSettings
 
@@ -39,6 +40,9 @@ class Settings(AgentSettings, OperationSettings):
     gaps: GapSettings = GapSettings()
     slack: SlackSettings = SlackSettings()
     feishu: FeishuSettings = FeishuSettings()
+    confluence: ConfluenceSettings = ConfluenceSettings()
+    notion: NotionSettings = NotionSettings()
+    drive: DriveSettings = DriveSettings()
 
     @property
     def open_collections(self) -> frozenset[str]:

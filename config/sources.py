@@ -8,11 +8,16 @@ from pydantic import AfterValidator, Field, StringConstraints
 
 from config.base import Address, Group
 
+_WITHOUT_SCHEME = (
+    r"www\.|([\w.-]+\.)?(feishu\.cn|larksuite\.com|atlassian\.net|notion\.(so|site|com)"
+    r"|(drive|docs)\.google\.com|slack\.com)/"
+)
+
 
 def _source(written: str) -> str:
     if not written or "\0" in written:
         raise ValueError("write a folder, a file or a URL")
-    if re.match(r"www\.|[\w.-]+\.(feishu\.cn|larksuite\.com)/", written):
+    if re.match(_WITHOUT_SCHEME, written):
         raise ValueError("write the whole URL, with https:// in front")
     if "://" in written:
         url = urlsplit(written)
@@ -38,7 +43,7 @@ Variable = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_]\w*$")]
 
 class SourceSettings(Group):
     sources: list[Source] = Field(min_length=1)
-    """Folders, files, and the URLs of web pages, sitemaps, and Feishu wikis, folders and files."""
+    """Folders, files, sitemaps, web pages, and addresses in a service such as Confluence."""
     exclude: list[Pattern] = []
     link: Annotated[Address, AfterValidator(_link)] | None = None
     """Where people open a file, with `{path}`, `{page}` or `{id}` in the place of its name."""
@@ -49,4 +54,4 @@ class SourceSettings(Group):
     proxy: Address | None = None
     """For web pages and sitemaps."""
     shared_with_everyone: bool = False
-    """The members of these Feishu wikis and folders are the whole company, which no API tells."""
+    """The whole company may read these Notion and Feishu sources, which their APIs cannot tell."""

@@ -51,6 +51,8 @@ class Problem:
     collection: str = ""
     sweeping: bool = field(default=False, compare=False)
     """Whether more than a single file is out of date: a folder, a site, or all the vectors."""
+    expected: bool = field(default=False, compare=False)
+    """Worth knowing, but nothing to mend: an open collection left out some private pages."""
     held: bool = False
     """Whether it was read, and is kept back because its content is restricted elsewhere."""
 
@@ -87,6 +89,22 @@ class Progress:
 
 
 @dataclass(frozen=True)
+class SourceState:
+    """One entry of a collection's `sources`, as it was last listed."""
+
+    source: str
+    collection: str
+    service: str
+    """Such as Folder, Web or Confluence."""
+    documents: int = 0
+    left_out: int = 0
+    """Documents that are not for every employee, or whose readers cannot be told."""
+    refreshed_at: float | None = None
+    """When it was last listed whole, in seconds since 1970, if that is known."""
+    problems: tuple[Problem, ...] = ()
+
+
+@dataclass(frozen=True)
 class IndexState:
     documents: dict[str, int]
     """By collection."""
@@ -100,3 +118,4 @@ class IndexState:
     """What was last found damaged. Unless the index is `built`, it is still being made again."""
     problems: tuple[Problem, ...] = field(default=(), compare=False)
     """What this process found when it last looked at each source."""
+    sources: tuple[SourceState, ...] = field(default=(), compare=False)

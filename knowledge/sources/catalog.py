@@ -1,34 +1,32 @@
 """All the sources of a workspace."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
 
 from config.workspace import Workspace
 from knowledge.permissions.authority import Authority
-from knowledge.sources.feishu.addresses import parse_address
+from knowledge.results import SourceState
+from knowledge.sources.claims import narrowness
 from knowledge.sources.folders import Folders
+from knowledge.sources.registry import SERVICES
 from knowledge.sources.scan import Entry, Fetched, Scan, is_url
-
-
-class Remote(Protocol):
-    def collection_of(self, source: str) -> str | None: ...
-
-    async def scan(self, remote: bool) -> Scan: ...
-
-    async def fetch(self, entry: Entry, etag: str) -> Fetched | None: ...
-
-    async def close(self) -> None: ...
+from knowledge.sources.service import Address, Finding, Remote, Service, Source
 
 
 class Catalog:
     """Follows one version of the settings: make a new one when they change."""
 
     def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         self._settings = workspace.settings
         self._folders = Folders(workspace)
-        self._remotes = _remotes(workspace)
+        self._remotes = {
+            (service, site): service.open(workspace, sources)
+            for (service, site), sources in _sources_by_site(workspace).items()
+        }
+        self._routes: dict[str, tuple[Service, str] | None] = {}
 
     @property
     def folders(self) -> list[Path]:
@@ -44,25 +42,30 @@ class Catalog:
 
     @property
     def authorities(self) -> Sequence[Authority]:
-        return []
+        """Those that serve a collection with `access: source`."""
+        return [remote.authority for remote in self._remotes.values() if remote.authority]
 
     def authority_of(self, source: str) -> Authority | None:
-        return None
+        return remote.authority if (remote := self._remote(source)) else None
+
+    def states(self) -> tuple[SourceState, ...]:
+        remote = (state for remote in self._remotes.values() for state in remote.states())
+        return (*self._folders.states, *remote)
 
     def is_affected_by(self, path: str) -> bool:
         """Whether a change at this path may change what is indexed. Blocks."""
         return self._folders.is_affected_by(path)
 
+    def is_chat(self, source: str) -> bool:
+        return bool((route := self._route(source)) and route[0].is_chat)
+
     async def scan(self, remote: bool = True) -> Scan:
         """Without `remote` nothing goes over the network, and remote documents may still exist."""
-        whole = Scan()
-        remotes = (source.scan(remote) for source in self._remotes.values())
-        for scan in await asyncio.gather(asyncio.to_thread(self._folders.scan), *remotes):
-            whole.entries += scan.entries
-            whole.problems += scan.problems
-            whole.unlisted |= scan.unlisted
-            whole.skipped += scan.skipped
-            whole.permissions |= scan.permissions
+        whole, *scans = await asyncio.gather(
+            asyncio.to_thread(self._folders.scan),
+            *(source.scan(remote) for source in self._remotes.values()),
+        )
+        await asyncio.to_thread(self._merge, whole, scans)
         return whole
 
     async def fetch(self, entry: Entry, etag: str = "") -> Fetched | None:
@@ -71,10 +74,18 @@ class Catalog:
             return await remote.fetch(entry, etag)
         return Fetched(await asyncio.to_thread(self._folders.read, entry))
 
+    async def recheck(self) -> None:
+        """Withdraw from open collections what their services no longer show to every employee."""
+        await asyncio.gather(*(remote.recheck() for remote in self._remotes.values()))
+
+    async def diagnose(self) -> list[Finding]:
+        """After a scan, try the calls that it did not need."""
+        return [found for remote in self._remotes.values() for found in await remote.diagnose()]
+
     def collection_of(self, source: str, indexed_as: str) -> str | None:
         """Where the document belongs under these settings; None if nobody may see it.
 
-        What was indexed as restricted is not shown as open before it has been read again: its
+        It is not shown to more people than it was indexed for before it has been read again: its
         path may lead to another file by now.
         """
         if is_url(source):
@@ -83,39 +94,51 @@ class Catalog:
         else:
             now = self._folders.collection_of(source)
         collections = self._settings.collections
-        was_restricted = indexed_as in collections and collections[indexed_as].restricted
-        return None if now and was_restricted and not collections[now].restricted else now
+        was = narrowness(collections[indexed_as]) if indexed_as in collections else 0
+        return None if now and narrowness(collections[now]) < was else now
 
     def link(self, source: str, collection: str) -> str | None:
-        return source if is_url(source) else self._folders.link(source, collection)
+        if not is_url(source):
+            return self._folders.link(source, collection)
+        return remote.link(source) if (remote := self._remote(source)) else source
 
     async def close(self) -> None:
         for remote in self._remotes.values():
             await remote.close()
 
+    def _merge(self, whole: Scan, scans: Sequence[Scan]) -> None:
+        for remote, scan in zip(self._remotes.values(), scans, strict=True):
+            # A sitemap may list a page that a service decides on.
+            whole.entries += (e for e in scan.entries if self._remote(e.source) is remote)
+            whole.problems += scan.problems
+            whole.unlisted |= scan.unlisted
+            whole.skipped += scan.skipped
+            whole.permissions |= scan.permissions
+
     def _remote(self, source: str) -> Remote | None:
+        return self._remotes[route] if (route := self._route(source)) else None
+
+    def _route(self, source: str) -> tuple[Service, str] | None:
+        """The first of the sites in use that takes this URL."""
         if not is_url(source):
             return None
-        return self._remotes.get("feishu" if parse_address(source, self._settings) else "web")
+        if source not in self._routes:
+            found = ((service, service.parse(source, self._workspace)) for service in SERVICES)
+            sites = ((service, address.site) for service, address in found if address)
+            self._routes[source] = next((site for site in sites if site in self._remotes), None)
+        return self._routes[source]
 
 
-def _remotes(workspace: Workspace) -> dict[str, Remote]:
-    """Imported only when needed, since aiohttp takes a fifth of a second."""
-    settings = workspace.settings
-    urls = [
-        (name, url, parse_address(url, settings))
-        for name, collection in settings.collections.items()
-        for url in filter(is_url, collection.sources)
-    ]
-    remotes: dict[str, Remote] = {}
-    if pages := [(name, url) for name, url, address in urls if not address]:
-        from knowledge.sources.web import Web
+def _sources_by_site(workspace: Workspace) -> dict[tuple[Service, str], list[Source]]:
+    sites = defaultdict(list)
+    for name, collection in workspace.settings.collections.items():
+        named = (_recognised(url, workspace) for url in filter(is_url, collection.exclude))
+        excluded = frozenset(address.id for _, address in named if address.id)
+        for url in filter(is_url, collection.sources):
+            service, address = _recognised(url, workspace)
+            sites[service, address.site].append(Source(name, collection, url, address, excluded))
+    return sites
 
-        remotes["web"] = Web(workspace, pages)
-    if len(pages) < len(urls):
-        from knowledge.sources.feishu.access import Source
-        from knowledge.sources.feishu.library import FeishuLibrary
 
-        sources = [Source(name, url, address, settings) for name, url, address in urls if address]
-        remotes["feishu"] = FeishuLibrary(workspace, sources)
-    return remotes
+def _recognised(url: str, workspace: Workspace) -> tuple[Service, Address]:
+    return next((s, address) for s in SERVICES if (address := s.parse(url, workspace)))

@@ -18,17 +18,26 @@ class Claim:
     excluded: bool = False
 
 
-def owner(claims: Iterable[Claim]) -> str | None:
-    """The nearest restricted source decides, or else the nearest open one.
+def narrowness(settings: Collection) -> int:
+    """Greater for the kind of access that admits fewer people."""
+    return 2 if settings.restricted else int(settings.per_document)
+
+
+def best_claim(claims: Iterable[Claim]) -> Claim | None:
+    """Of the sources with the narrowest kind of access, the nearest decides.
 
     What it excludes is left out altogether: an exclusion never hands a document to more readers.
     """
     best = max(
         claims,
-        key=lambda c: (c.settings.restricted, c.closeness, not c.excluded, not c.settings.guests),
+        key=lambda c: (narrowness(c.settings), c.closeness, not c.excluded, not c.settings.guests),
         default=None,
     )
-    return None if best is None or best.excluded else best.collection
+    return None if best is None or best.excluded else best
+
+
+def owner(claims: Iterable[Claim]) -> str | None:
+    return best.collection if (best := best_claim(claims)) else None
 
 
 def folded(path: str) -> str:

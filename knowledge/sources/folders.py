@@ -2,6 +2,7 @@
 
 import os
 import stat
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,7 +12,7 @@ from config.workspace import Workspace
 from knowledge.document import Unreadable
 from knowledge.readers import SUFFIXES, suffix_of, unsupported
 from knowledge.readers.limits import MAX_FILE_BYTES, TOO_LARGE
-from knowledge.results import Problem
+from knowledge.results import Problem, SourceState
 from knowledge.sources.claims import Claim, Patterns, folded, owner
 from knowledge.sources.folder_walk import Walk, is_ignored, stamp
 from knowledge.sources.links import IDS_FILE, fill, read_ids
@@ -61,6 +62,7 @@ class Folders:
         self._memory = ScanCache(workspace.state / "folders.json")
         self._walked: set[str] | None = None
         """The folders and links that the last scan saw."""
+        self.states: list[SourceState] = []
         self._locate()
 
     @property
@@ -129,7 +131,22 @@ class Folders:
                 for link, target in walk.links.items()
                 if self._owner(link) and not any(self._claims(target))
             ]
+        self.states = [self._state_of(root, scan) for root in self._roots]
         return scan
+
+    def _state_of(self, root: Root, scan: Scan) -> SourceState:
+        def holds(found: Entry | Problem) -> bool:
+            inside = root.source == "." or _within(found.source, root.source)
+            return found.collection == root.collection and inside
+
+        return SourceState(
+            root.source,
+            root.collection,
+            "Folder",
+            documents=sum(map(holds, scan.entries)),
+            refreshed_at=None if root.source in scan.unlisted else time.time(),
+            problems=tuple(filter(holds, scan.problems)),
+        )
 
     def _walk(self, root: str, roots: dict[str, Root]) -> Walk:
         mounts, names = (self._memory.facts.get(kind, {}) for kind in ("mounts", "names"))

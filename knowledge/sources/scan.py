@@ -42,7 +42,7 @@ class Scan:
     skipped: Counter[tuple[str, str]] = field(default_factory=Counter)
     """Files that are not documents, by collection and extension."""
     permissions: dict[str, Permission] = field(default_factory=dict)
-    """By source, for collections with `access: source`. An entry without one is hidden."""
+    """By source, for the documents of collections with `access: source`."""
 
     def may_still_exist(self, source: str) -> bool:
         """Whether a document that is not among the entries must be kept all the same."""

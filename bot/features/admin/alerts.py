@@ -76,7 +76,9 @@ class Alerts(Feature):
             for name, collection in collections.items()
             for source in collection.sources
         }
-        failing = named & {(p.collection, self._canonical(p.source)) for p in problems}
+        failing = named & {
+            (p.collection, self._canonical(p.source)) for p in problems if not p.expected
+        }
         self._failing_since = {key: self._failing_since.get(key, now) for key in failing}
         for (name, source), since in self._failing_since.items():
             refresh = timedelta(minutes=collections[name].refresh_minutes if is_url(source) else 0)

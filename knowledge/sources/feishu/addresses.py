@@ -1,10 +1,10 @@
 """What the URL of a Feishu page names."""
 
 import re
-from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from config.settings import Settings
+from knowledge.sources.service import Address
 
 DOMAINS = (".feishu.cn", ".larksuite.com", ".larkoffice.com")
 KINDS = {
@@ -21,12 +21,6 @@ KINDS = {
 _PATH = re.compile(rf"/({'|'.join(KINDS)})/(\w+)/?")
 
 
-class Address(NamedTuple):
-    origin: str
-    kind: str
-    token: str
-
-
 def parse_address(url: str, settings: Settings) -> Address | None:
     if "://" not in url:
         return None
@@ -35,7 +29,7 @@ def parse_address(url: str, settings: Settings) -> Address | None:
     if (own_deployment or (parts.hostname or "").endswith(DOMAINS)) and (
         found := _PATH.fullmatch(parts.path)
     ):
-        return Address(f"{parts.scheme}://{parts.netloc}", KINDS[found[1]], found[2])
+        return Address("feishu", KINDS[found[1]], found[2], f"{parts.scheme}://{parts.netloc}")
     return None
 
 
@@ -57,4 +51,6 @@ def needed_scopes(settings: Settings) -> list[str]:
                 scopes.add("drive:drive.metadata:readonly")
             if not collection.restricted:
                 scopes.add("docs:permission.setting:read")
+            if collection.per_document:
+                scopes.add("docs:permission.member:retrieve")
     return sorted(scopes)

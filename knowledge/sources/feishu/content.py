@@ -3,18 +3,16 @@
 import asyncio
 from collections import Counter
 
-from knowledge.clients.feishu_api import FeishuApi, FeishuError, Json, Params
-from knowledge.readers.limits import MAX_FILE_BYTES
-from knowledge.sources.feishu.listing import DRIVE, Item, all_pages
+from knowledge.clients.errors import Refused, ServiceError, Unavailable
+from knowledge.sources.feishu.calls import SCOPE_MISSING, Calls
+from knowledge.sources.feishu.listing import DRIVE, SUFFIXES
 from knowledge.sources.feishu.markdown import plain_markdown
+from knowledge.sources.library.listing import Item
 from knowledge.sources.scan import Fetched
 
-EXPORTS = {"doc": "docx", "sheet": "xlsx", "bitable": "xlsx"}
 EXPORT_RUNNING = {1, 2}
 EXPORT_POLLS = 14
 """At growing intervals, about two minutes in all."""
-SCOPE_MISSING = 99991672
-NOT_SHARED = {131006, 2889902, 1061004, 1063002}
 BLOCKS = "/open-apis/docx/v1/documents/{}/blocks"
 NOT_EXPORTED = {
     "sheet": "Sheet",
@@ -28,66 +26,45 @@ NOT_EXPORTED = {
 """The blocks whose text the Markdown export leaves out without a trace, by their field."""
 
 
-def file_name(item: Item) -> str:
+async def download(calls: Calls, item: Item, *, sees_blocks: bool) -> Fetched:
     if item.kind == "file":
-        return item.title
-    suffix = {"docx": "md", **EXPORTS}.get(item.kind, item.kind)
-    return f"{item.title.replace('/', '-') or item.token}.{suffix}"
-
-
-async def download(api: FeishuApi, item: Item, *, sees_blocks: bool) -> Fetched:
-    if item.kind == "file":
-        path = f"{DRIVE}/files/{item.token}/download"
-        return Fetched(await api.download(path, max_bytes=MAX_FILE_BYTES))
-    if item.kind in EXPORTS:
-        return Fetched(await _export(api, item))
-    asked = {"doc_token": item.token, "doc_type": "docx", "content_type": "markdown"}
-    found = await api.call("GET", "/open-apis/docs/v1/content", params=asked)
-    plain = await asyncio.to_thread(plain_markdown, found["data"].get("content", ""))
-    warning = await _left_out(api, item) if sees_blocks else ""
+        return Fetched(await calls.download(f"{DRIVE}/files/{item.id}/download"))
+    if item.kind != "docx":
+        return Fetched(await _export(calls, item))
+    path = "/open-apis/docs/v1/content"
+    found = await calls.get(path, doc_token=item.id, doc_type="docx", content_type="markdown")
+    plain = await asyncio.to_thread(plain_markdown, found.get("content", ""))
+    warning = await _left_out(calls, item) if sees_blocks else ""
     return Fetched(plain.encode(errors="replace"), warning=warning)
 
 
-async def may_list_blocks(api: FeishuApi, item: Item) -> bool:
+async def may_list_blocks(calls: Calls, item: Item) -> bool:
     try:
-        await api.call("GET", BLOCKS.format(item.token), params={"page_size": 1})
-    except FeishuError as error:
-        return error.code != SCOPE_MISSING
+        await calls.get(BLOCKS.format(item.id), page_size=1)
+    except ServiceError as error:
+        return error.code != str(SCOPE_MISSING)
     return True
 
 
-def explain(error: FeishuError) -> str:
-    if error.code == SCOPE_MISSING:
-        return f"the app lacks a permission; `askdesk manifest feishu` lists them all: {error}"
-    if error.code in NOT_SHARED:
-        return f"the app may not read it; share it with a group that holds the bot: {error}"
-    return str(error)
-
-
-async def _left_out(api: FeishuApi, item: Item) -> str:
-    async def page(params: Params) -> Json:
-        given = {name: value for name, value in params.items() if value}
-        return dict((await api.call("GET", BLOCKS.format(item.token), params=given))["data"])
-
+async def _left_out(calls: Calls, item: Item) -> str:
     try:
-        blocks = await all_pages(page, {"page_size": 500}, "items", "page_token")
-    except FeishuError as error:
-        return f"anything embedded in it is not read, and could not be listed: {explain(error)}"
+        blocks = await calls.all(BLOCKS.format(item.id), "items", page_size=500)
+    except ServiceError as error:
+        return f"anything embedded in it is not read, and could not be listed: {error}"
     kinds = Counter(name for b in blocks for field, name in NOT_EXPORTED.items() if b.get(field))
     listed = ", ".join(f"{name} × {count}" for name, count in kinds.items())
     return listed and f"what is embedded in it is not read ({listed}); make that a page of its own"
 
 
-async def _export(api: FeishuApi, item: Item) -> bytes:
-    asked = {"token": item.token, "type": item.kind, "file_extension": EXPORTS[item.kind]}
-    ticket = (await api.call("POST", f"{DRIVE}/export_tasks", json=asked))["data"]["ticket"]
+async def _export(calls: Calls, item: Item) -> bytes:
+    asked = {"token": item.id, "type": item.kind, "file_extension": SUFFIXES[item.kind]}
+    ticket = (await calls.post(f"{DRIVE}/export_tasks", asked))["ticket"]
     for poll in range(EXPORT_POLLS):
         await asyncio.sleep(min(0.1 * 2**poll, 15))
-        task = await api.call("GET", f"{DRIVE}/export_tasks/{ticket}", params={"token": item.token})
-        result = task["data"]["result"]
+        result = (await calls.get(f"{DRIVE}/export_tasks/{ticket}", token=item.id))["result"]
         if result["job_status"] == 0:
-            path = f"{DRIVE}/export_tasks/file/{result['file_token']}/download"
-            return await api.download(path, max_bytes=MAX_FILE_BYTES)
+            file = result["file_token"]
+            return await calls.download(f"{DRIVE}/export_tasks/file/{file}/download")
         if result["job_status"] not in EXPORT_RUNNING:
-            raise FeishuError(f"Feishu cannot export it: {result.get('job_error_msg')}")
-    raise FeishuError("Feishu took too long to export it", transient=True)
+            raise Refused(f"Feishu cannot export it: {result.get('job_error_msg')}")
+    raise Unavailable("Feishu took too long to export it")

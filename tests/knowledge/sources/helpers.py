@@ -5,3 +5,9 @@ def owners(scan):
 
 def reasons(scan):
     return {problem.source: problem.reason for problem in scan.problems}
+
+
+def left_out(scan):
+    """The addresses that are named after the count of what an open collection did not take."""
+    counts = (problem.reason for problem in scan.problems if "left out" in problem.reason)
+    return {url for reason in counts for url in reason.rpartition(": ")[2].split()}

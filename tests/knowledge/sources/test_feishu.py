@@ -6,7 +6,7 @@ from knowledge.readers import read_document
 from knowledge.sources.feishu.addresses import needed_scopes
 from knowledge.sources.feishu.markdown import plain_markdown
 from tests.emulators.feishu_docs import TENANT
-from tests.knowledge.sources.helpers import owners, reasons
+from tests.knowledge.sources.helpers import left_out, owners, reasons
 
 
 def url_of(space):
@@ -106,9 +106,9 @@ async def test_an_open_collection_takes_only_what_everyone_may_read(feishu, cata
 
     scan = await catalog_with(open=sources).scan()
     assert set(owners(scan)) == {node.url for node in for_everyone}
-    assert set(reasons(scan)) == {node.url for node in for_members + for_few}
+    assert left_out(scan) == {node.url for node in for_members + for_few}
     scan = await catalog_with(open={"sources": sources, "shared_with_everyone": True}).scan()
-    assert set(reasons(scan)) == {node.url for node in for_few}
+    assert left_out(scan) == {node.url for node in for_few}
     assert (await catalog_with(open=[for_few[1].url]).scan()).entries == []
 
 
@@ -126,7 +126,7 @@ async def test_a_refused_look_up_means_no(feishu, catalog_with):
     feishu.fail("permissions", 99991672)
     scan = await catalog_with(open=[url_of(page.space)]).scan()
     assert scan.entries == []
-    assert "lacks a permission" in reasons(scan)[url_of(page.space)]
+    assert "lacks a permission" in scan.problems[0].reason
 
 
 async def test_a_subtree_is_read_although_the_pages_above_are_closed(feishu, catalog_with):

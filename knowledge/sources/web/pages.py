@@ -1,8 +1,10 @@
-"""Web pages and sitemaps."""
+"""All the web pages and sitemaps of a workspace."""
 
 import asyncio
 import re
-from dataclasses import dataclass
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from yarl import URL
@@ -11,12 +13,18 @@ from config.collections import Collection
 from config.workspace import Workspace
 from knowledge.document import Unreadable
 from knowledge.readers import SUFFIXES, suffix_of
-from knowledge.results import Problem
+from knowledge.results import Problem, SourceState
 from knowledge.sources.claims import Claim, Patterns, folded, owner
 from knowledge.sources.scan import Entry, Fetched, Scan, ancestry
 from knowledge.sources.scan_cache import ScanCache
-from knowledge.sources.sitemaps import is_sitemap, list_pages
-from knowledge.sources.web_client import WebClient
+from knowledge.sources.service import Finding, Source
+from knowledge.sources.web.client import WebClient
+from knowledge.sources.web.sitemaps import is_sitemap, list_pages
+
+NO_READERS = (
+    "it is read as a web page, which cannot tell who may read it; put it in an open or a "
+    "restricted collection, or set the token of the service that holds it"
+)
 
 
 @dataclass
@@ -54,15 +62,16 @@ class Site:
         return Claim(self.collection, self.settings, closeness, self.excludes(key))
 
 
-class Web:
-    def __init__(self, workspace: Workspace, sources: list[tuple[str, str]]) -> None:
-        """`sources` pairs a collection with a URL."""
+class WebPages:
+    authority = None
+
+    def __init__(self, workspace: Workspace, sources: list[Source]) -> None:
         self._collections = workspace.settings.collections
         self._client = WebClient(workspace)
         self._memory = ScanCache(workspace.state / "sitemaps.json")
+        self._states = [SourceState(s.url, s.collection, "Web") for s in sources]
         self._sites = [
-            Site(name, self._collections[name], URL(url).with_fragment(None))
-            for name, url in sources
+            Site(s.collection, s.settings, URL(s.url).with_fragment(None)) for s in sources
         ]
         self._sitemaps = [site for site in self._sites if is_sitemap(site.url)]
         for site in self._sitemaps:
@@ -72,12 +81,23 @@ class Web:
         key = _key(source)
         return owner(self._claims(key)) if any(site.lists(key) for site in self._sites) else None
 
+    def link(self, source: str) -> str:
+        return source
+
+    def states(self) -> Sequence[SourceState]:
+        return self._states
+
     async def scan(self, remote: bool) -> Scan:
-        problems: list[Problem] = []
-        fresh = [remote and await self._refresh(site, problems) for site in self._sites]
+        fresh = [remote and await self._refresh(at) for at in range(len(self._sites))]
         scan = await asyncio.to_thread(self._collect, fresh)
-        scan.problems = problems
+        scan.problems = [problem for state in self._states if remote for problem in state.problems]
         return scan
+
+    async def recheck(self) -> None:
+        """A site does not tell who may read it."""
+
+    async def diagnose(self) -> Sequence[Finding]:
+        return ()
 
     async def fetch(self, entry: Entry, etag: str) -> Fetched | None:
         def may_follow(target: str) -> bool:
@@ -96,7 +116,17 @@ class Web:
     def _claims(self, key: str) -> list[Claim]:
         return [claim for site in self._sites if (claim := site.claim(key))]
 
-    async def _refresh(self, site: Site, problems: list[Problem]) -> bool:
+    async def _refresh(self, at: int) -> bool:
+        site, state, problems = self._sites[at], self._states[at], list[Problem]()
+        if listed := await self._list(site, problems):
+            state = replace(state, documents=len(site.pages or ()), refreshed_at=time.time())
+        self._states[at] = replace(state, problems=tuple(problems))
+        return listed
+
+    async def _list(self, site: Site, problems: list[Problem]) -> bool:
+        if site.settings.per_document:
+            problems.append(Problem(str(site.url), NO_READERS, site.collection))
+            return False
         if not is_sitemap(site.url):
             return True
         try:

@@ -9,7 +9,7 @@ from yarl import URL
 
 from config.collections import Collection
 from knowledge.document import Unreadable
-from knowledge.sources.web_client import WebClient, same_site
+from knowledge.sources.web.client import WebClient, same_site
 
 MAX_BYTES = 50 * 2**20
 MAX_PAGES = 50_000

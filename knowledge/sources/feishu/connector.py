@@ -1,0 +1,85 @@
+"""Feishu, as a library's connector."""
+
+from collections.abc import Sequence, Set
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from config.workspace import Workspace
+from knowledge.permissions.authority import Employee
+from knowledge.permissions.readers import EVERY_EMPLOYEE, UNKNOWN
+from knowledge.sources.feishu.calls import Calls
+from knowledge.sources.feishu.content import download, may_list_blocks
+from knowledge.sources.feishu.listing import DRIVE, WIKI, Walk, described
+from knowledge.sources.feishu.people import People
+from knowledge.sources.library.connector import Connector
+from knowledge.sources.library.listing import Item, Listing
+from knowledge.sources.scan import Fetched
+from knowledge.sources.service import Finding
+
+BLIND_TO_EMBEDS = (
+    "Sheets and Base that are embedded in its pages are not read, and cannot be named without "
+    "the permission docx:document:readonly"
+)
+
+
+class Feishu(Connector):
+    service, site, memory_name = "Feishu", "tenant", "feishu"
+    addresses = "a wiki, a folder or a document"
+    opening = "a link does not count; see `shared_with_everyone`"
+    metered = True
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._calls = Calls(workspace)
+        self._sees_blocks = True
+
+    async def list(self, listing: Listing) -> None:
+        await Walk(self._calls, listing, self.principal).run()
+        if page := next((item for item in listing.items if item.kind == "docx"), None):
+            self._sees_blocks = await may_list_blocks(self._calls, page)
+            if not self._sees_blocks:
+                listing.warn(BLIND_TO_EMBEDS)
+        listing.items = [  # so that a page is read again once its blocks are seen
+            replace(i, stamp=f"{i.stamp}:{self._sees_blocks}")
+            if i.kind == "docx" and i.stamp
+            else i
+            for i in listing.items
+        ]
+
+    async def fetch(self, item: Item) -> Fetched:
+        return await download(self._calls, item, sees_blocks=self._sees_blocks)
+
+    async def is_in_place(self, item: Item) -> bool:
+        if "/wiki/" not in item.url:
+            asked = {"request_docs": [{"doc_token": item.id, "doc_type": item.kind}]}
+            return bool((await self._calls.post(f"{DRIVE}/metas/batch_query", asked)).get("metas"))
+        node = (await self._calls.get(f"{WIKI}/get_node", token=item.lineage[-2]))["node"]
+        return (node.get("parent_node_token") or str(node["space_id"])) in item.lineage
+
+    async def principals_of(self, employee: Employee, in_use: Set[str]) -> frozenset[str]:
+        found = await self._people.memberships(employee, lambda kind: self.ids_among(in_use, kind))
+        return frozenset(self.principal(kind, id) for kind, id in found)
+
+    async def diagnose_people(self, in_use: Set[str], sample: Item) -> Sequence[Finding]:
+        for user in self.ids_among(in_use, "openid")[:1]:
+            await self.principals_of(Employee(accounts=frozenset({f"feishu:{user}"})), in_use)
+            return [Finding("Feishu: people and groups")]
+        return []
+
+    async def close(self) -> None:
+        await self._calls.close()
+
+    def upgraded(self, stored: dict[str, Any]) -> Item:
+        audience = stored["audience"]
+        return replace(
+            described(stored["kind"], stored["token"], stored["title"], stored["edited"]),
+            url=stored["url"],
+            lineage=tuple(stored["lineage"]),
+            path=stored["path"],
+            readers={"": None, "company": EVERY_EMPLOYEE}.get(audience, UNKNOWN),
+            for_members=audience == "members",
+        )
+
+    @cached_property
+    def _people(self) -> People:
+        return People(self._calls)

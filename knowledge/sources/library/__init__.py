@@ -1,0 +1,1 @@
+"""Keeps up with a service that holds a tree of documents, whichever service that is."""

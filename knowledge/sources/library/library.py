@@ -1,0 +1,242 @@
+"""All the sources on one site: what they hold, who may read it, and what has changed."""
+
+import asyncio
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from config.workspace import Workspace
+from knowledge.clients.errors import NotFound, ServiceError, as_service_errors
+from knowledge.clients.lanes import LANES
+from knowledge.document import Unreadable
+from knowledge.permissions.authority import Authority, Employee, Permission
+from knowledge.permissions.readers import EVERY_EMPLOYEE, NOBODY, UNKNOWN
+from knowledge.readers import SAVE_AS, suffix_of, unsupported
+from knowledge.results import Problem, SourceState
+from knowledge.sources.library.connector import Connector
+from knowledge.sources.library.listing import SHORTCUT, Item, Listing
+from knowledge.sources.library.memory import Memory, Shelf
+from knowledge.sources.library.placement import Placed, Scope, place
+from knowledge.sources.library.reporting import diagnose, state_of
+from knowledge.sources.library.surveying import shelved, survey
+from knowledge.sources.scan import Entry, Fetched, Scan
+from knowledge.sources.service import Finding, Source
+
+LEADS_OUT = "it is a shortcut that leads out of the sources; not followed"
+
+
+class Library:
+    """A `Remote`, and the `Authority` on its documents."""
+
+    def __init__(self, workspace: Workspace, connector: Connector, sources: list[Source]) -> None:
+        self._connector = connector
+        self._sources = sources
+        self._scopes = [Scope(source) for source in sources]
+        self._memory = Memory(workspace, connector)
+        self._listings: dict[str, Listing] = {}
+        """The latest walks of this process, by the id of their address."""
+        self._gone: set[str] = set()
+        self._shelving = asyncio.Lock()
+        self._downloads = asyncio.Semaphore(LANES)
+        self._placed: dict[str, Placed] = {}
+        self._place()
+
+    @property
+    def authority(self) -> Authority | None:
+        return self if any(source.settings.per_document for source in self._sources) else None
+
+    def collection_of(self, source: str) -> str | None:
+        placed = self._placed.get(source)
+        if not placed or not placed.taken or (self._blind and not placed.settings.restricted):
+            return None
+        return placed.collection
+
+    def link(self, source: str) -> str:
+        return placed.item.link or source if (placed := self._placed.get(source)) else source
+
+    def states(self) -> Sequence[SourceState]:
+        return self._states
+
+    async def scan(self, remote: bool) -> Scan:
+        if remote:
+            await self._survey(self._sources, readers_only=False)
+        return await asyncio.to_thread(self._collect, remote)
+
+    async def fetch(self, entry: Entry, etag: str) -> Fetched:
+        async with self._downloads:
+            placed = self._placed.get(entry.source)
+            if not (placed and placed.taken and placed.collection == entry.collection):
+                raise Unreadable("it was moved or closed while it was being indexed")
+            with as_service_errors(self._connector.service):
+                return await self._connector.fetch(placed.item)
+
+    async def recheck(self) -> None:
+        opened = [source for source in self._sources if source.settings.open]
+        if opened and not self._connector.metered:
+            await self._survey(opened, readers_only=True)
+
+    async def permissions(self) -> Mapping[str, Permission]:
+        sources = [source for source in self._sources if source.settings.per_document]
+        listings = await self._survey(sources, readers_only=True)
+        failures = [error for listing in listings for error in listing.failures.values()]
+        found = await asyncio.to_thread(self._permissions, listings)
+        if failures and not found:
+            raise failures[0]
+        return found
+
+    async def principals_of(self, employee: Employee) -> frozenset[str]:
+        with as_service_errors(self._connector.service):
+            return await self._connector.principals_of(employee, self._in_use)
+
+    async def vetoes(self, source: str, employee: Employee) -> bool:
+        if not (placed := self._placed.get(source)):
+            return True
+        if placed.readers == EVERY_EMPLOYEE:  # which holds for those without an account too
+            return False
+        with as_service_errors(self._connector.service):
+            return await self._connector.vetoes(placed.item, employee)
+
+    async def diagnose(self) -> Sequence[Finding]:
+        return await diagnose(self._connector, self._placed, self._in_use)
+
+    async def close(self) -> None:
+        await self._connector.close()
+
+    async def _survey(self, sources: list[Source], *, readers_only: bool) -> list[Listing]:
+        listings = [self._listing_for(s) for s in {s.address.id: s for s in sources}.values()]
+        for listing in listings:
+            await survey(self._connector, listing, readers_only=readers_only)
+        async with self._shelving:
+            listings = await asyncio.to_thread(self._shelve, listings, readers_only)
+        if self.authority:
+            with contextlib.suppress(ServiceError), as_service_errors(self._connector.service):
+                await self._connector.learn_people(self._in_use)  # or `principals_of` fails too
+        return listings
+
+    def _listing_for(self, source: Source) -> Listing:
+        id = source.address.id
+        scopes = [s for s in self._scopes if s.source.address.id == id]
+        scopes = [s for s in scopes if not s.source.settings.restricted]
+        return Listing(
+            source.address,
+            self._memory.shelves.get(id, Shelf()).items,
+            lambda item: any(not scope.excludes(item) for scope in scopes),
+            any(scope.source.settings.per_document for scope in scopes),
+        )
+
+    def _shelve(self, listings: list[Listing], readers_only: bool) -> list[Listing]:
+        """Surveys overlap. Of two walks of one address, the one that began later holds."""
+        before, held = self._memory.shelves, []
+        known = [item for shelf in before.values() for item in shelf.items]
+        shelves = dict(before) if readers_only else {}
+        surveyed = set(self._memory.surveyed)
+        for listing in listings:
+            id = listing.address.id
+            shelf = before.get(id, Shelf())
+            if (latest := self._listings.get(id)) and latest.asked_at > listing.asked_at:
+                listing = latest
+            else:
+                shelf = shelved(listing, shelf, known)
+            if listing.walked:
+                self._listings[id] = listing
+            if listing.walked and not listing.incomplete:
+                surveyed |= _ids_below(id, shelf)
+            if not (readers_only or listing.failures):
+                shelf = replace(shelf, refreshed_at=listing.asked_at)
+            shelves[id] = shelf
+            held.append(listing)
+        still = set[str]().union(*(_ids_below(id, shelf) for id, shelf in shelves.items()))
+        self._memory.save(shelves, surveyed & still)
+        self._place()
+        return held
+
+    def _place(self) -> None:
+        items = (item for shelf in self._memory.shelves.values() for item in shelf.items)
+        placed = {placed.item.url: placed for placed in place(items, self._scopes)}
+        was = {url for url, old in self._placed.items() if old.settings.per_document}
+        self._gone = (self._gone | was) - {u for u, p in placed.items() if p.settings.per_document}
+        readers = {p.readers for p in placed.values() if p.settings.per_document}
+        self._in_use = frozenset[str]().union(*(level for r in readers for level in r.levels))
+        # Until a restricted source has been listed, any other page may turn out to be in it.
+        self._blind = any(
+            source.settings.restricted and source.address.id not in self._memory.surveyed
+            for source in self._sources
+        )
+        self._placed = placed
+        self._states = [
+            state_of(
+                source,
+                self._connector,
+                self._memory.shelves.get(source.address.id, Shelf()),
+                self._listings.get(source.address.id),
+                placed,
+            )
+            for source in self._sources
+        ]
+
+    def _collect(self, remote: bool) -> Scan:
+        scan = Scan()
+        listings = list(self._listings.values()) if remote else []
+        fresh = {item.id for listing in listings for item in listing.items}
+        # What a restricted source has gained since it last answered may be any other page.
+        held = remote and any(
+            s.settings.restricted and self._listings[s.address.id].incomplete for s in self._sources
+        )
+        for url, placed in self._placed.items():
+            item, collection = placed.item, placed.collection
+            if not placed.taken:
+                continue
+            if not item.is_read:
+                if item.unread or suffix_of(item.name) in SAVE_AS:
+                    reason = item.unread or unsupported(item.name)
+                    scan.problems += [Problem(url, reason, collection)] * remote
+                else:
+                    scan.skipped[collection, suffix_of(item.name)] += 1
+            elif item.id not in fresh or (held and not placed.settings.restricted):
+                scan.unlisted.add(url)
+            else:
+                title = _title(item)
+                scan.entries.append(
+                    Entry(url, collection, item.name, title, item.stamp, item.modified)
+                )
+        if remote:
+            scan.problems += [problem for state in self._states for problem in state.problems]
+            scan.problems += self._stray_shortcuts()
+            scan.permissions = self._permissions(listings)
+        return scan
+
+    def _permissions(self, listings: list[Listing]) -> dict[str, Permission]:
+        """What a listing could not reach is left out, and so grows stale."""
+        confirmed = {item.id: listing.asked_at for listing in listings for item in listing.items}
+        began = min((listing.asked_at for listing in listings), default=0)
+        denied = {
+            id for one in listings for id, e in one.failures.items() if isinstance(e, NotFound)
+        }
+        found = {url: Permission(NOBODY, began, "") for url in self._gone}
+        for url, placed in self._placed.items():
+            item = placed.item
+            if not (placed.settings.per_document and item.is_read):
+                continue
+            if item.id in confirmed:
+                found[url] = Permission(placed.readers, confirmed[item.id], item.stamp)
+            elif not denied.isdisjoint(item.lineage):
+                found[url] = Permission(UNKNOWN, began, item.stamp)
+        return found
+
+    def _stray_shortcuts(self) -> Iterator[Problem]:
+        items = [item for shelf in self._memory.shelves.values() for item in shelf.items]
+        held = {item.id for item in items if item.kind != SHORTCUT}
+        for scope in self._scopes:
+            for item in self._listings[scope.source.address.id].items:
+                if item.kind == SHORTCUT and item.id not in held and not scope.excludes(item):
+                    yield Problem(item.url, LEADS_OUT, scope.source.collection)
+
+
+def _title(item: Item) -> str:
+    """A file is called by its name, without the extension."""
+    return item.title.rpartition(".")[0] if item.title == item.name else item.title
+
+
+def _ids_below(top: str, shelf: Shelf) -> set[str]:
+    lineages = (item.lineage for item in shelf.items if top in item.lineage)
+    return {top}.union(*(lineage[lineage.index(top) :] for lineage in lineages))

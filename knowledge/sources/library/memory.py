@@ -1,0 +1,79 @@
+"""What a library's listings have found, kept so that access is known straight after a restart."""
+
+import contextlib
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from typing import Any
+
+from config.workspace import Workspace
+from knowledge.permissions.readers import Readers
+from knowledge.sources.library.connector import Connector
+from knowledge.sources.library.listing import Item
+from knowledge.sources.scan_cache import ScanCache
+
+_FIELDS = [field.name for field in fields(Item)]
+_BLANK = Item("")
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """What is known of one address."""
+
+    items: tuple[Item, ...] = ()
+    refreshed_at: float | None = None
+    """When it was last listed whole, for indexing."""
+    missing: bool = False
+    """The last look was told that it does not exist."""
+
+
+class Memory:
+    def __init__(self, workspace: Workspace, connector: Connector) -> None:
+        name = re.sub(r"[^\w.]+", "-", connector.memory_name.lower())
+        self._cache = ScanCache(workspace.state / f"{name}.json")
+        self.shelves: dict[str, Shelf] = {}
+        self.surveyed: frozenset[str] = frozenset()
+        """Ids below which everything has been listed at some time."""
+        with contextlib.suppress(LookupError, TypeError, ValueError):  # as safe as losing it
+            self._load(self._cache.facts, connector)
+        self._cache.facts = {}
+
+    def save(self, shelves: dict[str, Shelf], surveyed: Iterable[str]) -> None:
+        self.shelves, self.surveyed = shelves, frozenset(surveyed)
+        numbers: dict[Readers, int] = {}  # thousands of documents share the same readers
+
+        def stored(item: Item) -> dict[str, Any]:
+            given = {f: v for f in _FIELDS if (v := getattr(item, f)) != getattr(_BLANK, f)}
+            if item.readers is not None:
+                given["readers"] = numbers.setdefault(item.readers, len(numbers))
+            return given
+
+        self._cache.replace(
+            {
+                "shelves": {
+                    id: vars(shelf) | {"items": [stored(item) for item in shelf.items]}
+                    for id, shelf in shelves.items()
+                },
+                "readers": [[sorted(level) for level in readers.levels] for readers in numbers],
+                "surveyed": sorted(self.surveyed),
+            }
+        )
+        self._cache.facts = {}
+
+    def _load(self, facts: dict[str, Any], connector: Connector) -> None:
+        readers = [Readers.of(*levels) for levels in facts.get("readers", ())]
+
+        def restored(stored: dict[str, Any]) -> Item:
+            stored["lineage"] = tuple(stored.get("lineage", ()))
+            if "readers" in stored:
+                stored["readers"] = readers[stored["readers"]]
+            return Item(**stored)
+
+        self.shelves = {
+            id: Shelf(tuple(map(connector.upgraded, items)))
+            for id, items in facts.get("items", {}).items()
+        } | {
+            id: Shelf(**shelf | {"items": tuple(map(restored, shelf["items"]))})
+            for id, shelf in facts.get("shelves", {}).items()
+        }
+        self.surveyed = frozenset(facts["surveyed"])

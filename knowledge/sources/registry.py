@@ -1,0 +1,8 @@
+"""The services that documents come from. Each is a folder here, and one line below."""
+
+from knowledge.sources import feishu, web
+
+SERVICES = (
+    feishu.SERVICE,
+    web.SERVICE,  # last, since it takes any URL
+)

@@ -1,0 +1,79 @@
+"""What a service gives the catalog, to be a source of documents."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from config.collections import Collection
+from config.workspace import Workspace
+from knowledge.permissions.authority import Authority
+from knowledge.results import SourceState
+from knowledge.sources.scan import Entry, Fetched, Scan
+
+
+class Address(NamedTuple):
+    """What a URL from the browser names."""
+
+    site: str
+    """Addresses of one site share their credentials, ids and people."""
+    kind: str = ""
+    """Such as a space or a folder. Empty for what is on the site but cannot be a source."""
+    id: str = ""
+    extra: str = ""
+    """What else the service needs to reach it."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """One URL among a collection's `sources`."""
+
+    collection: str
+    settings: Collection
+    url: str
+    address: Address
+    excluded: frozenset[str] = frozenset()
+    """The ids of the addresses in `exclude`."""
+
+
+class Finding(NamedTuple):
+    """A line of `askdesk doctor`."""
+
+    subject: str
+    problem: str = ""
+
+
+class Remote(Protocol):
+    """All the sources on one site."""
+
+    @property
+    def authority(self) -> Authority | None:
+        """Only if it serves a collection with `access: source`."""
+
+    def collection_of(self, source: str) -> str | None: ...
+
+    def link(self, source: str) -> str: ...
+
+    def states(self) -> Sequence[SourceState]: ...
+
+    async def scan(self, remote: bool) -> Scan: ...
+
+    async def fetch(self, entry: Entry, etag: str) -> Fetched | None: ...
+
+    async def recheck(self) -> None:
+        """Withdraw from open collections what is no longer for every employee."""
+
+    async def diagnose(self) -> Sequence[Finding]:
+        """After a scan, try the calls that it did not need."""
+
+    async def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Service:
+    name: str
+    parse: Callable[[str, Workspace], Address | None]
+    """None for a URL that is not the service's."""
+    open: Callable[[Workspace, list[Source]], Remote]
+    """Imports what it needs only now, since aiohttp takes a fifth of a second."""
+    is_chat: bool = False
+    """What people said in passing yields to what they wrote down."""
