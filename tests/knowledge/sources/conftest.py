@@ -2,8 +2,19 @@ import pytest
 
 from config.settings import Settings
 from config.workspace import Workspace
+from knowledge.clients import service_client
 from knowledge.sources import Catalog
 from tests.emulators.feishu_docs import APP_ID, APP_SECRET, FeishuDocs
+from tests.emulators.sources.confluence import ConfluenceCloud, ConfluenceDataCenter
+from tests.knowledge.sources.helpers import Reader
+
+WITH_GROUPS = (ConfluenceCloud, ConfluenceDataCenter)
+TELL_READERS = (*WITH_GROUPS,)
+SERVICES = (*TELL_READERS,)
+
+
+def on(*services):
+    return pytest.mark.parametrize("site", services, indirect=True)
 
 
 @pytest.fixture
@@ -20,11 +31,15 @@ async def feishu():
 
 @pytest.fixture
 def workspace_with(root, feishu):
-    """A collection called `open…` is open, any other restricted. A list stands for its sources."""
+    """A collection called `open…` is open, one called `source` keeps its source's permissions,
+    and any other is restricted. A list stands for its sources.
+    """
 
     def make(settings=None, secrets=None, **collections):
         written = {
-            name: {"access": "open" if name.startswith("open") else "restricted"}
+            name: {
+                "access": next((a for a in ("open", "source") if name.startswith(a)), "restricted")
+            }
             | (given if isinstance(given, dict) else {"sources": given})
             for name, given in collections.items()
         }
@@ -47,3 +62,26 @@ async def catalog_with(workspace_with):
     yield make
     for catalog in made:
         await catalog.close()
+
+
+@pytest.fixture
+async def site(request, monkeypatch):
+    monkeypatch.setattr(service_client, "FIRST_WAIT", 0)
+    async with request.param() as server:
+        yield server
+
+
+@pytest.fixture
+def reader_of(site, catalog_with):
+    """As `catalog_with`, but the site's documents may stand for their addresses."""
+
+    def make(secrets=None, settings=None, **collections):
+        for name, given in collections.items():
+            given = given if isinstance(given, dict) else {"sources": given}
+            sources = [s if isinstance(s, str) else site.address(s) for s in given["sources"]]
+            collections[name] = site.collection | given | {"sources": sources}
+        settings = {name: own | (settings or {}) for name, own in site.settings.items()}
+        secrets = site.secrets if secrets is None else secrets
+        return Reader(site, catalog_with(settings=settings, secrets=secrets, **collections))
+
+    return make

@@ -1,0 +1,93 @@
+"""Calls to a Confluence site."""
+
+import base64
+import re
+from collections.abc import Mapping
+from urllib.parse import urlsplit
+
+from yarl import URL
+
+from config.errors import SetupError
+from config.workspace import Workspace
+from knowledge.clients.errors import ServiceError
+from knowledge.clients.service_client import Reply, ServiceClient, token
+from knowledge.sources.confluence.addresses import is_cloud, parse_address
+
+GATEWAY = "https://api.atlassian.com"
+_SCOPES = {
+    "/permission/check": "content.permission",
+    "/role-assignments": "space.permission",
+    "/attachment": "attachment",
+    "/restriction/|/search": "content-details",
+    "/group|/memberof": "group:confluence and read:user",
+    "/user": "content-details:confluence and read:user",
+    "/pages|/blogposts": "page",
+    "/folders": "folder",
+    "/whiteboards": "whiteboard",
+    "/databases": "database",
+    "/embeds": "embed",
+    "/spaces": "space",
+}
+
+
+class Client(ServiceClient):
+    service = "Confluence"
+
+    def __init__(self, workspace: Workspace, site: str) -> None:
+        settings = workspace.settings.confluence
+        super().__init__(settings.api_url, settings.proxy)
+        self._workspace = workspace
+        self._site = site
+        self._base: URL | None = None
+        self.cloud = is_cloud(site, workspace)
+
+    async def url(self, path: str, **query: str | int) -> URL:
+        """`path` follows the site's context path."""
+        self._base = self._base or await self._find_base()
+        return URL(f"{self._base}{path}").update_query(query)
+
+    async def credentials(self, url: URL) -> Mapping[str, str]:
+        secret = token(self._workspace, "CONFLUENCE_TOKEN", "Confluence")
+        if not self.cloud:
+            return {"Authorization": f"Bearer {secret}"}
+        email = token(self._workspace, "CONFLUENCE_EMAIL", "Confluence Cloud")
+        return {"Authorization": f"Basic {base64.b64encode(f'{email}:{secret}'.encode()).decode()}"}
+
+    def refusal(self, reply: Reply) -> ServiceError | None:
+        if reply.status == 200:
+            return None
+        remedy = "check the address, and that the token's account may view it"
+        if reply.status == 401 and b"scope" in reply.content:
+            scope = next((s for p, s in _SCOPES.items() if re.search(p, reply.url.path)), "page")
+            return self.failure(reply, "scope", f"the token needs read:{scope}:confluence")
+        if reply.status == 401:
+            names = "CONFLUENCE_EMAIL and CONFLUENCE_TOKEN" if self.cloud else "CONFLUENCE_TOKEN"
+            remedy = f"check {names}; the token may have expired"
+        return self.failure(reply, remedy=remedy)
+
+    def next_page(self, reply: Reply) -> Mapping[str, str]:
+        """Only the link's arguments are taken, since its host and path may be the browser's."""
+        return dict(URL(reply.fields.get("_links", {}).get("next") or reply.next_link).query)
+
+    async def _find_base(self) -> URL:
+        await self.credentials(URL(self._site))  # nothing is called without them
+        site = urlsplit(self._site)
+        origin = f"{site.scheme}://{site.netloc}"
+        if self.cloud:
+            found = await self.call(self.address(origin, "/_edge/tenant_info"), signed=False)
+            return self.address(GATEWAY, f"/ex/confluence/{found['cloudId']}/wiki")
+        self._insist_on_one_site()
+        has_context = (self._api_url or "").rstrip("/").endswith(site.path)
+        return self.address(origin, "" if has_context else site.path)
+
+    def _insist_on_one_site(self) -> None:
+        """Data Center's token goes to the site itself, so there must be no doubt which that is."""
+        workspace = self._workspace
+        urls = (url for c in workspace.settings.collections.values() for url in c.sources)
+        named = filter(None, (parse_address(url, workspace) for url in urls))
+        hosts = sorted({urlsplit(address.site).netloc for address in named})
+        if len(hosts) > 1 and not workspace.settings.confluence.site:
+            raise SetupError(
+                f"The sources name {' and '.join(hosts)}. "
+                "Say in confluence.site which of them CONFLUENCE_TOKEN belongs to."
+            )
