@@ -18,7 +18,7 @@ from config.language import Language
 from config.texts import Text
 from knowledge.base import KnowledgeBase
 from knowledge.results import Passage
-from knowledge.search.relevance import relevant
+from knowledge.search.relevance import ASKED_FOR, relevant
 
 Grade = Callable[[str, Sequence[Passage]], Awaitable[list[Passage] | None]]
 """The passages that help with a question, or None for no verdict."""
@@ -62,7 +62,7 @@ class Host:
     """What a turn tells whoever runs it, before it happens."""
 
     async def reading(self, passages: Sequence[Passage]) -> None:
-        """The model is about to see restricted passages, by the asker's own right."""
+        """The model is about to see restricted or limited passages, by the asker's own right."""
 
     async def acting(self, tool: str) -> None:
         """A tool with side effects is about to run."""
@@ -74,7 +74,7 @@ class Host:
         """Whether someone has ended the conversation. Asked each second while a turn runs."""
         return False
 
-    async def may_still_show(self, turn: "Turn") -> bool:
+    async def may_still_show(self, turn: "Turn", *, ask_services: bool = False) -> bool:
         """Whether the rights that the turn began with still cover what it has seen."""
         return True
 
@@ -168,30 +168,30 @@ class Turn:
         to find the `best` few, and to decide whether a restricted collection is read unasked.
         """
         step = self.state.trace.begin(Step("search", asked=query))
-        asked_for = frozenset(collections)
-        unasked = (
-            asked_for - self.clearance.open if asked_for & self.clearance.open else frozenset()
-        )
+        clearance, asked_for = self.clearance, frozenset(collections)
+        usual = asked_for & clearance.unrestricted
+        unasked = asked_for - usual if usual else frozenset()
         findings = await self.knowledge.search(
             query,
             collections,
             history=history,
             limit=best or self.passage_count,
             judge=bool(best or unasked),
+            reader=clearance.reader,
         )
         strong = relevant(findings)
         # A restricted read marks the answer and closes tools, which a runner-up is not worth.
         left_out = unasked - {passage.collection for passage in strong[:1]}
         passages = [p for p in findings.passages if p.collection not in left_out]
-        in_the_open = (p for p in passages if p.collection in self.clearance.open)
+        # Nor is a limited one, unless the model was not content with the first look.
+        if not (self.state.searches or any(p.limited for p in relevant(findings, ASKED_FOR))):
+            passages = [passage for passage in passages if not passage.limited]
+        in_the_open = filter(clearance.is_for_everyone, passages)
         step.hits = tuple(Hit(p.source, round(p.score, 3)) for p in in_the_open)
         self.state.trace.end(step, OK if findings.found else "nothing relevant")
-        if restricted := [p for p in passages if p.collection not in self.clearance.open]:
+        if restricted := [p for p in passages if not clearance.is_for_everyone(p)]:
             await self.host.reading(restricted)
-        seen = frozenset(p.collection for p in passages)
-        self.state.label |= Label(
-            open=seen & self.clearance.open, restricted=seen - self.clearance.open
-        )
+        self.state.label |= clearance.label_of(passages)
         if self.state.grade and passages:
             graded = await self.state.grade("\n".join([*history[-2:], query]), passages)
             if graded is not None:

@@ -33,7 +33,7 @@ async def restricted_collection_for(
     owners = {topic: name for name in names for topic in _topics(collections[name])}
     if not owners:
         return None
-    open_topics = (_topics(c) for name, c in collections.items() if name in turn.clearance.open)
+    open_topics = (_topics(c) for n, c in collections.items() if n in turn.clearance.unrestricted)
     others = [*NO_SUBJECT, *chain.from_iterable(open_topics)]
     try:
         asked, *vectors = await turn.knowledge.embed([question, *owners, *others, *answers])

@@ -50,13 +50,14 @@ async def document_of(number: int, turn: Turn) -> Document:
     document = await _within_reach(passages[number - 1], turn)
     if not (document.sections and await turn.host.may_still_show(turn)):
         raise Unavailable("This document is no longer available.")
-    if document.passage.collection not in {*turn.clearance.open, ATTACHMENT}:
-        await turn.host.reading([document.passage])
+    passage = document.passage
+    if passage.collection != ATTACHMENT and not turn.clearance.is_for_everyone(passage):
+        await turn.host.reading([passage])
     return document
 
 
 async def _within_reach(passage: Passage, turn: Turn) -> Document:
-    """The turn's label has the passage's collection already, and no other is looked in."""
+    """The turn's label has the passage's collection or document already, and no other is read."""
 
     def own(passages: Sequence[Passage]) -> list[Passage]:
         return [p for p in passages if (p.collection, p.source) == (collection, passage.source)]
@@ -68,7 +69,8 @@ async def _within_reach(passage: Passage, turn: Turn) -> Document:
         limit = "The file was too long, so only its beginning is here. Tell the person that."
         return Document(passage, own(turn.files), limit if cut else "")
     if collection in turn.clearance.searchable:
-        sections = await turn.knowledge.document(passage.source, [collection])
+        reader = turn.clearance.reader if passage.limited else None
+        sections = await turn.knowledge.document(passage.source, [collection], reader)
         return Document(passage, [replace(p, superseded=passage.superseded) for p in sections])
     released = without_repeats(own([*turn.released, *turn.evidence.just_released]))
     limit = "This is only what an approver released, and may be a small part. Tell the person that."

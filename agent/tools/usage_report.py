@@ -1,5 +1,6 @@
 """The asker's own usage report, with what the documents say about its figures."""
 
+from dataclasses import replace
 from typing import Any
 
 from langchain.tools import ToolRuntime, tool
@@ -28,7 +29,9 @@ async def usage_report(runtime: ToolRuntime[Any], month: str = "", figure: str =
     for concern in briefing.concerns:
         # The reranker judges a question better than a bare name.
         query = reports.WHAT_TO_DO(language_of(concern.subject), subject=concern.subject)
-        found = await turn.search(query, turn.clearance.open - turn.elsewhere, best=ADVICE_PASSAGES)
+        anyone = replace(turn, clearance=replace(turn.clearance, reader=None))
+        collections = turn.clearance.unrestricted - turn.elsewhere
+        found = await anyone.search(query, collections, best=ADVICE_PASSAGES)
         if turn.evidence.relevant:
             briefing.advice.setdefault(turn.evidence.relevant[0], concern)
         shown.append(f"The documents on {concern.subject}:\n{found}")

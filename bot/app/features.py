@@ -23,6 +23,8 @@ from bot.features.learning.drafts import AnswerDrafts
 from bot.features.learning.feedback import Feedback
 from bot.features.learning.gap_reports import GapReports
 from bot.features.learning.saved_answers import SavedAnswers
+from bot.features.own_rights.ask_by_dm import AskByDm
+from bot.features.own_rights.unconfirmed import UnconfirmedReaders
 from bot.features.reports.commands import Reports
 from bot.turns.erasure import OutdatedWords
 
@@ -40,6 +42,7 @@ def installed_features(services: Services, in_force: SettingsInForce) -> list[Fe
         Deadlines(services),
         Grants(services),
         Feedback(services),
+        AskByDm(services),
         Reports(services),
         Experts(services),
         AnswerDrafts(services),
@@ -52,4 +55,5 @@ def installed_features(services: Services, in_force: SettingsInForce) -> list[Fe
         RetentionSchedule(services),
         Reloading(services, in_force),
         Alerts(services),
+        UnconfirmedReaders(services),
     ]

@@ -110,13 +110,7 @@ class MessageRouter(Feature):
         only = channel_settings(self.services.settings, context.place).collections
         if only is None:
             return context
-        open, requestable = context.clearance.open, context.clearance.requestable
-        narrow = replace(
-            context.clearance,
-            open=open.intersection(only),
-            requestable=requestable.intersection(only),
-        )
-        return replace(context, clearance=narrow)
+        return replace(context, clearance=context.clearance.within(only))
 
     async def _obey(self, context: MessageContext, typed: TypedCommand) -> None:
         services, command = self.services, typed.command

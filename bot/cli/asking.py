@@ -4,6 +4,7 @@ import asyncio
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from agent.agent import Agent
@@ -54,7 +55,9 @@ async def answering(
 
         async def answer(asked: Asked) -> tuple[Answer, Trace]:
             question, language = agent.mask(asked.question), language_of(asked.question)
-            clearance = Clearance(workspace.settings.open_collections)
+            clearance = replace(
+                Clearance.over(workspace.settings.collections), requestable=frozenset()
+            )
             turn = Turn(question, language, clearance, knowledge, may_ask=False, passage_count=k)
             await checkpoints.forget("ask")
             if asked.history:

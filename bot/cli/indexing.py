@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from bot.cli.common import print_json, print_text, progress_bar, start
-from config.collections import Collection
+from config.collections import Collection, unrestricted
 from config.errors import SetupError
-from config.texts import commands, operations
+from config.texts import commands, operations, own_rights
 from config.workspace import Workspace
 from knowledge.base import KnowledgeBase
 from knowledge.indexing.preview import Preview, preview
@@ -21,7 +21,10 @@ def reindex(root: Path, json: bool) -> None:
     async def run() -> Reindexed:
         async with open_knowledge(start(root)) as knowledge:
             with progress_bar() as on_progress:
-                return await knowledge.reindex(on_progress)
+                report = await knowledge.reindex(on_progress)
+            for name, count in (await knowledge.state()).unconfirmed.items():
+                print(own_rights.UNCONFIRMED("en", collection=name, count=count), file=sys.stderr)
+            return report
 
     report = asyncio.run(run())
     skipped = report.skipped_in(report.skipped)
@@ -67,7 +70,7 @@ async def built_index(workspace: Workspace) -> AsyncIterator[KnowledgeBase]:
         if not state.built:
             with progress_bar() as on_progress:
                 warn_of((await knowledge.reindex(on_progress)).problems)
-        elif not any(map(state.documents.get, workspace.settings.open_collections)):
+        elif not any(map(state.documents.get, unrestricted(workspace.settings.collections))):
             print("No open document is indexed. Run `askdesk reindex`.", file=sys.stderr)
         yield knowledge
 
@@ -89,6 +92,8 @@ def _audience(collection: Collection) -> str:
     if collection.restricted:
         named = ", ".join([*collection.readers, *collection.approvers])
         who = f"{named or 'nobody'}, and whoever is approved"
+    elif collection.per_document:
+        who = "the employees whom each document's service admits"
     else:
         who = ", ".join(["every employee", *["guests"] * collection.guests, *collection.readers])
     return f"{who} on {', '.join(collection.platforms)}" if collection.platforms else who

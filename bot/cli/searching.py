@@ -8,6 +8,7 @@ from agent.answering.evidence import caption
 from bot.cli.common import print_json, print_text, start
 from bot.cli.indexing import built_index
 from bot.cli.questions import questions_from
+from config.collections import unrestricted
 from knowledge.results import Findings, Passage
 
 
@@ -20,7 +21,7 @@ def search(root: Path, question: str | None, batch: Path | None, k: int | None, 
             for asked in questions:
                 findings = await knowledge.search(
                     asked.question,
-                    workspace.settings.open_collections,
+                    unrestricted(workspace.settings.collections),
                     history=asked.history,
                     limit=k,
                 )

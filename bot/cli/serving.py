@@ -98,7 +98,9 @@ def _with_playground_roles(workspace: Workspace) -> Workspace:
 
 
 def _roles(collection: Collection) -> dict[str, list[str]]:
-    if not collection.restricted:
+    if collection.per_document:
+        return {}
+    if collection.open:
         return {"experts": ["web:admin"]}
     # Under names that match nobody, real people still show whether a document gains readers.
     real = (*collection.readers, *collection.approvers, *collection.backup_approvers)

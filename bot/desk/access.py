@@ -1,38 +1,40 @@
 """Works out what a person may read, from the current settings."""
 
 import asyncio
+from dataclasses import replace
 
 from agent.clearance import Clearance, Label
 from bot.desk.services import Services
 from bot.people.directory import Person
 from bot.store.requests import has_grant
-from config.collections import Collection
+from config.collections import Collection, unrestricted
+from knowledge.permissions.authority import Employee
 
 
 def in_room(services: Services, person: Person, has_outsiders: bool) -> Clearance:
     """What everyone in a channel or group may read."""
     outsiders = has_outsiders or person.profile.outsider
     shown = {n: c for n, c in _on_platform(services, person).items() if c.guests or not outsiders}
-    return Clearance(
-        open=frozenset(name for name, c in shown.items() if not c.restricted),
-        requestable=frozenset(name for name, c in shown.items() if c.restricted),
-        outsider=outsiders,
-    )
+    return replace(Clearance.over(shown), outsider=outsiders)
 
 
 async def in_private(services: Services, person: Person) -> Clearance:
     """What this person may read in their DM."""
     anyone = in_room(services, person, has_outsiders=False)
-    others = {n: c for n, c in _on_platform(services, person).items() if n not in anyone.open}
+    others = {
+        n: c for n, c in _on_platform(services, person).items() if n not in anyone.unrestricted
+    }
     rights = await asyncio.gather(*(is_reader(services, person, name) for name in others))
     own = {name: c for (name, c), right in zip(others.items(), rights, strict=True) if right}
     restricted = frozenset(name for name, c in own.items() if c.restricted and not c.quote_only)
     # Not even a reader's model sees a quote-only collection: the desk sends its passages.
     quote_only = {name for name, c in own.items() if c.quote_only}
     return Clearance(
-        open=anyone.open | {name for name, c in own.items() if not c.restricted},
+        open=anyone.open | {name for name, c in own.items() if c.open},
         restricted=restricted,
         requestable=(anyone.requestable | quote_only) - restricted,
+        per_document=anyone.per_document,
+        reader=None if anyone.outsider else _as_employee(person),
         private=True,
         outsider=anyone.outsider,
     )
@@ -50,10 +52,31 @@ async def is_reader(services: Services, person: Person, name: str) -> bool:
         return await has_grant(db, person.names, name, services.now())
 
 
-def may_draw_on(services: Services, clearance: Clearance, label: Label) -> bool:
+async def may_draw_on(services: Services, clearance: Clearance, label: Label) -> bool:
     """Whether the model may still be shown a conversation that has seen all this."""
-    collections = services.settings.collections
-    return clearance.covers(label) and not any(collections[n].quote_only for n in label.released)
+    quote_only = (name for name, c in services.settings.collections.items() if c.quote_only)
+    return label.released.isdisjoint(quote_only) and await clearance.covers(
+        label, services.knowledge, ask_services=True
+    )
+
+
+async def readable_by_everyone(services: Services) -> dict[str, str]:
+    """The collection of each document that every employee may read now, by source.
+
+    Where others than an asker look, show nothing of a document that is not among these.
+    """
+    return await services.knowledge.readable(unrestricted(services.settings.collections))
+
+
+async def readable_by(services: Services, person: Person) -> dict[str, str]:
+    """The same for what this person's DM is answered from. Only they may see all the names."""
+    clearance = await in_private(services, person)
+    return await services.knowledge.readable(clearance.searchable, clearance.reader)
+
+
+def _as_employee(person: Person) -> Employee:
+    emails = frozenset(name for name in person.names if "@" in name)
+    return Employee(emails, accounts=person.names - emails)
 
 
 def _on_platform(services: Services, person: Person) -> dict[str, Collection]:

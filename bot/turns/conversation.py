@@ -25,7 +25,7 @@ async def load_conversation(
     idle = context.place.direct and services.now() - conversation.active_at > DM_IDLE
     if idle or await holds_outdated_words(services, context, conversation):
         conversation.start_afresh()
-    lost = not may_draw_on(services, context.clearance, conversation.label)
+    lost = not await may_draw_on(services, context.clearance, conversation.label)
     if conversation.documents and conversation.layout != layout_of(services.settings):
         lost = lost or not await still_in_place(services.workspace, conversation.documents)
     conversation.layout = layout_of(services.settings)

@@ -48,16 +48,17 @@ class DeskHost(Host):
     async def acting(self, tool: str) -> None:
         await self._services.inbox.note(self._context.job, side_effect=tool)
 
-    async def may_still_show(self, turn: Turn) -> bool:
-        """A grant may be revoked, or the settings reloaded, while an answer is being written."""
-        services, context = self._services, self._context
-        if services.settings is self._settings and not turn.state.label.restricted:
+    async def may_still_show(self, turn: Turn, *, ask_services: bool = False) -> bool:
+        """A right may be taken away, or the settings reloaded, while an answer is being written."""
+        services, context, label = self._services, self._context, turn.state.label
+        revocable = label.restricted or label.shared or label.limited
+        if services.settings is self._settings and not revocable:
             return True
         if context.place.direct:
-            return (await in_private(services, context.person)).covers(turn.state.label)
-        return in_room(services, context.person, context.clearance.outsider).covers(
-            turn.state.label
-        )
+            clearance = await in_private(services, context.person)
+        else:
+            clearance = in_room(services, context.person, context.clearance.outsider)
+        return await clearance.covers(label, services.knowledge, ask_services=ask_services)
 
     async def notice_for(self, answer: Answer, turn: Turn) -> str:
         """The small print under an answer that draws on restricted text, or may do so."""
@@ -66,5 +67,7 @@ class DeskHost(Host):
             await self.reading(again)
         if self.recorded:
             return access_notice(self._services, self.recorded, turn.language)
-        seen = () if answer.sources else turn.state.label.restricted | turn.state.label.released
-        return level_of(self._services, seen, turn.language)
+        label = turn.state.label
+        seen = label.restricted | label.released
+        seen |= turn.clearance.per_document if label.limited else frozenset()
+        return level_of(self._services, () if answer.sources else seen, turn.language)

@@ -89,7 +89,7 @@ async def _record_turn(
         )
         for step in sorted(turn.state.trace.steps, key=lambda step: step.started_ms)
     ]
-    titles = (p.title for p in turn.state.cited if p.collection in turn.clearance.open)
+    titles = (p.title for p in turn.state.cited if turn.clearance.is_for_everyone(p))
     # An earlier run of this turn may have spent tokens too.
     async with services.database.begin() as db:
         read, written, cached = await tokens_spent(db, turn=context.job.id)

@@ -112,7 +112,7 @@ class _Run:
             if collection.quote_only or permit.passages == ():
                 await self._quote(turn, permit)
                 return
-        with_history = may_draw_on(services, context.clearance, resume.label)
+        with_history = await may_draw_on(services, context.clearance, resume.label)
         turn.state.permit, turn.state.label = permit, resume.label if with_history else Label()
         if release.granted:
             turn.state.label |= Label(restricted=frozenset({permit.args["collection"]}))
@@ -146,7 +146,7 @@ class _Run:
         await self._send(turn, Outcome(Answer()), card)
 
     async def _deliver(self, turn: Turn, outcome: Outcome) -> None:
-        if not await self.host.may_still_show(turn):
+        if not await self.host.may_still_show(turn, ask_services=True):
             await self.context.say(approvals.NO_LONGER_AVAILABLE)
         elif not await self.services.approvals.pause(self.context, turn, outcome):
             notice = await self.host.notice_for(outcome.answer, turn)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from pathlib import Path
 
+from config.collections import unrestricted
 from config.workspace import Workspace
 from knowledge.base import KnowledgeBase
 from knowledge.evaluation.question_sets import Question, read_questions
@@ -53,9 +54,9 @@ class Evaluation:
 async def evaluate(
     folder: Path, workspace: Workspace, on_progress: Listener | None = None
 ) -> Evaluation:
-    """Ask the folder's questions of the workspace's open collections."""
+    """Ask the folder's questions of what every employee may read."""
     questions = await asyncio.to_thread(read_questions, folder)
-    collections = workspace.settings.open_collections
+    collections = unrestricted(workspace.settings.collections)
     async with open_knowledge(workspace) as knowledge:
         problems = (await knowledge.reindex(on_progress)).problems
         indexed = await knowledge.indexed()

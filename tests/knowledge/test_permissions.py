@@ -39,7 +39,7 @@ def wiki(monkeypatch):
         "bays.csv": Page("Parking bay,Holder\n" + "B7,Quillfeather\n" * 200, LEADS),
         "parking 2099.md": Page(parking.format(90), LEADS),
     }
-    wiki.groups = {ANN: {"hr", "leads"}, BEN: {"leads", "board"}}
+    wiki.groups = {"ann@example.com": {"hr", "leads"}, "ben@example.com": {"leads", "board"}}
     monkeypatch.setattr("knowledge.sharing.owner.Catalog", wiki.catalog)
     monkeypatch.setattr("knowledge.index.compartments.time", wiki)
     return wiki
@@ -108,7 +108,7 @@ async def test_a_search_is_the_same_as_if_limited_documents_did_not_exist(compan
         _, respelt, spelt_out, *_ = await answers(ANN)
         assert "quillfeather" in respelt.question
         assert "garage closure" in spelt_out.question.lower()
-        wiki.denied = {(name, ANN) for name in LIMITED}
+        wiki.denied = {(name, "ann@example.com") for name in LIMITED}
         assert await answers(ANN) == without
 
 

@@ -42,11 +42,12 @@ class Wiki:
 
     async def principals_of(self, employee):
         await self._asked("principals")
-        return frozenset(self.groups.get(employee, ()))
+        return frozenset(group for email in employee.emails for group in self.groups.get(email, ()))
 
     async def vetoes(self, source, employee):
         await self._asked("veto")
-        return (source.removeprefix(f"{SITE}/"), employee) in self.denied
+        name = source.removeprefix(f"{SITE}/")
+        return any((name, email) in self.denied for email in employee.emails)
 
     async def _asked(self, what):
         if what in self.broken:

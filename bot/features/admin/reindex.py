@@ -61,8 +61,8 @@ class ReindexInProgress(LiveContent):
 
 def _report_card(report: Reindexed, context: MessageContext) -> Card:
     language = context.language
-    # Being an admin gives no right to a restricted collection, nor to its file names.
-    visible = [p for p in report.problems if p.collection in context.clearance.searchable]
+    # Being an admin gives no right to the names of restricted or limited documents.
+    visible = [p for p in report.problems if p.collection in context.clearance.whole]
     lines = [(p.held, clip(f"{p.source}: {p.reason}", 300)) for p in visible[:MOST_PROBLEMS]]
     hidden = len(report.problems) - len(lines)
     listed = {

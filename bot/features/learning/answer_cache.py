@@ -5,6 +5,7 @@ from datetime import timedelta
 from bot.desk.feature import Feature
 from bot.store.database import Session, insert_new
 from bot.store.learning import CachedAnswer, GivenAnswer, drop_cached_before, drop_cached_outside
+from config.collections import unrestricted
 
 LIFETIME = timedelta(days=2)
 """A key holds its date, and by then that day is over in every time zone."""
@@ -22,4 +23,4 @@ class CacheUpkeep(Feature):
 
     async def settings_changed(self) -> None:
         async with self.services.database.begin() as db:
-            await drop_cached_outside(db, self.services.settings.open_collections)
+            await drop_cached_outside(db, unrestricted(self.services.settings.collections))

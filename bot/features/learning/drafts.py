@@ -30,7 +30,7 @@ async def writable_collections(services: Services, person: Person) -> list[str]:
     return [
         name
         for name, collection in settings.collections.items()
-        if not collection.restricted
+        if collection.open
         and collection.shown_on(person.platform)
         and await services.people.is_among(person, [*collection.experts, *settings.admins])
     ]

@@ -15,6 +15,7 @@ from bot.jobs.inbox import JobKind
 from bot.store.database import insert_new
 from bot.store.jobs import Job
 from bot.store.learning import Digest
+from config.collections import unrestricted
 from config.language import Language
 from config.texts import colleague
 
@@ -44,15 +45,16 @@ class GapReports(Feature):
                     await services.inbox.add(db, DIGEST, week)
 
     async def _gaps(self, context: MessageContext, _: str) -> None:
-        gaps = await find_gaps(self.services, context.clearance.open)
+        gaps = await find_gaps(self.services, context.clearance.unrestricted)
         await context.reply.send(_card(gaps, context.language))
 
     async def _digest(self, job: Job, week: str) -> None:
         services = self.services
-        if not (await find_gaps(services, services.settings.open_collections)).questions:
+        if not (await find_gaps(services, unrestricted(services.settings.collections))).questions:
             return
         for admin in (await services.people.roster(services.settings.admins)).people:
-            gaps = await find_gaps(services, in_room(services, admin, has_outsiders=False).open)
+            anyone = in_room(services, admin, has_outsiders=False)
+            gaps = await find_gaps(services, anyone.unrestricted)
             card = _card(gaps, await language_for(services, admin))
             async with services.database.begin() as db:
                 await notify(services, db, admin.dm, card, once=f"digest:{week}")

@@ -54,18 +54,16 @@ async def note_answer(
 
 
 def _describe(given: GivenAnswer, turn: Turn, outcome: Outcome) -> None:
-    ours = [p for p in turn.evidence.passages if p.collection in turn.clearance.open]
+    ours = list(filter(turn.clearance.is_for_everyone, turn.evidence.passages))
     given.public = turn.clearance.public
     if given.public or not turn.background:
         given.question = clip(turn.query or turn.question, LONGEST_QUESTION)
         given.gist = clip(outcome.answer.text, LONGEST_GIST)
     else:  # The asker can consent for their own words only.
         given.question = "" if only_points(turn.question) else clip(turn.question, LONGEST_QUESTION)
-    given.cited = documents_of(
-        p for p in outcome.answer.sources if p.collection in turn.clearance.open
-    )
+    given.cited = documents_of(filter(turn.clearance.is_for_everyone, outcome.answer.sources))
     given.collections = tuple(
-        dict.fromkeys([*(p.collection for p in ours), *sorted(turn.clearance.open)])
+        dict.fromkeys([*(p.collection for p in ours), *sorted(turn.clearance.unrestricted)])
     )
     given.seen = tuple(map(fingerprint, ours))
     given.cache_key = turn.state.cache_key

@@ -1,0 +1,1 @@
+"""What people and admins see of collections with `access: source`."""

@@ -1,0 +1,121 @@
+"""A collection with `access: source`, as people meet it."""
+
+import pytest
+
+from bot.desk.access import readable_by, readable_by_everyone
+from knowledge.permissions.readers import UNKNOWN, Readers
+from tests.knowledge.wiki import SITE, Page, Wiki
+
+SECRET = "CANARY-3301"
+MOVE, PARKING = "When does the office move to Harbour Street?", "What does a parking space cost?"
+BY_DM, AFRESH = "Ask by DM, with my access", "started this conversation afresh"
+LEADS = Readers.of(["leads"])
+on_one_platform = pytest.mark.parametrize("company", ["slack"], indirect=True)
+
+
+@pytest.fixture
+def wiki(company, monkeypatch):
+    wiki = Wiki()
+    wiki.pages = {
+        "parking.md": Page("# Parking\n\nA parking space costs 20 dollars a month.\n"),
+        "relocation.md": Page(
+            f"# Relocation\n\nThe office moves to Harbour Street in May ({SECRET}).\n", LEADS
+        ),
+    }
+    wiki.groups = {"eve@example.com": {"leads"}, "vic@example.com": {"leads"}}
+    monkeypatch.setattr("knowledge.sharing.owner.Catalog", wiki.catalog)
+    company.settings["collections"]["wiki"] = {"access": "source", "sources": [SITE]}
+    company.model.script = quotes_the_wiki
+    return wiki
+
+
+def quotes_the_wiki(prompt):
+    wanted = {MOVE: "Harbour", PARKING: "parking space"}.get(prompt.question, "nothing at all")
+    found = [f"{text} [{n}]" for n, text in prompt.passages.items() if wanted in text]
+    return "\n\n".join(found) or "The documents do not say."
+
+
+async def start(company):
+    await company.start()
+    return await company.ada.ask("reindex")
+
+
+async def test_a_channel_gets_what_everyone_may_read_and_a_button_for_the_rest(company, wiki):
+    await start(company)
+    eve, bob = company.eve, company.bob
+    found, missed = await eve.mention(PARKING), await eve.mention(MOVE)
+    assert "20 dollars" in found.text
+    assert "do not say" in missed.text
+    assert BY_DM in found.buttons
+    assert BY_DM not in (await eve.mention("thanks!")).buttons
+
+    assert "Only the person who asked" in (await bob.click(missed, BY_DM)).toast
+    await eve.click(missed, BY_DM)
+    await eve.click(missed, BY_DM)
+    [answer] = [dm for dm in eve.dms if SECRET in dm.text]
+    assert MOVE in answer.text
+    assert "Your access was recorded" in answer.text
+    assert BY_DM not in answer.buttons
+
+    await bob.click(await bob.mention(MOVE), BY_DM)
+    assert "do not say" in bob.dms[-1].text
+    await company.vic.ask(MOVE)
+    await company.vic.ask(PARKING)
+    assert "20 dollars" not in "".join(dm.text for dm in company.vic.dms)
+    assert SECRET not in company.everything_shown(except_to=[eve])
+    [read] = [entry for entry in await company.audit() if entry.action == "read"]
+    assert (read.subject, read.documents) == ("wiki", (f"{SITE}/relocation.md",))
+
+    services = company.server.desk.services
+    everyone = await readable_by_everyone(services)
+    hers = await readable_by(services, await services.people.get(eve.id))
+    assert set(everyone.values()) == {"handbook", "wiki"}
+    assert hers.keys() - everyone.keys() == {f"{SITE}/relocation.md"}
+
+
+@on_one_platform
+async def test_a_conversation_is_restricted_only_by_what_it_used_and_ends_with_the_right(
+    company, wiki
+):
+    await start(company)
+    eve, model = company.eve, company.model
+    assert "Restricted" not in (await eve.ask(PARKING)).text
+    assert SECRET not in model.prompts[-1].text
+    await eve.ask(MOVE)
+    assert "Restricted" in (await eve.ask("And the rent?")).text
+    wiki.denied.add(("relocation.md", eve.email))
+    assert AFRESH in (await eve.ask("Say that again?")).text
+    assert SECRET not in model.prompts[-1].text
+
+    thread = await company.bob.mention(PARKING)
+    calls = len(model.prompts)
+    assert "20 dollars" in (await company.fay.mention(PARKING)).text
+    assert len(model.prompts) == calls  # from the cache
+    wiki.pages["parking.md"].readers = LEADS
+    await company.ada.ask("reindex")
+    assert "20 dollars" not in (await company.gus.mention(PARKING)).text
+    assert AFRESH in (await company.bob.ask("And for a year?", under=thread)).text
+    assert "20 dollars" not in model.prompts[-1].text
+
+
+@on_one_platform
+async def test_quoting_with_no_model_follows_the_same_rights(company, wiki):
+    del company.settings["model"]
+    await start(company)
+    await company.eve.click(await company.eve.mention(MOVE), BY_DM)
+    await company.bob.ask(MOVE)
+    assert SECRET in company.eve.dms[-1].text
+    assert SECRET not in company.everything_shown(except_to=[company.eve])
+
+
+@on_one_platform
+async def test_admins_learn_how_many_are_hidden_or_unreadable_but_not_which(company, wiki, caplog):
+    wiki.pages["relocation.md"].readers = UNKNOWN
+    wiki.pages["layoffs.pdf"] = Page("This is no PDF.", LEADS)
+    await start(company)
+    await company.wait(hours=0.1)
+    [alert] = [dm for dm in company.ada.dms if "cannot confirm who may read" in dm.text]
+    assert "documents: 1" in alert.text
+    told = (company.everything_shown() + caplog.text).lower()
+    assert "relocation" not in told
+    assert "layoffs" not in told
