@@ -41,7 +41,7 @@ def graphic(element: Element, package: Package, relations: Relations) -> Iterato
 
 
 def is_hidden(shape: Element) -> bool:
-    return _attribute(shape, "*/cNvPr", "hidden") in TRUE
+    return len(shape) > 0 and _attribute(shape[0], "cNvPr", "hidden") in TRUE
 
 
 def is_struck(run: Element) -> bool:
@@ -132,5 +132,9 @@ def _points(
 
 
 def _attribute(element: Element, path: str, name: str) -> str:
-    found = element.find(path)
-    return "" if found is None else found.get(name, "")
+    """A step at a time, which is several times as fast as a whole path."""
+    for step in path.split("/"):
+        if (found := element.find(step)) is None:
+            return ""
+        element = found
+    return element.get(name, "")

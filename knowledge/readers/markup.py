@@ -43,7 +43,7 @@ def unwrap(lines: Iterable[str]) -> str:
 def pipe_table(rows: Sequence[Sequence[str]]) -> str:
     """The first row is the header. All rows are equally long."""
     lines = [
-        "| " + " | ".join(" ".join(cell.split()).replace("|", r"\|") for cell in row) + " |"
+        "| " + " | ".join([c and " ".join(c.split()).replace("|", r"\|") for c in row]) + " |"
         for row in rows
     ]
     return "\n".join([lines[0], "|" + " --- |" * len(rows[0]), *lines[1:]])

@@ -4,6 +4,7 @@ import io
 import posixpath
 import zipfile
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import IO, NamedTuple
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, parse
@@ -55,8 +56,8 @@ class Archive:
         """A part without its namespaces, which differ between the strict and the usual format."""
         root = parse(self.open(name, MAX_XML_BYTES)).getroot()
         for element in root.iter():
-            element.tag = element.tag.rpartition("}")[2]
-            if element.attrib:
+            element.tag = _tag(element.tag)
+            if "}" in "".join(element.keys()):
                 element.attrib = {_attribute(key): value for key, value in element.items()}
         return root
 
@@ -64,9 +65,15 @@ class Archive:
 class Package(Archive):
     def __init__(self, content: bytes) -> None:
         super().__init__(content)
+        self._relations: dict[str, dict[str, Relation]] = {}
         self.main = self.related("", "officeDocument")[0]
 
     def relations(self, name: str) -> dict[str, Relation]:
+        if name not in self._relations:
+            self._relations[name] = self._listed(name)
+        return self._relations[name]
+
+    def _listed(self, name: str) -> dict[str, Relation]:
         folder, file = posixpath.split(name)
         listing = posixpath.join(folder, "_rels", f"{file}.rels")
         relations = {}
@@ -99,6 +106,12 @@ def value(element: Element | None, path: str, default: str = "") -> str:
     return default if found is None else found.get("val", "true")
 
 
+@lru_cache(maxsize=1024)
+def _tag(name: str) -> str:
+    return name.rpartition("}")[2]
+
+
+@lru_cache(maxsize=1024)
 def _attribute(key: str) -> str:
     namespace, _, name = key.rpartition("}")
     return f"r:{name}" if namespace.endswith("relationships") else name

@@ -40,8 +40,11 @@ def _side_by_side(grid: Grid) -> list[Grid]:
     top = Grid(grid.name, grid.rows[:HEADER_WITHIN])
     starts = [min(used)]
     for before, after in pairwise(sorted(used)):
-        if after > before + 1 and _are_two(
-            _columns(top, starts[-1], after).rows, _columns(top, after, width).rows
+        are_both_wide = before > starts[-1] and after < width - 1
+        if (
+            after > before + 1
+            and are_both_wide
+            and _are_two(_columns(top, starts[-1], after).rows, _columns(top, after, width).rows)
         ):
             starts.append(after)
     return [_columns(grid, *ends) for ends in pairwise([*starts, width])] if starts[1:] else []
@@ -71,10 +74,10 @@ def _from_header(rows: list[Row]) -> list[Row]:
 
 
 def _columns(grid: Grid, start: int, end: int) -> Grid:
-    rows = (Row(number, cells[start:end]) for number, cells in grid.rows)
+    rows = [Row(number, own) for number, cells in grid.rows if any(own := cells[start:end])]
     merges = [
         Merge(merge.rows, range(merge.columns.start - start, min(merge.columns.stop, end) - start))
         for merge in grid.merges
         if start <= merge.columns.start < end
     ]
-    return Grid(grid.name, [row for row in rows if any(row.cells)], merges)
+    return Grid(grid.name, rows, merges)

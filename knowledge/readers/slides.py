@@ -15,6 +15,7 @@ from knowledge.readers.reading_order import Box, in_reading_order, on_slide
 
 TITLES = {"title", "ctrTitle"}
 FURNITURE = {"sldNum", "dt", "ftr", "hdr"}
+_HOLDERS = {"cSld", "spTree", "AlternateContent", "Choice"}
 
 
 def read(content: bytes) -> Document:
@@ -34,7 +35,7 @@ def read(content: bytes) -> Document:
             title = headline
         if xml.find(".//oleObj") is not None:
             with_objects.append(number)
-        boxes = on_slide(_Slide(package, name, template).boxes(xml), width, height)
+        boxes = on_slide(_Slide(package, name, xml, template).boxes(xml), width, height)
         parts.append(Part(blocks([heading(1, headline), *in_reading_order(boxes)]), slide=number))
     return Document(title, tuple(parts), unread_objects(with_objects))
 
@@ -45,10 +46,15 @@ def unread_objects(slides: list[int]) -> tuple[str, ...]:
 
 
 class _Slide:
-    def __init__(self, package: Package, name: str, template: Callable[[str], Element]) -> None:
-        self._package = package
-        self._relations = package.relations(name)
-        self._name, self._template = name, template
+    def __init__(
+        self, package: Package, name: str, xml: Element, template: Callable[[str], Element]
+    ) -> None:
+        self._package, self._name, self._template = package, name, template
+        self._links = package.relations(name) if xml.find(".//hlinkClick") is not None else {}
+        texts = (s for s in xml.iter("sp") if _kind(s) not in TITLES | FURNITURE)
+        shapes = chain(texts, xml.iter("graphicFrame"), xml.iter("pic"))
+        self._has_order = len(list(shapes)) > 1
+        """Layouts cost more to read than slides, and a lone box needs no place."""
 
     def _placeholders(self) -> Iterator[Element]:
         """Those of the layout, and then those of its master."""
@@ -59,7 +65,7 @@ class _Slide:
 
     def boxes(self, parent: Element) -> Iterator[Box]:
         for element in parent:
-            if element.tag == "Fallback" or is_hidden(element):
+            if is_hidden(element):
                 continue
             if element.tag == "grpSp":
                 yield self._box(element, blocks(in_reading_order(list(self.boxes(element)))))
@@ -68,10 +74,10 @@ class _Slide:
             elif element.tag == "pic":
                 name = icon(element.find("*/cNvPr"), element.find("spPr/xfrm/ext"))
                 yield self._box(element, paragraph(name))
-            elif element.tag != "sp":
+            elif element.tag in _HOLDERS:
                 yield from self.boxes(element)
-            elif _kind(element) not in TITLES | FURNITURE:
-                yield self._box(element, paragraph(shape_text(element, self._relations)))
+            elif element.tag == "sp" and _kind(element) not in TITLES | FURNITURE:
+                yield self._box(element, paragraph(shape_text(element, self._links)))
 
     def _box(self, shape: Element, text: str) -> Box:
         """A placeholder that has not been moved stands where its layout has it."""
@@ -79,7 +85,7 @@ class _Slide:
         same = [] if own is None else [f"*/nvPr/ph[@idx='{int(own.get('idx', 0))}']"]
         same += [] if own is None else ["*/nvPr/ph[@type='body']"]
         models = (s for path in same for s in self._placeholders() if s.find(path) is not None)
-        for candidate in chain([shape], models if text else ()):
+        for candidate in chain([shape], models if text and self._has_order else ()):
             for frame in (*candidate.iterfind("xfrm"), *candidate.iterfind("*/xfrm")):
                 return Box(
                     text, *_pair(frame.find("off"), "x", "y"), *_pair(frame.find("ext"), "cx", "cy")
@@ -91,7 +97,7 @@ class _Slide:
             if element.tag == "tbl":
                 yield table(self._rows(element))
             elif element.tag in {"chart", "relIds"}:
-                yield from graphic(element, self._package, self._relations)
+                yield from graphic(element, self._package, self._package.relations(self._name))
 
     def _rows(self, element: Element) -> list[list[Cell]]:
         rows: list[list[Cell]] = []
@@ -103,7 +109,7 @@ class _Slide:
                 elif rows and cell.get("vMerge") in TRUE:
                     cells.append(rows[-1][len(cells)])
                 else:
-                    cells.append(Cell(shape_text(cell, self._relations)))
+                    cells.append(Cell(shape_text(cell, self._links)))
             rows.append(cells)
         return rows
 

@@ -6,6 +6,7 @@ The fast libraries allocate a sheet's whole bounding box and hide the number for
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import IO
 from xml.etree.ElementTree import Element, TreeBuilder, XMLParser
 
@@ -17,6 +18,7 @@ from knowledge.readers.package import TRUE, Package
 from knowledge.readers.xlsx_drawings import text_boxes, tick_boxes
 
 DIGITS = "0123456789"
+_CELL = re.compile(r"([A-Z]+)\$?(\d+)")
 _ESCAPE = re.compile("_x(00[0-9A-F]{2})_")
 _LINK_FORMULA = re.compile(r'HYPERLINK\("([^"]+)"\s*[,;)]', re.IGNORECASE)
 _SHIFTS = {"superscript": 1, "subscript": -1}
@@ -97,9 +99,11 @@ class _Reader:
         letters = ""
         for cell in row:
             letters = cell.get("r", "").rstrip(DIGITS) or _following(letters)
+            if not len(cell):  # it has only a style
+                continue
             kind, text = cell.get("t", "n"), cell.findtext(value_tag)
             if kind == "inlineStr":
-                text = self._string(cell[-1]) if len(cell) else ""
+                text = self._string(cell[-1])
             elif not text:
                 continue
             elif kind == "s":
@@ -128,10 +132,11 @@ class _Reader:
                     grid.hidden_columns.update(_positions(grid.columns, first, last))
                 continue
             area = _area(element.attrib["ref"], grid.columns)
-            ids = (relations.get(id) for key, id in element.items() if key.endswith("}id"))
             if element.tag == "mergeCell":
                 grid.merges.append(area)
-            elif not self._as_data and (link := next(ids, None)):
+                continue
+            ids = (relations.get(id) for key, id in element.items() if key.endswith("}id"))
+            if not self._as_data and (link := next(ids, None)):
                 row = cells.get(area.rows.start, [])
                 for at in (at for at in area.columns[:1] if at < len(row)):
                     row[at] = linked(row[at], link.target)
@@ -142,9 +147,11 @@ class _Reader:
         """Plain or in runs, without the reading aids that Japanese Excel adds."""
         if len(item) == 1 and not len(item[0]):
             return _unescaped(item[0].text or "")
+        namespace = item.tag[: item.tag.find("}") + 1]
         runs = [
-            _font(run.find("{*}rPr")).run(run.findtext("{*}t", ""))
-            for run in (item, *item.iterfind("{*}r"))
+            _font(run.find(f"{namespace}rPr")).run(text)
+            for run in (item, *item.findall(f"{namespace}r"))
+            if (text := run.findtext(f"{namespace}t"))
         ]
         text = _unescaped(joined(runs))
         if "~~" in text:
@@ -182,7 +189,7 @@ def _put_in_order(rows: list[Row], columns: list[int], more: set[int]) -> list[i
 
 
 def _area(name: str, columns: list[int]) -> Merge:
-    corners = re.findall(r"([A-Z]+)\$?(\d+)", name)
+    corners = _CELL.findall(name)
     (left, top), (right, bottom) = corners[0], corners[-1]
     return Merge(
         range(int(top), int(bottom) + 1), _positions(columns, _column(left), _column(right))
@@ -193,6 +200,7 @@ def _positions(columns: list[int], first: int, last: int) -> range:
     return range(bisect_left(columns, first), bisect_right(columns, last))
 
 
+@lru_cache(maxsize=1024)
 def _column(letters: str) -> int:
     return _column(letters[:-1]) * 26 + ord(letters[-1]) - ord("A") + 1 if letters else 0
 
