@@ -4,6 +4,8 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Protocol
 
 from config.workspace import Workspace
+from knowledge.curation import Curation
+from knowledge.inventory import Disagreement, ListedDocument
 from knowledge.passages.excerpts import Excerpt
 from knowledge.permissions.authority import Employee
 from knowledge.results import Findings, IndexState, Passage, Progress, Reindexed
@@ -79,6 +81,15 @@ class KnowledgeBase(Protocol):
 
     async def indexed(self) -> dict[str, str]:
         """The collection of each document in the index, by source. None is `limited`."""
+
+    async def inventory(self, collections: Collection[str]) -> list[ListedDocument]:
+        """What the index has there for every employee. Ask `readable` before naming any."""
+
+    async def disagreements(self, collections: Collection[str]) -> list[Disagreement]:
+        """Among the `inventory`. Reads every passage."""
+
+    def curate(self, curation: Curation) -> None:
+        """For this process's searches from now on, whichever process owns the index."""
 
     async def use(self, workspace: Workspace) -> None:
         """Follow changed settings. Access changes at once, without waiting for a reindex."""

@@ -50,7 +50,7 @@ class Compartments:
             admitted = (key for key in keys if self._tables.readers(key).admit(principals))
             compartments += (compartment(collection, key) for key in admitted)
             hidden += self._tables.stale(collection, now - lifetime, now)
-        hidden += (id for id, *_ in self._tables.versions_of(reach.rights.vetoed))
+        hidden += self._ledger.versions_of(reach.rights.vetoed)
         return Scope(compartments, hidden) if compartments else None
 
     def within(self, reach: Reach, documents: Iterable[Version]) -> set[Version]:
@@ -59,17 +59,17 @@ class Compartments:
         said = self._tables.last_said(d.source for d in documents if d.readers)
 
         def is_within(document: Version) -> bool:
+            if document.source in reach.rights.vetoed:
+                return False
             if not document.readers:
                 return document.collection in reach.whole
             permission = said.get(document.source)
             if permission is None or document.collection not in reach.lifetimes:
                 return False
             readers = self._tables.readers(document.readers), permission.readers
-            return (
-                0 <= now - permission.confirmed_at <= reach.lifetimes[document.collection]
-                and document.source not in reach.rights.vetoed
-                and all(some.admit(reach.rights.principals) for some in readers)
-            )
+            return 0 <= now - permission.confirmed_at <= reach.lifetimes[
+                document.collection
+            ] and all(some.admit(reach.rights.principals) for some in readers)
 
         return set(filter(is_within, documents))
 

@@ -103,6 +103,10 @@ class Ledger:
         query = f"SELECT {_VERSION} FROM versions WHERE live AND source = ?"
         return next(map(Version._make, self._db.execute(query, (source,))), None)
 
+    def versions_of(self, sources: Collection[str]) -> list[int]:
+        query = f"SELECT id FROM versions WHERE source {_AMONG}"
+        return [id for (id,) in self._db.execute(query, (json.dumps(list(sources)),))]
+
     def hidden_versions(self) -> list[int]:
         """Those not yet published, and those replaced but not yet removed."""
         return [id for (id,) in self._db.execute("SELECT id FROM versions WHERE NOT live")]

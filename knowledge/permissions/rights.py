@@ -9,7 +9,7 @@ from knowledge.permissions.readers import EMPLOYEES
 class Rights:
     principals: frozenset[str] = frozenset({EMPLOYEES})
     vetoed: frozenset[str] = frozenset()
-    """The sources of documents that their service has just denied this person."""
+    """The sources of documents that their service has just denied this person, or excluded ones."""
 
 
 ANY_EMPLOYEE = Rights()

@@ -1,7 +1,7 @@
 """Puts what is current ahead of its older twins, and a saved answer ahead of what it corrects."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -38,21 +38,29 @@ class _Edition(NamedTuple):
 
 
 def current_first(
-    ranked: Sequence[Ranked], space: Space, is_saved: Callable[[Version], bool]
+    ranked: Sequence[Ranked],
+    space: Space,
+    is_saved: Callable[[Version], bool],
+    outdated: Collection[str] = (),
 ) -> list[Ranked]:
     """The current passage and the one that it replaces keep their scores in order."""
     order = list(ranked[:COMPARED])
-    saved = {r.passage.id for r in order if is_saved(r.passage.document)}
+    marked = {r.passage.id for r in order if r.passage.document.source in outdated}
+    saved = {r.passage.id for r in order if is_saved(r.passage.document)} - marked
     for old in [r for r in order if r.passage.id not in saved]:
-        answers = [r for r in order if r.passage.id in saved and _takes_over(r, old, space)]
+        current = [r for r in order if r.passage.id not in marked]
+        answers = [r for r in current if r.passage.id in saved and _takes_over(r, old, space)]
         twins = [
-            r for r in order if r.passage.id not in saved and _is_newer(r.passage, old.passage)
+            r for r in current if r.passage.id not in saved and _is_newer(r.passage, old.passage)
         ]
-        at = order.index(old)
+        at, is_marked = order.index(old), old.passage.id in marked
         corrected = any(_differ(answer.passage, old.passage) for answer in answers)
-        order[at] = replace(old, superseded=bool(twins) or corrected)
+        order[at] = replace(old, superseded=bool(twins) or corrected or is_marked)
         # A question that names the older edition, by its year for one, is about that.
         ahead = [*answers, *(twin for twin in twins if twin.named >= old.named)]
+        ahead += (
+            r for r in current if is_marked and r not in ahead and _may_replace(r, old, space)
+        )
         if behind := [r for r in ahead if order.index(r) > at]:
             order[at:] = behind + [r for r in order[at:] if r not in behind]
     scored = (replace(r, score=place.score) for r, place in zip(order, ranked, strict=False))
@@ -60,8 +68,13 @@ def current_first(
 
 
 def _takes_over(answer: Ranked, other: Ranked, space: Space) -> bool:
+    as_recent = answer.passage.document.date >= other.passage.document.date
+    return as_recent and _may_replace(answer, other, space)
+
+
+def _may_replace(answer: Ranked, other: Ranked, space: Space) -> bool:
     ours, theirs = answer.passage, other.passage
-    if ours.vector is None or theirs.vector is None or ours.document.date < theirs.document.date:
+    if ours.vector is None or theirs.vector is None:
         return False
     same_matter = space.closeness(ours.vector @ theirs.vector) >= SAME_MATTER
     return bool(same_matter) and answer.match >= ALSO_ASKED_FOR * other.match
@@ -70,7 +83,7 @@ def _takes_over(answer: Ranked, other: Ranked, space: Space) -> bool:
 def _differ(answer: Stored, other: Stored) -> bool:
     """Whether both give figures, and the answer one that the other lacks. Its byline aside."""
     body = answer.cut.text.strip().rpartition("\n\n")[0]
-    ours, theirs = set(_FIGURE.findall(body)), set(_FIGURE.findall(other.cut.prose))
+    ours, theirs = figures_in(body), figures_in(other.cut.prose)
     return bool(theirs and ours - theirs)
 
 
@@ -85,10 +98,15 @@ def _is_newer(new: Stored, old: Stored) -> bool:
         namesakes = ours.words <= theirs.words or theirs.words <= ours.words
         later = (ours.year, ours.date) > (theirs.year, theirs.date) and bool(theirs.year)
         newer = namesakes and later and ours.year <= today[:4]
-    return newer and _overlap(new, old) >= SHARED_WORDS
+    return newer and overlap(new, old) >= SHARED_WORDS
 
 
-def _overlap(*pair: Stored) -> float:
+def figures_in(text: str) -> set[str]:
+    return set(_FIGURE.findall(text))
+
+
+def overlap(*pair: Stored) -> float:
+    """The share of their keywords that two passages have in common."""
     first, second = (unpack_keywords(passage.keywords).keys() for passage in pair)
     return 2 * len(first & second) / (len(first) + len(second) or 1)
 

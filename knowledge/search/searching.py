@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from knowledge.curation import UNCURATED, Curation
 from knowledge.index.index import Index
 from knowledge.index.records import Version
 from knowledge.passages.cutting import Cut
@@ -28,18 +29,19 @@ class Wanted:
     limit: int | None
     judge: bool
     rights: Rights = ANY_EMPLOYEE
+    curation: Curation = UNCURATED
 
 
 async def search(index: Index, setup: Setup, wanted: Wanted) -> Findings:
     settings, models, query = setup.workspace.settings, setup.models, wanted.query
-    view = View(index, setup, wanted.collections, wanted.rights)
+    curation, glossary = wanted.curation, dict(wanted.curation.glossary) | settings.glossary
+    rights = replace(wanted.rights, vetoed=wanted.rights.vetoed | curation.excluded)
+    view = View(index, setup, wanted.collections, rights)
     if not (view.space and view.collections and query.question):
         return Findings(found=False)
     space, embedder = view.space, await models.embedder_of(view.space)
     is_word = await models.dictionary()
-    query = replace(
-        query, question=await reworded(query.question, view, settings.glossary, is_word)
-    )
+    query = replace(query, question=await reworded(query.question, view, glossary, is_word))
     gathered = await gather(query, view, embedder, wanted.limit or 0)
     if not gathered.passages:
         return Findings(found=False)
@@ -53,7 +55,9 @@ async def search(index: Index, setup: Setup, wanted: Wanted) -> Findings:
         ranked = estimated(ranking, query)
 
     def chosen() -> tuple[Passage, ...]:
-        best = list(distinct(current_first(ranked, space, setup.is_saved_answer)))
+        best = list(
+            distinct(current_first(ranked, space, setup.is_saved_answer, curation.outdated))
+        )
         if wanted.limit is None:
             best = within(settings.retrieval.search_bytes, best[: settings.retrieval.passage_count])
         return tuple(_found(setup, one) for one in best[: wanted.limit])

@@ -11,8 +11,10 @@ from pydantic import TypeAdapter
 
 from config.errors import SetupError
 from config.workspace import SETTINGS_FILE, Workspace
+from knowledge.curation import UNCURATED, Curation
 from knowledge.indexing.following import fingerprint
 from knowledge.indexing.progress import Listener
+from knowledge.inventory import Disagreement, ListedDocument
 from knowledge.passages.attachments import Attachments
 from knowledge.passages.excerpts import Excerpt
 from knowledge.permissions.authority import Employee
@@ -41,6 +43,7 @@ class SharedKnowledgeBase:
         self._owner: OwnedKnowledgeBase | None = None
         self._attachments = Attachments()
         self._settings_differ = False
+        self._curation = UNCURATED
 
     async def search(
         self,
@@ -61,6 +64,7 @@ class SharedKnowledgeBase:
             limit=limit,
             judge=judge,
             reader=reader,
+            curation=self._curation,
         )
         if not self._settings_differ:
             return findings
@@ -94,6 +98,7 @@ class SharedKnowledgeBase:
 
     def expect(self, question: str, collections: Collection[str], *, judge: bool = True) -> None:
         if self._owner:
+            self._owner.curate(self._curation)
             self._owner.expect(question, collections, judge=judge)
 
     async def reindex(self, on_progress: Listener | None = None) -> Reindexed:
@@ -120,6 +125,15 @@ class SharedKnowledgeBase:
 
     async def indexed(self) -> dict[str, str]:
         return await self._call("indexed", dict[str, str])
+
+    async def inventory(self, collections: Collection[str]) -> list[ListedDocument]:
+        return await self._call("inventory", list[ListedDocument], collections=list(collections))
+
+    async def disagreements(self, collections: Collection[str]) -> list[Disagreement]:
+        return await self._call("disagreements", list[Disagreement], collections=list(collections))
+
+    def curate(self, curation: Curation) -> None:
+        self._curation = curation
 
     async def use(self, workspace: Workspace) -> None:
         if self._owner:

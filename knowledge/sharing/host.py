@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from config.errors import SetupError
+from knowledge.curation import Curation
 from knowledge.indexing.following import fingerprint
 from knowledge.permissions.authority import Employee
 from knowledge.sharing.owner import OwnedKnowledgeBase
@@ -60,8 +61,9 @@ async def _answer(
         name, arguments = request["method"], request["arguments"]
         if name == "reindex":
             arguments["on_progress"] = lambda progress: tell(progress=progress)
-        if arguments.get("reader"):
-            arguments["reader"] = TypeAdapter(Employee).validate_python(arguments["reader"])
+        for argument, kind in {"reader": Employee, "curation": Curation}.items():
+            if arguments.get(argument):
+                arguments[argument] = TypeAdapter(kind).validate_python(arguments[argument])
         calls = (
             owner.search,
             owner.document,
@@ -72,6 +74,8 @@ async def _answer(
             owner.state,
             owner.check,
             owner.indexed,
+            owner.inventory,
+            owner.disagreements,
         )
         method: Any = {call.__name__: call for call in calls}[name]
         tell(result=await method(**arguments), settings=fingerprint(owner.workspace))

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from config.errors import SetupError
 from config.workspace import Workspace
+from knowledge.curation import UNCURATED, Curation
 from knowledge.damage import Damaged
 from knowledge.index.index import Index
 from knowledge.indexing.confirming import Confirmer
@@ -17,6 +18,7 @@ from knowledge.indexing.following import fingerprint, follow_settings
 from knowledge.indexing.progress import Listener
 from knowledge.indexing.run import ReindexRun
 from knowledge.indexing.watching import Watcher
+from knowledge.inventory import Disagreement, ListedDocument, find_disagreements, list_documents
 from knowledge.models import Models
 from knowledge.passages.attachments import Attachments
 from knowledge.passages.excerpts import Excerpt
@@ -45,6 +47,7 @@ class OwnedKnowledgeBase:
     def __init__(self, workspace: Workspace, *, serving: bool) -> None:
         self._setup = _setup(workspace)
         self._serving = serving
+        self._curation = UNCURATED
         self._index = Index(workspace)
         self._searcher = Searcher(self._index)
         self._attachments = Attachments()
@@ -83,8 +86,11 @@ class OwnedKnowledgeBase:
         limit: int | None = None,
         judge: bool = True,
         reader: Employee | None = None,
+        curation: Curation | None = None,
     ) -> Findings:
-        wanted = Wanted(query_for(question, history), frozenset(collections), limit, judge)
+        """Another process gives its own `curation`."""
+        query, curation = query_for(question, history), curation or self._curation
+        wanted = Wanted(query, frozenset(collections), limit, judge, curation=curation)
 
         async def look(setup: Setup, rights: Rights) -> tuple[Findings, set[str]]:
             findings = await self._searcher.search(setup, replace(wanted, rights=rights))
@@ -119,7 +125,7 @@ class OwnedKnowledgeBase:
 
     def expect(self, question: str, collections: Collection[str], *, judge: bool = True) -> None:
         wanted = Wanted(query_for(question, ()), frozenset(collections), None, judge)
-        self._searcher.expect(self._setup, wanted)
+        self._searcher.expect(self._setup, replace(wanted, curation=self._curation))
 
     async def reindex(self, on_progress: Listener | None = None) -> Reindexed:
         return await self._reindex(True, on_progress)
@@ -153,6 +159,17 @@ class OwnedKnowledgeBase:
         places = {d.source: d.collection for d in documents if d.collection and not d.readers}
         per_document = self._setup.lifetimes
         return places | (await self.readable(per_document) if per_document else {})
+
+    async def inventory(self, collections: Collection[str]) -> list[ListedDocument]:
+        return await self._mending(lambda: list_documents(self._index, self._setup, collections))
+
+    async def disagreements(self, collections: Collection[str]) -> list[Disagreement]:
+        return await self._mending(
+            lambda: find_disagreements(self._index, self._setup, collections)
+        )
+
+    def curate(self, curation: Curation) -> None:
+        self._curation = curation
 
     async def use(self, workspace: Workspace) -> None:
         if workspace.settings.qdrant != self.workspace.settings.qdrant:
