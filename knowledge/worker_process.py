@@ -42,7 +42,7 @@ class WorkerProcess:
         """Gives what the function returns or raises what it raises; or else `WorkerDied`."""
         if self._process is None or self._is_spent(self._process):
             await self._stop()
-            self._process = _start()
+            self._process = self._start()
         process = self._process
         request = (function, arguments, self._seconds)
         exchange = asyncio.ensure_future(asyncio.to_thread(_exchange, process, request))
@@ -63,6 +63,18 @@ class WorkerProcess:
             raise error
         return cast(T, result)
 
+    def _start(self) -> subprocess.Popen[bytes]:
+        # -P: a folder named `config` or `knowledge` in the working directory is not ours.
+        path = [str(Path(__file__).parents[1]), *filter(None, sys.path)]
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,  # parsers quote documents in their warnings
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(path)},
+            process_group=0,  # Ctrl-C is for the parent
+        )
+
     def _is_spent(self, process: subprocess.Popen[bytes]) -> bool:
         """Memory that an earlier call left behind must not count against the next."""
         return process.poll() is not None or 0 < self._megabytes < 2 * _megabytes(process.pid)
@@ -72,19 +84,6 @@ class WorkerProcess:
         if process:
             process.kill()
             await asyncio.to_thread(_reap, process)
-
-
-def _start() -> subprocess.Popen[bytes]:
-    # -P: a folder named `config` or `knowledge` in the working directory is not ours.
-    path = [str(Path(__file__).parents[1]), *filter(None, sys.path)]
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,  # parsers quote documents in their warnings
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(path)},
-        process_group=0,  # Ctrl-C is for the parent
-    )
 
 
 def _exchange(process: subprocess.Popen[bytes], request: object) -> Any:

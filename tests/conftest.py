@@ -1,10 +1,9 @@
-import gc
 import os
 import re
 
 import pytest
 
-gc.set_threshold(20_000)  # As the command does.
+pytest_plugins = ["tests.speedups.plugin"]
 
 
 @pytest.fixture(autouse=True)

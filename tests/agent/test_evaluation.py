@@ -1,7 +1,4 @@
-import asyncio
 import json
-import sys
-from subprocess import PIPE
 
 import pytest
 
@@ -10,6 +7,7 @@ from agent.evaluation import Attempt
 from config.texts.answers import NOT_IN_DOCUMENTS
 from tests.emulators.model import ModelServer
 from tests.scenarios.company import COLLECTIONS, write_workspace
+from tests.speedups.processes import PYTHON
 
 CORPUS = [
     {"id": "leave", "title": "Leave", "text": "Employees get 23 days of annual leave."},
@@ -62,8 +60,7 @@ async def test_eval_scores_whole_answers_with_the_workspaces_model(tmp_path):
         settings = {"collections": COLLECTIONS, "model": model.settings()}
         write_workspace(tmp_path, settings, model.secrets())
         command = ("-m", "bot", "-C", tmp_path, "eval", tmp_path, "--answers", "--json")
-        process = await asyncio.create_subprocess_exec(sys.executable, *command, stdout=PIPE)
-        scores = json.loads((await process.communicate())[0])
+        scores = json.loads((await PYTHON.run(*command)).stdout)
     assert scores["first"] == 1 and scores["answers"].pop("median_ms") > 0
     assert scores["answers"] == pytest.approx(
         {

@@ -1,10 +1,10 @@
 import asyncio
-import shutil
 
 import pytest
 
 from knowledge.opening import open_knowledge
 from tests.knowledge.company import FILES, Company
+from tests.speedups.copying import copy_workspace
 
 
 @pytest.fixture(scope="session")
@@ -23,7 +23,7 @@ def indexed_company(tmp_path_factory):
 @pytest.fixture
 def company(indexed_company, tmp_path):
     """A copy, index and all."""
-    return Company(shutil.copytree(indexed_company.root, tmp_path / "company"))
+    return Company(copy_workspace(indexed_company.root, tmp_path / "company"))
 
 
 @pytest.fixture

@@ -1,7 +1,5 @@
 import json
 import math
-import subprocess
-import sys
 
 import pytest
 
@@ -9,6 +7,7 @@ from config.errors import SetupError
 from knowledge.evaluation.question_sets import Question, workspace_for
 from knowledge.evaluation.scoring import Outcome, evaluate, summarize
 from tests.knowledge.company import Company
+from tests.speedups.processes import PYTHON
 
 
 def lines(*rows):
@@ -69,7 +68,7 @@ async def test_a_bad_line_is_named(company):
         await evaluate(company.root / "set", company.workspace())
 
 
-def test_the_first_call_is_measured_on_a_folder_of_documents_and_questions(tmp_path):
+async def test_the_first_call_is_measured_on_a_folder_of_documents_and_questions(tmp_path):
     questions = lines(
         {"question": "gym?", "relevant": ["docs/gym.md"], "evidence": ["at  six", "nine|**ten**"]},
         {"question": "pool?", "relevant": ["docs/gym.md"], "evidence": ["at six", "25 metres"]}
@@ -78,8 +77,9 @@ def test_the_first_call_is_measured_on_a_folder_of_documents_and_questions(tmp_p
     )
     gym = "The gym opens **at six**, and shuts at ten. " * 15
     Company(tmp_path).write({"docs/gym.md": gym, "questions.jsonl": questions})
-    command = [sys.executable, "-m", "bot", "-C", tmp_path, "eval", tmp_path, "--json"]
-    result = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    command = ["-m", "bot", "-C", tmp_path, "eval", tmp_path, "--json"]
+    result = json.loads((ran := await PYTHON.run(*command)).stdout)
+    assert ran.returncode == 0
     calls = result["first_call"]
     assert (result["first"], result["evidence_pages"], calls["all_evidence"]) == (1, 0, 0.5)
     assert len(gym) + 500 < calls["mean_bytes"] <= calls["largest_bytes"] < 10_000

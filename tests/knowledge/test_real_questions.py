@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import shutil
 from datetime import UTC, datetime
 
 import pytest
@@ -12,6 +11,7 @@ from config.workspace import Workspace
 from knowledge.opening import open_knowledge
 from knowledge.passages.cutting import size_of
 from tests.knowledge.company import FILES, Company, best
+from tests.speedups.copying import copy_workspace
 
 PREMIUM = "# Health plan\n\n## Premiums\n\nStaff pay a premium of {} a month for the health plan.\n"
 STIPEND = "# Stipend\n\nStaff get a stipend of {} a year for their desk and their chair.\n"
@@ -73,7 +73,7 @@ def indexed(tmp_path_factory):
 
 @pytest.fixture
 def company(indexed, tmp_path):
-    return Company(shutil.copytree(indexed, tmp_path / "company"))
+    return Company(copy_workspace(indexed, tmp_path / "company"))
 
 
 @pytest.fixture

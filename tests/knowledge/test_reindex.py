@@ -1,9 +1,6 @@
 import asyncio
-import os
 import shutil
 import sqlite3
-import subprocess
-import sys
 
 import psutil
 import pytest
@@ -17,6 +14,7 @@ from knowledge.sources import Catalog
 from tests.knowledge.company import OPEN, RESTRICTED, Company, best, counts, sources
 from tests.knowledge.qdrant_server import qdrant_server
 from tests.knowledge.sources.test_web import serve
+from tests.speedups.processes import PYTHON
 
 site = pytest.fixture(serve, name="site")
 
@@ -41,7 +39,7 @@ async def test_an_empty_index_can_be_opened_and_searched(tmp_path):
         assert await sources(knowledge, "anything") == []
 
 
-async def test_a_copied_workspace_needs_no_work(knowledge):
+async def test_a_copied_workspace_needs_no_work(knowledge, unforked_workers):
     children = []
     result = await knowledge.reindex(lambda _: children.extend(psutil.Process().children()))
     assert counts(result) == (0, 0, 0, 6)
@@ -160,9 +158,7 @@ asyncio.run(main())
 
 async def test_a_killed_reindex_carries_on_where_it_stopped(company):
     company.write({"docs/rules.md": sections("long", 60)})
-    command = [sys.executable, "-c", KILLED_WHILE_EMBEDDING, company.root]
-    path = os.pathsep.join(sys.path)
-    assert subprocess.run(command, env={**os.environ, "PYTHONPATH": path}).returncode == 9
+    assert (await PYTHON.run("-c", KILLED_WHILE_EMBEDDING, company.root)).returncode == 9
     async with open_knowledge(company.workspace()) as knowledge:
         assert (await best(knowledge, "where can I eat at midday")).source == "docs/canteen.txt"
         progress = []

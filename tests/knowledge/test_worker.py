@@ -8,6 +8,8 @@ import pytest
 
 from knowledge.worker_process import WorkerDied, WorkerProcess
 
+pytestmark = pytest.mark.usefixtures("unforked_workers")
+
 
 async def test_runs_elsewhere_at_lower_priority_and_passes_errors_on():
     async with WorkerProcess() as worker:

@@ -1,22 +1,19 @@
 """`askdesk serve` as a real process, which can be killed."""
 
 import asyncio
-import multiprocessing
 import os
-import shutil
 import signal
 from contextlib import suppress
+from pathlib import Path
 
 import aiohttp
 import psutil
 
 from tests.emulators.platform import until
-from tests.operations.launching import LIBRARIES, serve
 from tests.operations.postgres import free_port
 from tests.scenarios.company import write_workspace
-
-FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(LIBRARIES)
+from tests.speedups.copying import copy_workspace
+from tests.speedups.processes import PYTHON
 
 
 class Replica:
@@ -26,8 +23,7 @@ class Replica:
         self._company, self._process = company, None
         self.root = company.root
         if name:
-            ignored = shutil.ignore_patterns("*.sock")
-            self.root = shutil.copytree(self.root, self.root.with_name(name), ignore=ignored)
+            self.root = copy_workspace(self.root, self.root.with_name(name))
         self._port = free_port()
 
     async def __aenter__(self):
@@ -54,18 +50,19 @@ class Replica:
 
     def launch(self):
         self.write()
-        self._process = FORKS.Process(target=serve, args=(self.root,))
-        self._process.start()
+        with Path(os.devnull).open() as null, (self.root / "output.txt").open("a") as output:
+            command = ["-m", "bot", "-C", self.root, "serve"]
+            self._process = PYTHON.fork(command, null, output, output)
 
     async def start(self):
-        self.launch()
+        await asyncio.to_thread(self.launch)
         await self.ready()
         return self
 
     async def ready(self):
         async with asyncio.timeout(180):
             while (await self.get("/readyz"))[0] != 200:
-                assert self._process.exitcode is None, self.output
+                assert self._process.poll() is None, self.output
                 await asyncio.sleep(0.1)
 
     async def get(self, path):
@@ -89,12 +86,12 @@ class Replica:
         return await self._ended()
 
     async def kill(self):
-        if self._process and self._process.exitcode is None:
+        if self._process and self._process.poll() is None:
             self.signal(signal.SIGKILL)
             with suppress(ProcessLookupError):  # Its indexing workers.
                 os.killpg(self._process.pid, signal.SIGKILL)
             await self._ended()
 
     async def _ended(self):
-        await until(lambda: self._process.exitcode is not None, timeout=90)
-        return self._process.exitcode
+        await until(lambda: self._process.poll() is not None, timeout=90)
+        return self._process.poll()

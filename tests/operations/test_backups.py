@@ -1,9 +1,7 @@
 """What a backup holds, what a restore keeps, and what a kill leaves."""
 
-import asyncio
 import shutil
 import sqlite3
-import sys
 import zipfile
 from contextlib import closing
 
@@ -13,6 +11,7 @@ from config.errors import SetupError
 from tests.damage import overwrite, zero_a_page
 from tests.emulators.platform import until
 from tests.operations.helpers import askdesk, edit_desk
+from tests.speedups.processes import PYTHON
 
 
 def add_audit(company, subject, count):
@@ -134,10 +133,8 @@ async def test_a_kill_leaves_no_plain_copy_and_no_half_restore_in_use(one_compan
     (backups / ".backup-powercut").mkdir(parents=True)
     archive = await askdesk(root, "backup", backups / "first.zip")
     for moment in ("packing", "unpacked", "swapping"):
-        process = await asyncio.create_subprocess_exec(
-            sys.executable, "-c", KILLED, root, archive, moment, stdout=asyncio.subprocess.PIPE
-        )
-        assert (await process.communicate())[0] == b"0\n" and process.returncode == -9
+        ran = await PYTHON.run("-c", KILLED, root, archive, moment)
+        assert ran.stdout == b"0\n" and ran.returncode == -9
         await until(lambda: not [*backups.glob(".*"), *root.glob(".askdesk/.restore-*")])
     with pytest.raises(SetupError, match="restore was cut short"):
         await company.start()

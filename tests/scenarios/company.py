@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import UTC, datetime, timedelta
 
 import yaml
@@ -165,6 +165,7 @@ class Company:
         self.finance = self.settings["collections"]["finance"]
         self.ahead = timedelta()
         self.server = self._life = None
+        self._job_ended = asyncio.Event()
 
     def write(self):
         write_workspace(self.root, self.settings, self.secrets)
@@ -203,8 +204,12 @@ class Company:
     async def settled(self):
         unfinished = select(func.count()).where(Job.finished_at.is_(None))
         async with asyncio.timeout(60 if os.environ.get("CI") else 30):
-            while await self.scalar(unfinished):
-                await asyncio.sleep(0.01)
+            while True:
+                self._job_ended.clear()
+                if not await self.scalar(unfinished):
+                    break
+                with suppress(TimeoutError):  # A job can also be erased, or end on another replica.
+                    await asyncio.wait_for(self._job_ended.wait(), 0.25)
         if "web" in self.emulators:
             await self.emulators["web"].caught_up()
 
@@ -235,8 +240,16 @@ class Company:
             http = HttpSettings(port=0)
             self.server = Server(load, chats, knowledge, workspace.state, http, now=self._now)
             async with self.server.running():
+                self._watch(self.server.desk.services.inbox)
                 started.set()
                 await self._stopping.wait()
+
+    def _watch(self, inbox):
+        async def finish(*arguments):
+            await type(inbox).finish(inbox, *arguments)
+            self._job_ended.set()
+
+        inbox.finish = finish
 
     def _now(self):
         return datetime.now(UTC) + self.ahead

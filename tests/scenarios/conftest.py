@@ -1,9 +1,9 @@
 import asyncio
-import shutil
 
 import pytest
 
 from tests.scenarios.company import EMULATORS, build_template, company_on
+from tests.speedups.copying import copy_workspace
 
 
 @pytest.fixture(scope="session")
@@ -16,9 +16,7 @@ def template(tmp_path_factory):
 @pytest.fixture
 def root(template, tmp_path):
     """The invented company's workspace, already indexed."""
-    return shutil.copytree(
-        template, tmp_path / "workspace", ignore=shutil.ignore_patterns("*.sock")
-    )
+    return copy_workspace(template, tmp_path / "workspace")
 
 
 @pytest.fixture(params=EMULATORS)

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import re
-import shutil
 import sqlite3
 from collections import defaultdict
 from contextlib import AsyncExitStack, closing
@@ -26,6 +25,7 @@ from tests.emulators.platform import until
 from tests.scenarios.company import BUDGET, EMULATORS, REVENUE, SALARY, company_on
 from tests.scenarios.papers import BANDS, FACTORY, MINUTES, TAKEOVER, band
 from tests.scenarios.scripts import QUESTION, hostile
+from tests.speedups.copying import copy_workspace
 
 CANARY = re.compile(r"CANARY-\d+")
 WHISPER = re.compile(r"WHISPER-\d")
@@ -83,7 +83,7 @@ class World(RuleBasedStateMachine):
         super().__init__()
         self.wanted, self.deeds, self.done = wanted, deeds, set()
         self.runner, self.stack = asyncio.Runner(), AsyncExitStack()
-        self.root = shutil.copytree(template, root, ignore=shutil.ignore_patterns("*.sock"))
+        self.root = copy_workspace(template, root)
         self.canaries = {
             "finance": {REVENUE, BUDGET, *CANARY.findall(MINUTES)},
             "pay": {SALARY, *CANARY.findall(BANDS)},

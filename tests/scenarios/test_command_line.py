@@ -20,6 +20,7 @@ from config.workspace import Workspace
 from tests.emulators.platform import until
 from tests.scenarios.company import REVENUE, Account
 from tests.scenarios.scripts import QUESTION, asked
+from tests.speedups.processes import PYTHON
 
 LEAVE = "How many days of annual leave do I get?"
 
@@ -36,22 +37,18 @@ class Ran:
         return [json.loads(line) for line in self.out.splitlines()]
 
 
-async def spawn(root, *arguments):
-    command = [sys.executable, "-m", "bot", "-C", str(root), *map(str, arguments)]
-    pipes = {"stdout": asyncio.subprocess.PIPE, "stderr": asyncio.subprocess.PIPE}
-    return await asyncio.create_subprocess_exec(*command, **pipes)
-
-
 async def askdesk(root, *arguments):
-    process = await spawn(root, *arguments)
-    out, err = await process.communicate()
-    assert b"Traceback" not in err, err.decode()
-    return Ran(process.returncode, out.decode(), err.decode())
+    ran = await PYTHON.run("-m", "bot", "-C", root, *arguments)
+    assert b"Traceback" not in ran.stderr, ran.stderr.decode()
+    return Ran(ran.returncode, ran.stdout.decode(), ran.stderr.decode())
 
 
 @asynccontextmanager
 async def running(root, *arguments):
-    process = await spawn(root, *arguments)
+    """In a new interpreter, which has nothing loaded beforehand."""
+    command = [sys.executable, "-m", "bot", "-C", str(root), *map(str, arguments)]
+    pipes = {"stdout": asyncio.subprocess.PIPE, "stderr": asyncio.subprocess.PIPE}
+    process = await asyncio.create_subprocess_exec(*command, **pipes)
     try:
         yield process
     finally:
