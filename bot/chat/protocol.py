@@ -1,9 +1,9 @@
 """What an adapter does for the desk, and what the desk does for an adapter."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, Self
 
 from bot.chat.cards import Card
 from bot.chat.events import (
@@ -19,6 +19,7 @@ from bot.chat.events import (
     Said,
 )
 from config.base import Platform
+from config.errors import SetupError
 
 if TYPE_CHECKING:
     from aiohttp import web
@@ -43,6 +44,16 @@ class Check:
     subject: str
     problem: str = ""
     """What is wrong and how to fix it. Empty when all is well."""
+
+    @classmethod
+    async def of(cls, subject: str, verifying: Awaitable[object], if_unreachable: str) -> Self:
+        try:
+            await verifying
+        except SetupError as error:
+            return cls(subject, str(error))
+        except ChatError as error:
+            return cls(subject, f"{error}. {if_unreachable}")
+        return cls(subject)
 
 
 class Desk(Protocol):

@@ -9,9 +9,6 @@ from bot.chat.protocol import Refused
 P = ParamSpec("P")
 T = TypeVar("T")
 
-OPTIONAL_SECONDS = 2.0
-"""How long an answer waits for a look-up that it can do without."""
-
 
 def without_nulls(value: Any) -> Any:
     """So that a null field is a missing one."""

@@ -5,8 +5,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from urllib.parse import quote
 
-from async_lru import alru_cache
-
+from bot.chat.background import Background
 from bot.chat.protocol import ChatError, Refused, Unreachable
 from bot.chat.replies import without_nulls
 from bot.chat.vitals import Quota, Vitals
@@ -47,7 +46,8 @@ class Calls:
         self.vitals = Vitals()
         if monthly := workspace.settings.feishu.monthly_calls:
             self.vitals.quota = Quota(monthly, "feishu.monthly_calls", self._api.take_calls)
-        self.bot_id = alru_cache(self._bot_id)
+        self.background = Background()
+        self.bot_id = self.background.cache(self._bot_id, None)
 
     async def __call__(
         self,
@@ -88,7 +88,7 @@ class Calls:
             await self._api.token()
 
     async def close(self) -> None:
-        await self.bot_id.cache_close()
+        await self.background.close()
         await self._api.close()
 
     @contextmanager

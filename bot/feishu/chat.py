@@ -8,8 +8,9 @@ from functools import partial
 from aiohttp import web
 
 from bot.chat.cards import Card
-from bot.chat.events import Attachment, Message, Place, Posted, Profile, Revision, Room, Said
-from bot.chat.protocol import Check, Desk, Refused, Stream
+from bot.chat.connection import Connection
+from bot.chat.events import Place, Posted, Room
+from bot.chat.protocol import Desk, Refused, Stream
 from bot.chat.replies import reads_replies
 from bot.feishu import cardkit, cards, diagnosis, sending
 from bot.feishu.calls import Calls
@@ -31,7 +32,6 @@ class FeishuChat:
     platform: Platform = "feishu"
 
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
         self._settings = workspace.settings.feishu
         self._desk: Desk | None = None
         self._calls = Calls(workspace)
@@ -41,31 +41,32 @@ class FeishuChat:
         self._sender = sending.Sender(self._calls, self._cardkit, self._name_topic)
         self._directory = Directory(self._calls, self._settings.lookup_seconds)
         app_id = workspace.secret("FEISHU_APP_ID", "Feishu")
-        self._history = History(self._calls, app_id)
+        history = History(self._calls, app_id)
         self._receiver = Receiver(self._calls, self._sender)
+        self._connection = Connection()
+
+        self.verify = partial(diagnosis.verify, self._calls, workspace)
+        self.diagnose = partial(diagnosis.diagnose, self._calls, workspace)
+        self.close = self._calls.close
+        self.fits = cards.fits
+        self.update = self._sender.update
+        self.profile = reads_replies(self._directory.profile)
+        self.find = reads_replies(self._directory.find)
+        self.members = reads_replies(self._directory.members)
+        self.read_thread = reads_replies(history.thread)
+        self.read_quoted = reads_replies(history.quoted)
+        self.read_revisions = reads_replies(history.revisions)
+        self.download = reads_replies(history.download)
 
     @property
     def connected(self) -> bool:
-        return self._transport.connected
+        return self._connection.is_open
 
     def routes(self, desk: Desk) -> Sequence[web.RouteDef]:
         return self._transport.routes(self._handler(desk))
 
-    async def verify(self) -> None:
-        await diagnosis.verify(self._calls, self._workspace)
-
     async def listen(self, desk: Desk) -> None:
-        await self._transport.listen(self._handler(desk))
-
-    async def diagnose(self) -> list[Check]:
-        return await diagnosis.diagnose(self._calls, self._workspace)
-
-    async def close(self) -> None:
-        for part in (self._receiver, self._directory, self._calls):
-            await part.close()
-
-    def fits(self, card: Card) -> bool:
-        return cards.fits(card)
+        await self._transport.listen(self._handler(desk), self._connection)
 
     def pace(self, streaming: bool) -> float | None:
         updates = (cardkit.CREATE, cardkit.WRITE) if streaming else (sending.PATCH,)
@@ -81,9 +82,6 @@ class FeishuChat:
     ) -> Posted:
         return await (self._sender.post_again if since else self._sender.post)(place, card, key)
 
-    async def update(self, posted: Posted, card: Card) -> None:
-        await self._sender.update(posted, card)
-
     @reads_replies
     async def stream(self, place: Place, asker: str, working: Card, key: str) -> Stream:
         if self.pace(streaming=True) is None:
@@ -91,39 +89,11 @@ class FeishuChat:
         return await CardStream.open(self._sender, self._cardkit, place, working, key)
 
     @reads_replies
-    async def profile(self, user: str) -> Profile:
-        return await self._directory.profile(user)
-
-    @reads_replies
-    async def find(self, email: str) -> str | None:
-        return await self._directory.find(email)
-
-    @reads_replies
-    async def members(self, name: str) -> frozenset[str]:
-        return await self._directory.members(name)
-
-    @reads_replies
     async def room(self, place: Place) -> Room:
         if not place.direct:
             return await self._directory.group(place.chat)
         person = await self.profile(place.chat)
         return Room(person.name, has_outsiders=person.outsider)
-
-    @reads_replies
-    async def read_thread(self, message: Message, limit: int) -> list[Said]:
-        return await self._history.thread(message, limit)
-
-    @reads_replies
-    async def read_quoted(self, message: Message) -> list[Said]:
-        return await self._history.quoted(message)
-
-    @reads_replies
-    async def read_revisions(self, place: Place) -> list[Revision]:
-        return await self._history.revisions(place)
-
-    @reads_replies
-    async def download(self, attachment: Attachment, max_bytes: int) -> bytes:
-        return await self._history.download(attachment, max_bytes)
 
     def _handler(self, desk: Desk) -> Handler:
         self._desk = desk

@@ -10,7 +10,6 @@ import base64
 import json
 import logging
 import time
-from collections.abc import Callable
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
@@ -19,6 +18,7 @@ import websockets
 from lark_oapi.ws import Client, const
 from lark_oapi.ws.model import ClientConfig
 
+from bot.chat.connection import Connection
 from bot.chat.protocol import Refused, Unreachable
 from bot.feishu.dispatch import QUIET, Dispatcher
 from bot.feishu.receiving import Handler
@@ -33,14 +33,14 @@ wire_logger = logger.getChild("wire")
 wire_logger.setLevel(logging.WARNING)  # At DEBUG, websockets logs the ticket and every frame.
 
 
-class Connection(Client):  # type: ignore[misc]
+class LongConnection(Client):  # type: ignore[misc]
     def __init__(self, app_id: str, secret: str, settings: FeishuSettings, handle: Handler) -> None:
         super().__init__(app_id, secret, log_level=QUIET, domain=settings.domain.rstrip("/"))
         self._proxy = settings.proxy
         self._handle = handle
         self._dispatcher = Dispatcher()
 
-    async def run(self, on_open: Callable[[], None]) -> None:
+    async def run(self, connection: Connection) -> None:
         """Connect once, and handle events until the connection ends in a `ChatError`."""
         try:
             url = await self._address()
@@ -48,8 +48,8 @@ class Connection(Client):  # type: ignore[misc]
             async with websockets.connect(
                 url, proxy=self._proxy, close_timeout=1, logger=wire_logger
             ) as self._conn:
-                on_open()
-                await self._listen()
+                with connection.opened():
+                    await self._listen()
         except (OSError, aiohttp.ClientError, websockets.WebSocketException, ValueError) as error:
             raise Unreachable(f"Feishu's long connection: {type(error).__name__}") from None
         finally:

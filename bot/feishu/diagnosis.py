@@ -29,15 +29,12 @@ async def verify(calls: Calls, workspace: Workspace) -> None:
 
 
 async def diagnose(calls: Calls, workspace: Workspace) -> list[Check]:
-    subject = "Feishu credentials and bot"
-    try:
-        await verify(calls, workspace)
-    except SetupError as error:
-        return [Check(subject, str(error))]
-    except ChatError as error:
-        return [Check(subject, f"{error}. Check feishu.domain and feishu.proxy.")]
+    hint = "Check feishu.domain and feishu.proxy."
+    credentials = await Check.of("Feishu credentials and bot", verify(calls, workspace), hint)
+    if credentials.problem:
+        return [credentials]
     return [
-        Check(subject),
+        credentials,
         Check("Feishu permissions", await _missing_scopes(calls, workspace)),
         Check("Feishu contact range", await _empty_range(calls)),
     ]

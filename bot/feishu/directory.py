@@ -1,19 +1,16 @@
 """People and groups. Answers are remembered briefly, failures never."""
 
-import asyncio
 import logging
 
-from async_lru import alru_cache
-
+from bot.chat.background import optional
 from bot.chat.events import Profile, Room
-from bot.chat.protocol import ChatError, Refused
-from bot.chat.replies import OPTIONAL_SECONDS, reads_replies
+from bot.chat.protocol import Refused
+from bot.chat.replies import reads_replies
 from bot.feishu.calls import Calls, Declined
 from bot.feishu.mailboxes import list_mailboxes
 
 OUT_OF_RANGE = 41050
 GONE = ("is_frozen", "is_resigned", "is_exited", "is_unjoin")
-REMEMBERED = 10_000
 ROOT_DEPARTMENT = "0"
 LISTING_KEPT = 24 * 60
 """Times as long as a look-up, since a listing costs a call for each department."""
@@ -22,22 +19,17 @@ logger = logging.getLogger(__name__)
 
 
 class Directory:
-    def __init__(self, calls: Calls, remember_seconds: float) -> None:
+    def __init__(self, calls: Calls, seconds: float) -> None:
         self._calls = calls
-        self.profile = alru_cache(REMEMBERED, ttl=remember_seconds)(self._profile)
-        self.find = alru_cache(REMEMBERED, ttl=remember_seconds)(self._find)
-        self.members = alru_cache(REMEMBERED, ttl=remember_seconds)(self._members)
-        self.group = alru_cache(REMEMBERED, ttl=remember_seconds)(self._group)
+        cache = calls.background.cache
+        self.profile = cache(self._profile, seconds)
+        self.find = cache(self._find, seconds)
+        self.members = cache(self._members, seconds)
+        self.group = cache(self._group, seconds)
         # No right depends on a department's name.
-        self._department = alru_cache(REMEMBERED, ttl=3600)(self._department_name)
-        self._listed = alru_cache(ttl=remember_seconds * LISTING_KEPT)(list_mailboxes)
+        self._department = cache(self._department_name, 3600)
+        self._listed = cache(list_mailboxes, seconds * LISTING_KEPT)
         self._met: dict[str, str] = {}  # by enterprise mailbox
-
-    async def close(self) -> None:
-        people = (self.profile, self.find, self._department, self._listed)
-        for cache in (*people, self.members, self.group):
-            await cache.cache_close()
-            cache.cache_clear()
 
     async def _profile(self, user: str) -> Profile:
         try:
@@ -53,6 +45,9 @@ class Directory:
                 "grant the app contact:user.employee:readonly"
             )
         departments = [d for d in found.get("department_ids") or () if d != ROOT_DEPARTMENT]
+        department = None
+        if departments:
+            department = await optional("a department", self._department(departments[0]))
         email, mailbox = (found.get(key, "").lower() for key in ("email", "enterprise_email"))
         if mailbox:
             self._met[mailbox] = user
@@ -63,16 +58,9 @@ class Directory:
             email=email or mailbox,
             other_email=mailbox if email not in ("", mailbox) else "",
             title=found.get("job_title") or "",
-            department=await self._name_of(departments[0]) if departments else "",
+            department=department or "",
             city=found.get("city") or "",
         )
-
-    async def _name_of(self, department: str) -> str:
-        try:
-            return await asyncio.wait_for(self._department(department), OPTIONAL_SECONDS)
-        except (ChatError, TimeoutError) as error:
-            logger.warning("Leaving out a department's name. %s", error)
-            return ""
 
     @reads_replies
     async def _department_name(self, department: str) -> str:

@@ -5,8 +5,6 @@ import logging
 from collections.abc import Awaitable, Callable
 from weakref import WeakValueDictionary
 
-from async_lru import alru_cache
-
 from bot.chat.events import Click, Message, Place, Reaction, Revision
 from bot.chat.protocol import Desk
 from bot.chat.replies import without_nulls
@@ -36,8 +34,7 @@ class Receiver:
         self._calls = calls
         self._sender = sender
         self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._thread_of = alru_cache(maxsize=4096, ttl=3600)(_thread_of)
-        self._late: set[asyncio.Task[None]] = set()
+        self._thread_of = calls.background.cache(_thread_of, 3600)
 
     async def handle(self, desk: Desk, event: Json) -> Json | None:
         kind, body = event["header"]["event_type"], without_nulls(event["event"])
@@ -48,12 +45,6 @@ class Receiver:
         else:
             await self._message(desk, body, event["header"].get("tenant_key", ""))
         return None
-
-    async def close(self) -> None:
-        for task in self._late:
-            task.cancel()
-        await asyncio.gather(*self._late, return_exceptions=True)
-        await self._thread_of.cache_close()
 
     async def _message(self, desk: Desk, event: Json, tenant: str) -> None:
         raw, sender = event["message"], event["sender"]
@@ -111,9 +102,7 @@ class Receiver:
             await asyncio.wait([deciding], timeout=CLICK_SECONDS)
         finally:
             if not deciding.done():  # A decision is never cut off halfway.
-                late = asyncio.create_task(self._react_late(handle, deciding))
-                self._late.add(late)
-                late.add_done_callback(self._late.discard)
+                self._calls.background.start(self._react_late(handle, deciding))
         if not deciding.done():
             return _answer(Reaction(words.SLOW_CLICK[language]), handle)
         try:

@@ -2,14 +2,13 @@
 
 import asyncio
 import logging
-import random
-import time
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from aiohttp import web
 
-from bot.chat.protocol import ChatError, Refused
+from bot.chat.connection import Connection
+from bot.chat.protocol import Refused
 from bot.feishu.receiving import Handler
 from config.errors import SetupError
 from config.workspace import Workspace
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
 WEBHOOK_PATH = "/feishu/events"
 WEBHOOK_SECRETS = ("FEISHU_ENCRYPT_KEY", "FEISHU_VERIFICATION_TOKEN")
 FRESH_SECONDS = 300
-FIRST_WAIT, LONGEST_WAIT = 0.1, 30.0
 
 logger = logging.getLogger(__name__)
 
@@ -35,37 +33,27 @@ def transport_of(workspace: Workspace) -> "Socket | Webhook":
 class Socket:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self.connected = False
 
     def routes(self, handle: Handler) -> list[web.RouteDef]:
         return []
 
-    async def listen(self, handle: Handler) -> None:
+    async def listen(self, handle: Handler, connection: Connection) -> None:
         await asyncio.to_thread(import_module, "bot.feishu.connection")
-        from bot.feishu.connection import Connection
+        from bot.feishu.connection import LongConnection
 
         secrets, settings = self._workspace.secrets, self._workspace.settings.feishu
-        wait, opened_at = FIRST_WAIT, None
+        app = secrets["FEISHU_APP_ID"], secrets["FEISHU_APP_SECRET"]
 
-        def on_open() -> None:
-            nonlocal opened_at
-            self.connected, opened_at = True, time.monotonic()
-
-        while True:
-            app = secrets["FEISHU_APP_ID"], secrets["FEISHU_APP_SECRET"]
+        async def hold() -> None:
             try:
-                await Connection(*app, settings, handle).run(on_open)
-            except ChatError as error:
-                if isinstance(error, Refused) and opened_at is None:
-                    fix = "It needs a self-built app's FEISHU_APP_ID and FEISHU_APP_SECRET."
-                    raise SetupError(f"{error}. {fix}") from None
-                logger.warning("%s. Connecting again.", error)
-                if self.connected and opened_at and time.monotonic() - opened_at > wait:
-                    wait = FIRST_WAIT
-            finally:
-                self.connected = False
-            await asyncio.sleep(wait * random.uniform(0.5, 1))
-            wait = min(2 * wait, LONGEST_WAIT)
+                await LongConnection(*app, settings, handle).run(connection)
+            except Refused as error:
+                if connection.has_opened:
+                    raise
+                fix = "It needs a self-built app's FEISHU_APP_ID and FEISHU_APP_SECRET."
+                raise SetupError(f"{error}. {fix}") from None
+
+        await connection.reconnect_forever("Feishu", hold)
 
 
 class Webhook:
@@ -73,7 +61,6 @@ class Webhook:
         self._secrets = [workspace.secret(name, "Feishu's webhook") for name in WEBHOOK_SECRETS]
         self._dispatcher: Dispatcher | None = None
         self._loading = asyncio.Lock()
-        self.connected = False
 
     def routes(self, handle: Handler) -> list[web.RouteDef]:
         async def receive(request: web.Request) -> web.Response:
@@ -81,13 +68,10 @@ class Webhook:
 
         return [web.post(WEBHOOK_PATH, receive)]
 
-    async def listen(self, handle: Handler) -> None:
+    async def listen(self, handle: Handler, connection: Connection) -> None:
         await self._load()
-        self.connected = True
-        try:
-            await asyncio.Event().wait()
-        finally:
-            self.connected = False
+        with connection.opened():
+            await asyncio.Future()
 
     async def _load(self) -> "Dispatcher":
         async with self._loading:  # Or each early request would take a thread to wait in.

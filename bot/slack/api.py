@@ -1,6 +1,5 @@
 """Slack's Web API, within its rate limits and with the desk's errors."""
 
-import math
 import re
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
@@ -12,10 +11,10 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
+from bot.chat.background import Background
 from bot.chat.protocol import Refused, Unreachable
 from bot.chat.replies import without_nulls
 from bot.chat.vitals import Vitals
-from bot.slack.cache import Cache
 from bot.slack.rate_limits import SlackRateLimits
 from config.errors import SetupError
 from config.workspace import Workspace
@@ -81,7 +80,8 @@ class Api:
         self.settings = workspace.settings.slack
         self.rate_limits = SlackRateLimits(self.settings.rate_factor)
         self.vitals = Vitals()
-        self.identity = Cache(self._identify, math.inf)
+        self.background = Background()
+        self.identity = self.background.cache(self._identify, None)
 
     @cached_property
     def session(self) -> aiohttp.ClientSession:
@@ -99,6 +99,7 @@ class Api:
         return client
 
     async def close(self) -> None:
+        await self.background.close()
         await self.session.close()
 
     async def call(self, method: str, *, patience: float = _PATIENCE, **arguments: Any) -> Json:
@@ -115,7 +116,7 @@ class Api:
             if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
                 return
 
-    async def _identify(self, _: str) -> Identity:
+    async def _identify(self) -> Identity:
         response = await self._call("auth.test", _PATIENCE, {})
         scopes = response.headers.get("x-oauth-scopes", "")
         return Identity(

@@ -1,15 +1,16 @@
 """Slack, as the desk sees it."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
-from datetime import datetime
+from collections.abc import Sequence
+from functools import partial
 
 from aiohttp import web
 from slack_bolt.async_app import AsyncApp
 
 from bot.chat.cards import Card
-from bot.chat.events import Attachment, Message, Place, Posted, Profile, Revision, Room, Said
-from bot.chat.protocol import ChatError, Check, Desk, Stream
+from bot.chat.connection import Connection
+from bot.chat.events import Attachment, Message, Place, Revision, Room, Said
+from bot.chat.protocol import Check, Desk
 from bot.chat.replies import reads_replies
 from bot.slack import dialogs, reading, rendering
 from bot.slack.api import Api, Rejection, secret
@@ -25,6 +26,7 @@ from config.base import Platform
 from config.errors import SetupError
 from config.workspace import Workspace
 
+_WHAT_TO_CHECK = "Check the network, slack.api_url and slack.proxy."
 _WHERE_THE_TOKEN_IS = "Copy the Bot User OAuth Token (xoxb-…) from the app's OAuth & Permissions."
 
 
@@ -37,15 +39,24 @@ class SlackChat:
         self.vitals = self._api.vitals
         self._directory = Directory(self._api)
         self._outbox = Outbox(self._api, self._directory)
-        self._streams = Streams(self._api, self._directory, self._outbox)
+        streams = Streams(self._api, self._directory, self._outbox)
         self._clicks = Clicks(self._api, self._directory, self._outbox)
         socket_mode = "SLACK_APP_TOKEN" in workspace.secrets
         self._socket = Socket(self._api, workspace) if socket_mode else None
-        self._listening = False
+        self._connection = Connection()
+
+        self.close = self._api.close
+        self.pace = streams.pace
+        self.post = reads_replies(self._outbox.post)
+        self.update = self._outbox.update
+        self.stream = reads_replies(streams.open)
+        self.profile = reads_replies(self._directory.profile)
+        self.find = reads_replies(self._directory.find)
+        self.members = reads_replies(self._directory.members)
 
     @property
     def connected(self) -> bool:
-        return self._socket.connected if self._socket else self._listening
+        return self._connection.is_open
 
     def routes(self, desk: Desk) -> Sequence[web.RouteDef]:
         if self._socket:
@@ -58,54 +69,23 @@ class SlackChat:
         await self._verify_transport()
 
     async def listen(self, desk: Desk) -> None:
-        self._listening = True
-        try:
-            await (self._socket.run(self._app(desk, "")) if self._socket else asyncio.Future())
-        finally:
-            self._listening = False
+        if self._socket:
+            hold = partial(self._socket.hold, self._app(desk, ""), self._connection)
+            await self._connection.reconnect_forever("Slack", hold)
+        with self._connection.opened():
+            await asyncio.Future()
 
     async def diagnose(self) -> list[Check]:
-        token = await _check("Slack bot token", self._verify_bot_token)
+        check = partial(Check.of, if_unreachable=_WHAT_TO_CHECK)
+        token = await check("Slack bot token", self._verify_bot_token())
         if token.problem:
             return [token]
         subject = "Slack app token" if self._socket else "Slack signing secret"
-        transport = await _check(subject, self._verify_transport)
-        return [token, transport, await _check("Slack scopes", self._verify_scopes)]
-
-    async def close(self) -> None:
-        await self._clicks.close()
-        await self._api.close()
+        transport = await check(subject, self._verify_transport())
+        return [token, transport, await check("Slack scopes", self._verify_scopes())]
 
     def fits(self, card: Card) -> bool:
         return dialogs.fits(card.form, card.quotes) if card.form else rendering.fits(card)
-
-    def pace(self, streaming: bool) -> float | None:
-        return self._streams.pace(streaming)
-
-    @reads_replies
-    async def post(
-        self, place: Place, card: Card, key: str, since: datetime | None = None
-    ) -> Posted:
-        return await self._outbox.post(place, card, key, since)
-
-    async def update(self, posted: Posted, card: Card) -> None:
-        await self._outbox.update(posted, card)
-
-    @reads_replies
-    async def stream(self, place: Place, asker: str, working: Card, key: str) -> Stream:
-        return await self._streams.open(place, asker, working, key)
-
-    @reads_replies
-    async def profile(self, user: str) -> Profile:
-        return await self._directory.profile(user)
-
-    @reads_replies
-    async def find(self, email: str) -> str | None:
-        return await self._directory.find(email)
-
-    @reads_replies
-    async def members(self, name: str) -> frozenset[str]:
-        return await self._directory.members(name)
 
     @reads_replies
     async def room(self, place: Place) -> Room:
@@ -120,7 +100,7 @@ class SlackChat:
 
     @reads_replies
     async def read_quoted(self, message: Message) -> list[Said]:
-        return parse_quoted(message, await self._api.identity.get())
+        return parse_quoted(message, await self._api.identity())
 
     async def read_revisions(self, place: Place) -> list[Revision]:
         """Slack sends an event for each."""
@@ -139,7 +119,7 @@ class SlackChat:
 
     async def _verify_bot_token(self) -> None:
         try:
-            us = await self._api.identity.get()
+            us = await self._api.identity()
         except Rejection as rejection:
             raise SetupError(
                 f"Slack does not accept SLACK_BOT_TOKEN ({rejection.code}). {_WHERE_THE_TOKEN_IS}"
@@ -154,7 +134,7 @@ class SlackChat:
             self._signing_secret()
 
     async def _verify_scopes(self) -> None:
-        granted = (await self._api.identity.get()).scopes
+        granted = (await self._api.identity()).scopes
         if missing := [
             f"{scope} (to {use})" for scope, use in SCOPES.items() if scope not in granted
         ]:
@@ -162,13 +142,3 @@ class SlackChat:
                 f"The app lacks {', '.join(missing)}. Paste the output of `askdesk manifest slack` "
                 "into its App Manifest page, then reinstall it."
             )
-
-
-async def _check(subject: str, verify: Callable[[], Awaitable[None]]) -> Check:
-    try:
-        await verify()
-    except SetupError as error:
-        return Check(subject, str(error))
-    except ChatError as error:
-        return Check(subject, f"{error}. Check the network, slack.api_url and slack.proxy.")
-    return Check(subject)

@@ -25,7 +25,6 @@ class Clicks:
         self._api = api
         self._directory = directory
         self._outbox = outbox
-        self._running: set[asyncio.Task[Any]] = set()
 
     async def pressed(self, desk: Desk, payload: Json) -> None:
         action, user = payload["actions"][0], payload["user"]["id"]
@@ -54,16 +53,9 @@ class Clicks:
 
     async def in_time(self, work: Coroutine[Any, Any, Any]) -> Any:
         """The result, or None if the work fails or must go on after the acknowledgement."""
-        task = asyncio.create_task(_logged(work))
-        self._running.add(task)
-        task.add_done_callback(self._running.discard)
+        task = self._api.background.start(_logged(work))
         done, _ = await asyncio.wait([task], timeout=_ACK_WITHIN)
         return task.result() if done else None
-
-    async def close(self) -> None:
-        for task in self._running:
-            task.cancel()
-        await asyncio.gather(*self._running, return_exceptions=True)
 
     async def _press(self, desk: Desk, click: Click, thread: str | None, trigger: str) -> None:
         reaction = await desk.click(click)

@@ -2,11 +2,10 @@
 
 import asyncio
 
+from bot.chat.background import optional
 from bot.chat.events import Place, Profile, Room
-from bot.chat.protocol import ChatError
-from bot.chat.replies import OPTIONAL_SECONDS, reads_replies
+from bot.chat.replies import reads_replies
 from bot.slack.api import Api, Identity, Json, Rejection
-from bot.slack.cache import Cache
 from config.language import Language
 
 _FEW_MEMBERS = 20  # above this, listing the workspace takes fewer calls than asking about each
@@ -17,24 +16,25 @@ _CUSTOM_FIELDS = {"department": "department", "部门": "department", "city": "c
 class Directory:
     def __init__(self, api: Api) -> None:
         self._api = api
-        seconds = api.settings.cache_seconds
-        self._users = Cache(self._read_user, seconds)
-        self._emails = Cache(self._read_email, seconds)
-        self._groups = Cache(self._read_group, seconds)
-        self._channels = Cache(self._read_channel, seconds)
-        self._details = Cache(self._read_details, seconds * 10)
-        self._field_names = Cache(self._read_field_names, seconds * 10)
-        self._insiders = Cache(self._read_insiders, seconds * 10)
+        cache, seconds = api.background.cache, api.settings.cache_seconds
+        self._users = cache(self._read_user, seconds)
+        self._emails = cache(self._read_email, seconds)
+        self._groups = cache(self._read_group, seconds)
+        self._channels = cache(self._read_channel, seconds)
+        self._details = cache(self._read_details, seconds * 10)
+        self._field_names = cache(self._read_field_names, seconds * 10)
+        self._insiders = cache(self._read_insiders, seconds * 10)
         self._changed_since_listed: set[str] = set()
         self._dms: dict[str, str] = {}
 
     async def profile(self, user: str) -> Profile:
-        record, details = await asyncio.gather(self._users.get(user), self._details_of(user))
-        card = record.get("profile", {})
+        describing = optional("a department and city", self._details(user))
+        record, found = await asyncio.gather(self._users(user), describing)
+        card, details = record.get("profile", {}), found or {}
         return Profile(
             id=user,
             name=card.get("real_name") or card.get("display_name") or record.get("name", user),
-            outsider=record.get("deleted", False) or _outside(record, await self._us()),
+            outsider=record.get("deleted", False) or _outside(record, await self._api.identity()),
             email=(card.get("email") or "").lower(),
             title=card.get("title") or "",
             department=details.get("department", ""),
@@ -44,19 +44,19 @@ class Directory:
         )
 
     async def team_of(self, user: str) -> str:
-        return str((await self._users.get(user))["team_id"])
+        return str((await self._users(user))["team_id"])
 
     async def find(self, email: str) -> str | None:
-        return await self._emails.get(email.lower())
+        return await self._emails(email.lower())
 
     async def members(self, name: str) -> frozenset[str]:
-        return await self._groups.get(name) if name.startswith("S") else frozenset({name})
+        return await self._groups(name) if name.startswith("S") else frozenset({name})
 
     async def room(self, place: Place) -> Room:
         if place.direct:
             person = await self.profile(place.chat)
             return Room(person.name, person.outsider)
-        channel, members = await self._channels.get(place.chat)
+        channel, members = await self._channels(place.chat)
         shared = channel.get("is_ext_shared") or channel.get("is_pending_ext_shared")
         public = channel.get("is_private") is False and not channel.get("is_mpim")
         outsiders = bool(shared) or await self._any_outside(members)
@@ -77,31 +77,22 @@ class Directory:
         """Forget what an event has made untrue, so that a guest is noticed on joining."""
         match event["type"]:
             case "user_change":
-                self._users.forget(event["user"]["id"])
+                self._users.cache_invalidate(event["user"]["id"])
                 self._changed_since_listed.add(event["user"]["id"])
             case "subteam_members_changed":
-                self._groups.forget(event["subteam_id"])
+                self._groups.cache_invalidate(event["subteam_id"])
             case _:
-                self._channels.forget(event["channel"])
-
-    async def _us(self) -> Identity:
-        return await self._api.identity.get()
-
-    async def _details_of(self, user: str) -> dict[str, str]:
-        try:
-            return await asyncio.wait_for(self._details.get(user), OPTIONAL_SECONDS)
-        except (ChatError, TimeoutError):
-            return {}  # they only describe a person; no access depends on them
+                self._channels.cache_invalidate(event["channel"])
 
     async def _any_outside(self, members: frozenset[str]) -> bool:
-        us = await self._us()
+        us = await self._api.identity()
         members -= {us.user}
         if len(members) > _FEW_MEMBERS:
-            members -= await self._insiders.get() - self._changed_since_listed
+            members -= await self._insiders() - self._changed_since_listed
         unknown = sorted(members)
         for start in range(0, len(unknown), _FEW_MEMBERS):
             batch = unknown[start : start + _FEW_MEMBERS]
-            for record in await asyncio.gather(*map(self._users.get, batch)):
+            for record in await asyncio.gather(*map(self._users, batch)):
                 if _outside(record, us) and not record.get("deleted"):
                     return True
         return False
@@ -110,15 +101,15 @@ class Directory:
         answer = await self._api.call("users.info", user=user, include_locale=True)
         return dict(answer["user"])
 
-    async def _read_insiders(self, _: str) -> frozenset[str]:
-        us = await self._us()
+    async def _read_insiders(self) -> frozenset[str]:
+        us = await self._api.identity()
         listed_anew = set(self._changed_since_listed)
         everyone = self._api.pages("users.list", "members")
         insiders = frozenset([user["id"] async for user in everyone if not _outside(user, us)])
         self._changed_since_listed -= listed_anew
         return insiders
 
-    async def _read_field_names(self, _: str) -> dict[str, str]:
+    async def _read_field_names(self) -> dict[str, str]:
         """Department and city are custom profile fields, with ids of each workspace's own."""
         answer = await self._api.call("team.profile.get", patience=0)
         fields = answer.get("profile", {}).get("fields", ())
@@ -130,7 +121,7 @@ class Directory:
     @reads_replies
     async def _read_details(self, user: str) -> dict[str, str]:
         try:
-            if not (names := await self._field_names.get()):
+            if not (names := await self._field_names()):
                 return {}
             answer = await self._api.call("users.profile.get", user=user, patience=0)
         except Rejection:

@@ -29,7 +29,7 @@ def build_app(
 ) -> AsyncApp:
     # Our own, or Bolt would switch to OAuth whenever SLACK_CLIENT_ID is in the environment.
     async def authorize() -> AuthorizeResult:
-        us = await api.identity.get()
+        us = await api.identity()
         return AuthorizeResult(
             enterprise_id=us.enterprise, team_id=us.team, bot_user_id=us.user, bot_id=us.bot
         )
@@ -48,7 +48,7 @@ def build_app(
     @app.event("app_mention")
     @app.event("message")
     async def on_message(event: Json) -> None:
-        us, event = await api.identity.get(), without_nulls(event)
+        us, event = await api.identity(), without_nulls(event)
         if message := parse_message(event, us):
             if message.place.direct:
                 directory.note_dm(message.sender, event["channel"])
@@ -75,7 +75,7 @@ def build_app(
 
     @app.command(_ANY)
     async def on_command(command: Json, ack: AsyncAck) -> None:
-        message = parse_command(command, await api.identity.get(), api.settings.reindex_command)
+        message = parse_command(command, await api.identity(), api.settings.reindex_command)
         reply = await desk.command(message)
         await ack(**(rendering.notice(reply) if reply else {}))
 

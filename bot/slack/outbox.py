@@ -55,7 +55,9 @@ class Outbox:
     def note_deleted(self, message: str) -> None:
         _remember(self._deleted, message, None)
 
-    async def post(self, place: Place, card: Card, key: str, since: datetime | None) -> Posted:
+    async def post(
+        self, place: Place, card: Card, key: str, since: datetime | None = None
+    ) -> Posted:
         if key in self._sent and not since:
             return self._sent[key]
         channel = await self._directory.channel_of(place)

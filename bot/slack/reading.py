@@ -14,7 +14,7 @@ _DOWNLOAD_TIMEOUT = aiohttp.ClientTimeout(total=120, sock_connect=10)
 
 
 async def read_thread(api: Api, channel: str, message: Message, limit: int) -> list[Said]:
-    us, place = await api.identity.get(), message.place
+    us, place = await api.identity(), message.place
     last: deque[Said] = deque(maxlen=limit)
     replies = api.pages(
         "conversations.replies", "messages", channel=channel, ts=place.thread, latest=place.reply_to

@@ -9,7 +9,7 @@ from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.signature import Clock, SignatureVerifier
 
-from bot.chat.protocol import Unreachable
+from bot.chat.connection import Connection
 from bot.slack.api import Api, Rejection, secret
 from bot.slack.manifest import EVENTS_PATH
 from config.errors import SetupError
@@ -18,10 +18,8 @@ from knowledge.clients import platform_time
 
 log = logging.getLogger(__name__)
 
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 30.0
 _CONNECT_TIMEOUT = 15
 _WATCH_EVERY = 0.2
-_STEADY_AFTER = 10
 
 
 class _SlacksClock(Clock):
@@ -46,10 +44,9 @@ def webhook(app: AsyncApp, signing_secret: str) -> web.RouteDef:
 
 
 class Socket:
-    """Reconnects by itself: the SDK redials a spent URL for ever, and hides a revoked token."""
+    """Socket Mode. The SDK's reconnecting is off: it redials spent URLs and hides bad tokens."""
 
     def __init__(self, api: Api, workspace: Workspace) -> None:
-        self.connected = False
         self._api = api
         self._workspace = workspace
 
@@ -67,22 +64,9 @@ class Socket:
             ) from None
         return str(opened["url"])
 
-    async def run(self, app: AsyncApp) -> None:
-        clock, pause = asyncio.get_running_loop().time, _FIRST_PAUSE
-        while True:
-            try:
-                url = await self.new_url()
-                began = clock()
-                await self._hold(app, url)
-                if clock() - began > _STEADY_AFTER:
-                    pause = _FIRST_PAUSE
-            except (Unreachable, TimeoutError) as error:
-                log.warning("Not connected to Slack; trying again. %s", error)
-            await asyncio.sleep(pause)
-            pause = min(pause * 2, _LONGEST_PAUSE)
-
-    async def _hold(self, app: AsyncApp, url: str) -> None:
-        """Returns when the connection is lost."""
+    async def hold(self, app: AsyncApp, connection: Connection) -> None:
+        """Connects once, and returns when the connection is lost."""
+        url = await self.new_url()
         client = AsyncSocketModeHandler(app, self._app_token).client
         client.wss_uri = url
         client.proxy = self._api.settings.proxy
@@ -90,9 +74,8 @@ class Socket:
         try:
             async with asyncio.timeout(_CONNECT_TIMEOUT):
                 await client.connect()  # type: ignore[no-untyped-call]
-            while await client.is_connected():
-                self.connected = True
-                await asyncio.sleep(_WATCH_EVERY)
+            with connection.opened():
+                while await client.is_connected():  # noqa: ASYNC110 (it has no event)
+                    await asyncio.sleep(_WATCH_EVERY)
         finally:
-            self.connected = False
             await client.close()  # type: ignore[no-untyped-call]
