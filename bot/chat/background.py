@@ -20,6 +20,8 @@ OPTIONAL_SECONDS = 2.0
 
 
 class Background:
+    """The tasks and caches of one adapter, which end when it closes."""
+
     def __init__(self) -> None:
         self._tasks: set[asyncio.Task[Any]] = set()
         self._caches = AsyncExitStack()

@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from urllib.parse import quote
 
+from bot.chat.api_replies import without_nulls
 from bot.chat.background import Background
 from bot.chat.protocol import ChatError, Refused, Unreachable
-from bot.chat.replies import without_nulls
 from bot.chat.vitals import Quota, Vitals
 from bot.feishu.rate_limits import FeishuRateLimits
 from config.workspace import Workspace
@@ -29,7 +29,7 @@ CAUSES = {
 }
 
 
-class Declined(Refused):
+class FeishuRefusal(Refused):
     """A refusal with Feishu's code for it."""
 
     def __init__(self, message: str, code: int | None) -> None:
@@ -37,8 +37,8 @@ class Declined(Refused):
         self.code = code
 
 
-class Calls:
-    """An endpoint is a method and a path below `/open-apis`, with `{}` for each id."""
+class FeishuCalls:
+    """Calls an endpoint: a method and a path below `/open-apis`, with `{}` for each id."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._api = FeishuApi(workspace)
@@ -107,7 +107,7 @@ class Calls:
         with self._translated("GET bot/v3/info"):
             body = await self._api.call("GET", "/open-apis/bot/v3/info")
         if not (open_id := (body.get("bot") or {}).get("open_id")):
-            raise Declined("Feishu knows no bot of this app", None)
+            raise FeishuRefusal("Feishu knows no bot of this app", None)
         return str(open_id)
 
 
@@ -126,4 +126,4 @@ def _chat_error(call: str, error: FeishuError) -> ChatError:
     message = f"Feishu, {call}: {cause}"
     if error.transient or error.code in PASSING:
         return Unreachable(message)
-    return Declined(message, error.code)
+    return FeishuRefusal(message, error.code)

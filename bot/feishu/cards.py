@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from bot.chat.cards import Button, Card, Chart, Checkbox, Form, Source, TextInput
-from bot.chat.plain import as_text
-from bot.feishu import inputs, words
+from bot.chat.plain_text import as_text
+from bot.feishu import form_inputs, texts
 from bot.feishu.markdown import link, one_line, plain, render
 from config.language import Language
 from knowledge.clients.feishu_api import Json, encoded
@@ -78,7 +78,7 @@ def _frame(card: Card, elements: list[Json]) -> Json:
 def _summary(card: Card) -> str:
     """What notifications and the chat list show."""
     if card.private:
-        return words.PRIVATE[card.language]
+        return texts.PRIVATE[card.language]
     return one_line(re.sub(r"[*`#<>]", "", (card.title or card.text or card.note)[:80]))
 
 
@@ -134,7 +134,7 @@ def _controls(card: Card, entity: str) -> Iterator[Json]:
 
 
 def _form(form: Form, context: Json) -> Json:
-    submit = _button(form.submit, context | inputs.remembered(form))
+    submit = _button(form.submit, context | form_inputs.remembered(form))
     elements = [
         _markdown(_bold(form.title)),
         *(element for control in form.inputs for element in _input(control, context["language"])),
@@ -148,16 +148,16 @@ def _input(control: TextInput | Checkbox, language: Language) -> Iterator[Json]:
         text = _text("\n".join(filter(None, [one_line(control.label), control.text])))
         yield {"tag": "checker", "name": control.name, "text": text, "checked": control.checked}
         return
-    for number, (name, value) in enumerate(inputs.boxes(control).items(), 1):
+    for number, (name, value) in enumerate(form_inputs.boxes(control).items(), 1):
         yield {
             "tag": "input",
             "name": name,
             "label": _text(control.label if number == 1 else f"{control.label} ({number})"),
-            "placeholder": _text(words.BOX_SIZE[language]),
+            "placeholder": _text(texts.BOX_SIZE[language]),
             "default_value": value,
             "required": control.required and number == 1,
             "input_type": "multiline_text",
-            "max_length": inputs.BOX,
+            "max_length": form_inputs.BOX,
             "width": "fill",
         }
 

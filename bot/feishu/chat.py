@@ -7,17 +7,17 @@ from functools import partial
 
 from aiohttp import web
 
+from bot.chat.api_replies import reads_replies
 from bot.chat.cards import Card
 from bot.chat.connection import Connection
 from bot.chat.events import Place, Posted, Room
 from bot.chat.protocol import Desk, Refused, Stream
-from bot.chat.replies import reads_replies
-from bot.feishu import cardkit, cards, diagnosis, sending
-from bot.feishu.calls import Calls
-from bot.feishu.directory import Directory
-from bot.feishu.history import History
-from bot.feishu.receiving import Handler, Receiver
-from bot.feishu.streaming import CardStream
+from bot.feishu import cardkit, cards, diagnosis, outbox
+from bot.feishu.calls import FeishuCalls
+from bot.feishu.directory import FeishuDirectory
+from bot.feishu.history import FeishuHistory
+from bot.feishu.receiving import EventHandler, EventReceiver
+from bot.feishu.streaming import FeishuStream
 from bot.feishu.transports import transport_of
 from config.base import Platform
 from config.workspace import Workspace
@@ -34,22 +34,22 @@ class FeishuChat:
     def __init__(self, workspace: Workspace) -> None:
         self._settings = workspace.settings.feishu
         self._desk: Desk | None = None
-        self._calls = Calls(workspace)
+        self._calls = FeishuCalls(workspace)
         self.vitals = self._calls.vitals
         self._transport = transport_of(workspace)
         self._cardkit = cardkit.CardKit(self._calls)
-        self._sender = sending.Sender(self._calls, self._cardkit, self._name_topic)
-        self._directory = Directory(self._calls, self._settings.lookup_seconds)
+        self._outbox = outbox.FeishuOutbox(self._calls, self._cardkit, self._name_topic)
+        self._directory = FeishuDirectory(self._calls, self._settings.lookup_seconds)
         app_id = workspace.secret("FEISHU_APP_ID", "Feishu")
-        history = History(self._calls, app_id)
-        self._receiver = Receiver(self._calls, self._sender)
+        history = FeishuHistory(self._calls, app_id)
+        self._receiver = EventReceiver(self._calls, self._outbox)
         self._connection = Connection()
 
         self.verify = partial(diagnosis.verify, self._calls, workspace)
         self.diagnose = partial(diagnosis.diagnose, self._calls, workspace)
         self.close = self._calls.close
         self.fits = cards.fits
-        self.update = self._sender.update
+        self.update = self._outbox.update
         self.profile = reads_replies(self._directory.profile)
         self.find = reads_replies(self._directory.find)
         self.members = reads_replies(self._directory.members)
@@ -69,8 +69,8 @@ class FeishuChat:
         await self._transport.listen(self._handler(desk), self._connection)
 
     def pace(self, streaming: bool) -> float | None:
-        updates = (cardkit.CREATE, cardkit.WRITE) if streaming else (sending.PATCH,)
-        load = self._calls.rate_limits.load(sending.SEND, sending.REPLY, *updates)
+        updates = (cardkit.CREATE, cardkit.WRITE) if streaming else (outbox.PATCH,)
+        load = self._calls.rate_limits.load(outbox.SEND, outbox.REPLY, *updates)
         quota_short = self.vitals.quota and self.vitals.quota.short
         if load >= CROWDED or quota_short or not self._settings.streaming:
             return None
@@ -80,13 +80,13 @@ class FeishuChat:
     async def post(
         self, place: Place, card: Card, key: str, since: datetime | None = None
     ) -> Posted:
-        return await (self._sender.post_again if since else self._sender.post)(place, card, key)
+        return await (self._outbox.post_again if since else self._outbox.post)(place, card, key)
 
     @reads_replies
     async def stream(self, place: Place, asker: str, working: Card, key: str) -> Stream:
         if self.pace(streaming=True) is None:
             raise Refused("Feishu: streaming is off, or the rate budget is too short for it")
-        return await CardStream.open(self._sender, self._cardkit, place, working, key)
+        return await FeishuStream.open(self._outbox, self._cardkit, place, working, key)
 
     @reads_replies
     async def room(self, place: Place) -> Room:
@@ -95,7 +95,7 @@ class FeishuChat:
         person = await self.profile(place.chat)
         return Room(person.name, has_outsiders=person.outsider)
 
-    def _handler(self, desk: Desk) -> Handler:
+    def _handler(self, desk: Desk) -> EventHandler:
         self._desk = desk
         return partial(self._receiver.handle, desk)
 

@@ -1,7 +1,7 @@
 """Finding out what is wrong with the app's set-up."""
 
 from bot.chat.protocol import ChatError, Check, Refused
-from bot.feishu.calls import Calls
+from bot.feishu.calls import FeishuCalls
 from bot.feishu.manifest import scopes
 from config.errors import SetupError
 from config.workspace import Workspace
@@ -10,7 +10,7 @@ GRANTED = 1
 PUBLISH = "then publish a new version of the app"
 
 
-async def verify(calls: Calls, workspace: Workspace) -> None:
+async def verify(calls: FeishuCalls, workspace: Workspace) -> None:
     try:
         await calls.sign_in()
     except Refused as refusal:
@@ -28,7 +28,7 @@ async def verify(calls: Calls, workspace: Workspace) -> None:
         ) from None
 
 
-async def diagnose(calls: Calls, workspace: Workspace) -> list[Check]:
+async def diagnose(calls: FeishuCalls, workspace: Workspace) -> list[Check]:
     hint = "Check feishu.domain and feishu.proxy."
     credentials = await Check.of("Feishu credentials and bot", verify(calls, workspace), hint)
     if credentials.problem:
@@ -40,7 +40,7 @@ async def diagnose(calls: Calls, workspace: Workspace) -> list[Check]:
     ]
 
 
-async def _missing_scopes(calls: Calls, workspace: Workspace) -> str:
+async def _missing_scopes(calls: FeishuCalls, workspace: Workspace) -> str:
     try:
         listed = (await calls("GET application/v6/scopes")).get("scopes") or ()
     except ChatError as error:
@@ -57,7 +57,7 @@ async def _missing_scopes(calls: Calls, workspace: Workspace) -> str:
     )
 
 
-async def _empty_range(calls: Calls) -> str:
+async def _empty_range(calls: FeishuCalls) -> str:
     try:
         reach = await calls("GET contact/v3/scopes")
     except ChatError as error:

@@ -2,11 +2,11 @@
 
 import logging
 
+from bot.chat.api_replies import reads_replies
 from bot.chat.background import optional
 from bot.chat.events import Profile, Room
 from bot.chat.protocol import Refused
-from bot.chat.replies import reads_replies
-from bot.feishu.calls import Calls, Declined
+from bot.feishu.calls import FeishuCalls, FeishuRefusal
 from bot.feishu.mailboxes import list_mailboxes
 
 OUT_OF_RANGE = 41050
@@ -18,8 +18,8 @@ LISTING_KEPT = 24 * 60
 logger = logging.getLogger(__name__)
 
 
-class Directory:
-    def __init__(self, calls: Calls, seconds: float) -> None:
+class FeishuDirectory:
+    def __init__(self, calls: FeishuCalls, seconds: float) -> None:
         self._calls = calls
         cache = calls.background.cache
         self.profile = cache(self._profile, seconds)
@@ -34,7 +34,7 @@ class Directory:
     async def _profile(self, user: str) -> Profile:
         try:
             found = (await self._calls("GET contact/v3/users/{}", user))["user"]
-        except Declined as refusal:
+        except FeishuRefusal as refusal:
             if refusal.code != OUT_OF_RANGE:
                 raise
             logger.info("%s is outside the app's contact range, and so an outsider", user)
@@ -66,7 +66,7 @@ class Directory:
     async def _department_name(self, department: str) -> str:
         try:
             found = await self._calls("GET contact/v3/departments/{}", department)
-        except Declined as refusal:  # Remembered, since it would be refused again.
+        except FeishuRefusal as refusal:  # Remembered, since it would be refused again.
             logger.warning("Leaving out a department's name. %s", refusal)
             return ""
         return str(found["department"].get("name", ""))

@@ -2,7 +2,7 @@
 
 from bot.chat.events import Attachment, Message, Place, Revision, Said
 from bot.feishu import parsing
-from bot.feishu.calls import Calls
+from bot.feishu.calls import FeishuCalls
 from knowledge.clients.feishu_api import Json
 
 AS_SENT = {"card_msg_content_type": "user_card_content"}
@@ -10,8 +10,8 @@ AS_SENT = {"card_msg_content_type": "user_card_content"}
 PAGE = 50
 
 
-class History:
-    def __init__(self, calls: Calls, app_id: str) -> None:
+class FeishuHistory:
+    def __init__(self, calls: FeishuCalls, app_id: str) -> None:
         self._calls = calls
         self._app_id = app_id
 
@@ -95,7 +95,7 @@ class History:
     def _is_ours(self, item: Json) -> bool:
         return (item.get("sender") or {}).get("id") == self._app_id
 
-    async def _read(self, item: Json) -> parsing.Content:
+    async def _read(self, item: Json) -> parsing.MessageContent:
         return parsing.read(
             item["message_id"],
             item["msg_type"],

@@ -2,13 +2,13 @@
 
 from collections.abc import AsyncIterator
 
-from bot.feishu.calls import Calls
+from bot.feishu.calls import FeishuCalls
 from knowledge.clients.feishu_api import Json
 
 PAGE = {"page_size": "50"}
 
 
-async def list_mailboxes(calls: Calls) -> dict[str, str]:
+async def list_mailboxes(calls: FeishuCalls) -> dict[str, str]:
     """The owner of each, among everyone in the app's contact range."""
     return {
         user["enterprise_email"].lower(): user["open_id"]
@@ -17,7 +17,7 @@ async def list_mailboxes(calls: Calls) -> dict[str, str]:
     }
 
 
-async def _everyone(calls: Calls) -> AsyncIterator[Json]:
+async def _everyone(calls: FeishuCalls) -> AsyncIterator[Json]:
     """The range names its topmost departments, and the people who are in none of them."""
     departments = []
     async for reach in calls.whole_pages("GET contact/v3/scopes", params=PAGE):

@@ -19,14 +19,16 @@ _PLACEHOLDER = re.compile(r"(@_user_\d+|@_all)( ?)")
 
 
 @dataclass(frozen=True)
-class Content:
+class MessageContent:
     text: str
     attachments: tuple[Attachment, ...]
     mentions_bot: bool
     mentions_others: bool
 
 
-def read(message_id: str, kind: str, content: str, mentions: list[Json], bot_id: str) -> Content:
+def read(
+    message_id: str, kind: str, content: str, mentions: list[Json], bot_id: str
+) -> MessageContent:
     body = _object(content)
     ours = {mention["key"] for mention in mentions if _open_id(mention) == bot_id}
     names = {"@_all": "all"} | {mention["key"]: mention.get("name", "") for mention in mentions}
@@ -38,7 +40,7 @@ def read(message_id: str, kind: str, content: str, mentions: list[Json], bot_id:
             return ""
         return f"@{names[key]}{space}" if key in names else match[0]
 
-    return Content(
+    return MessageContent(
         text=_PLACEHOLDER.sub(named, written).strip(),
         attachments=tuple(_attachments(message_id, kind, body)),
         mentions_bot=bool(ours),

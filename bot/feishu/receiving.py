@@ -5,14 +5,14 @@ import logging
 from collections.abc import Awaitable, Callable
 from weakref import WeakValueDictionary
 
+from bot.chat.api_replies import without_nulls
 from bot.chat.events import Click, Message, Place, Reaction, Revision
 from bot.chat.protocol import Desk
-from bot.chat.replies import without_nulls
-from bot.feishu import inputs, parsing, words
-from bot.feishu.calls import Calls
+from bot.feishu import form_inputs, parsing, texts
+from bot.feishu.calls import FeishuCalls
 from bot.feishu.cards import draw
-from bot.feishu.handle import Handle
-from bot.feishu.sending import Sender
+from bot.feishu.message_address import MessageAddress
+from bot.feishu.outbox import FeishuOutbox
 from config.language import Language
 from knowledge.clients.feishu_api import Json
 
@@ -23,16 +23,16 @@ CLICK = "card.action.trigger"
 # Feishu waits three seconds for an acknowledgement.
 CLICK_SECONDS = 2.3
 
-Handler = Callable[[Json], Awaitable[Json | None]]
+EventHandler = Callable[[Json], Awaitable[Json | None]]
 """Takes an event. Returns what to acknowledge it with, or raises to have it sent again."""
 
 logger = logging.getLogger(__name__)
 
 
-class Receiver:
-    def __init__(self, calls: Calls, sender: Sender) -> None:
+class EventReceiver:
+    def __init__(self, calls: FeishuCalls, outbox: FeishuOutbox) -> None:
         self._calls = calls
-        self._sender = sender
+        self._outbox = outbox
         self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._thread_of = calls.background.cache(_thread_of, 3600)
 
@@ -84,15 +84,15 @@ class Receiver:
 
     async def _click(self, desk: Desk, event: Json) -> Json:
         value, filled = event["action"].get("value") or {}, event["action"].get("form_value") or {}
-        handle = Handle(event["context"]["open_message_id"], value.get("entity", ""))
+        address = MessageAddress(event["context"]["open_message_id"], value.get("entity", ""))
         language: Language = "zh" if value.get("language") == "zh" else "en"
         try:
-            entered = inputs.entered(value, filled)
-        except inputs.MayBeCut:
-            return _answer(Reaction(words.BOX_FULL[language]), handle)
+            entered = form_inputs.entered(value, filled)
+        except form_inputs.InputOverflow:
+            return _answer(Reaction(texts.BOX_FULL[language]), address)
         click = Click(
             user=event["operator"]["open_id"],
-            on=handle.posted,
+            on=address.posted,
             action=value.get("action", ""),
             value=value.get("value", ""),
             inputs=entered,
@@ -102,19 +102,19 @@ class Receiver:
             await asyncio.wait([deciding], timeout=CLICK_SECONDS)
         finally:
             if not deciding.done():  # A decision is never cut off halfway.
-                self._calls.background.start(self._react_late(handle, deciding))
+                self._calls.background.start(self._react_late(address, deciding))
         if not deciding.done():
-            return _answer(Reaction(words.SLOW_CLICK[language]), handle)
+            return _answer(Reaction(texts.SLOW_CLICK[language]), address)
         try:
-            return _answer(deciding.result(), handle)
+            return _answer(deciding.result(), address)
         except Exception:
             logger.exception("A click on Feishu failed")
-            return {"toast": {"type": "error", "content": words.FAILED_CLICK[language]}}
+            return {"toast": {"type": "error", "content": texts.FAILED_CLICK[language]}}
 
-    async def _react_late(self, handle: Handle, deciding: Awaitable[Reaction]) -> None:
+    async def _react_late(self, address: MessageAddress, deciding: Awaitable[Reaction]) -> None:
         try:
             if card := (await deciding).card:
-                await self._sender.update(handle.posted, card)
+                await self._outbox.update(address.posted, card)
         except Exception:
             logger.exception("A slow click on Feishu failed")
 
@@ -123,10 +123,10 @@ async def _thread_of(desk: Desk, root: str, topic: str) -> str:
     return await desk.same_thread("feishu", root, topic)
 
 
-def _answer(reaction: Reaction, handle: Handle) -> Json:
+def _answer(reaction: Reaction, address: MessageAddress) -> Json:
     answer: Json = {}
     if reaction.toast:
         answer["toast"] = {"type": "info", "content": reaction.toast}
     if reaction.card:
-        answer["card"] = {"type": "raw", "data": draw(reaction.card, handle.entity)}
+        answer["card"] = {"type": "raw", "data": draw(reaction.card, address.entity)}
     return answer

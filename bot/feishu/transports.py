@@ -9,13 +9,13 @@ from aiohttp import web
 
 from bot.chat.connection import Connection
 from bot.chat.protocol import Refused
-from bot.feishu.receiving import Handler
+from bot.feishu.receiving import EventHandler
 from config.errors import SetupError
 from config.workspace import Workspace
 from knowledge.clients import platform_time
 
 if TYPE_CHECKING:
-    from bot.feishu.dispatch import Dispatcher
+    from bot.feishu.event_decoder import EventDecoder
 
 WEBHOOK_PATH = "/feishu/events"
 WEBHOOK_SECRETS = ("FEISHU_ENCRYPT_KEY", "FEISHU_VERIFICATION_TOKEN")
@@ -24,22 +24,22 @@ FRESH_SECONDS = 300
 logger = logging.getLogger(__name__)
 
 
-def transport_of(workspace: Workspace) -> "Socket | Webhook":
+def transport_of(workspace: Workspace) -> "FeishuSocket | FeishuWebhook":
     mode = workspace.settings.feishu.mode
     implied = mode == "auto" and any(name in workspace.secrets for name in WEBHOOK_SECRETS)
-    return Webhook(workspace) if mode == "webhook" or implied else Socket(workspace)
+    return FeishuWebhook(workspace) if mode == "webhook" or implied else FeishuSocket(workspace)
 
 
-class Socket:
+class FeishuSocket:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
-    def routes(self, handle: Handler) -> list[web.RouteDef]:
+    def routes(self, handle: EventHandler) -> list[web.RouteDef]:
         return []
 
-    async def listen(self, handle: Handler, connection: Connection) -> None:
-        await asyncio.to_thread(import_module, "bot.feishu.connection")
-        from bot.feishu.connection import LongConnection
+    async def listen(self, handle: EventHandler, connection: Connection) -> None:
+        await asyncio.to_thread(import_module, "bot.feishu.long_connection")
+        from bot.feishu.long_connection import LongConnection
 
         secrets, settings = self._workspace.secrets, self._workspace.settings.feishu
         app = secrets["FEISHU_APP_ID"], secrets["FEISHU_APP_SECRET"]
@@ -56,31 +56,31 @@ class Socket:
         await connection.reconnect_forever("Feishu", hold)
 
 
-class Webhook:
+class FeishuWebhook:
     def __init__(self, workspace: Workspace) -> None:
         self._secrets = [workspace.secret(name, "Feishu's webhook") for name in WEBHOOK_SECRETS]
-        self._dispatcher: Dispatcher | None = None
+        self._decoder: EventDecoder | None = None
         self._loading = asyncio.Lock()
 
-    def routes(self, handle: Handler) -> list[web.RouteDef]:
+    def routes(self, handle: EventHandler) -> list[web.RouteDef]:
         async def receive(request: web.Request) -> web.Response:
             return web.json_response(await self._answer(request, handle))
 
         return [web.post(WEBHOOK_PATH, receive)]
 
-    async def listen(self, handle: Handler, connection: Connection) -> None:
+    async def listen(self, handle: EventHandler, connection: Connection) -> None:
         await self._load()
         with connection.opened():
             await asyncio.Future()
 
-    async def _load(self) -> "Dispatcher":
+    async def _load(self) -> "EventDecoder":
         async with self._loading:  # Or each early request would take a thread to wait in.
-            if not self._dispatcher:
-                module = await asyncio.to_thread(import_module, "bot.feishu.dispatch")
-                self._dispatcher = module.Dispatcher(*self._secrets)
-        return self._dispatcher
+            if not self._decoder:
+                module = await asyncio.to_thread(import_module, "bot.feishu.event_decoder")
+                self._decoder = module.EventDecoder(*self._secrets)
+        return self._decoder
 
-    async def _answer(self, request: web.Request, handle: Handler) -> object:
+    async def _answer(self, request: web.Request, handle: EventHandler) -> object:
         opened = (await self._load()).from_webhook(request.headers, await request.read())
         if not opened:
             logger.warning("Refused a webhook that does not match %s and %s", *WEBHOOK_SECRETS)

@@ -11,9 +11,9 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
+from bot.chat.api_replies import without_nulls
 from bot.chat.background import Background
 from bot.chat.protocol import Refused, Unreachable
-from bot.chat.replies import without_nulls
 from bot.chat.vitals import Vitals
 from bot.slack.rate_limits import SlackRateLimits
 from config.errors import SetupError
@@ -37,7 +37,9 @@ _REFUSED_FIELD = re.compile(r"\[json-pointer:([\w/]+)\]")
 _PASSING_ERRORS = {"fatal_error", "internal_error", "request_timeout", "service_unavailable"}
 
 
-class Rejection(Refused):
+class SlackRefusal(Refused):
+    """A refusal with Slack's code for it."""
+
     def __init__(
         self, method: str, code: str, needed_scope: str | None = None, fields: Sequence[str] = ()
     ) -> None:
@@ -49,15 +51,15 @@ class Rejection(Refused):
 
 
 class Throttled(Unreachable):
-    """The call had no effect."""
+    """A rate limit stopped the call, which had no effect."""
 
 
 class NoAnswer(Unreachable):
-    """The call may or may not have had its effect."""
+    """Slack gave no usable answer, so the call may or may not have had its effect."""
 
 
 @dataclass(frozen=True)
-class Identity:
+class BotIdentity:
     """Who the bot token belongs to."""
 
     user: str
@@ -74,7 +76,7 @@ def secret(workspace: Workspace, name: str, needed_for: str) -> str:
     return value
 
 
-class Api:
+class SlackApi:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self.settings = workspace.settings.slack
@@ -116,10 +118,10 @@ class Api:
             if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
                 return
 
-    async def _identify(self) -> Identity:
+    async def _identify(self) -> BotIdentity:
         response = await self._call("auth.test", _PATIENCE, {})
         scopes = response.headers.get("x-oauth-scopes", "")
-        return Identity(
+        return BotIdentity(
             user=response["user_id"],
             bot=response.get("bot_id") or "",
             team=response["team_id"],
@@ -141,7 +143,7 @@ class Api:
                 response = await self._send(method, arguments, window)
                 platform_time.note(response.headers)
                 return response
-            except Rejection as rejection:
+            except SlackRefusal as rejection:
                 if rejection.code in _NEED_AN_ADMIN:
                     self.vitals.troubles.add(rejection.cause)
                 raise
@@ -176,4 +178,4 @@ def _translate(method: str, response: object, window: RateWindow) -> Refused | U
     # Slack's explanation may quote what we sent, so only the places that it names are kept.
     explanation = str([body.get("errors"), body.get("response_metadata")])
     fields = list(dict.fromkeys(_REFUSED_FIELD.findall(explanation)))
-    return Rejection(method, code, body.get("needed"), fields)
+    return SlackRefusal(method, code, body.get("needed"), fields)

@@ -7,21 +7,21 @@ from functools import partial
 from aiohttp import web
 from slack_bolt.async_app import AsyncApp
 
+from bot.chat.api_replies import reads_replies
 from bot.chat.cards import Card
 from bot.chat.connection import Connection
 from bot.chat.events import Attachment, Message, Place, Revision, Room, Said
 from bot.chat.protocol import Check, Desk
-from bot.chat.replies import reads_replies
-from bot.slack import dialogs, reading, rendering
-from bot.slack.api import Api, Rejection, secret
-from bot.slack.clicks import Clicks
-from bot.slack.directory import Directory
+from bot.slack import dialogs, history, rendering
+from bot.slack.api import SlackApi, SlackRefusal, secret
+from bot.slack.clicks import ClickHandler
+from bot.slack.directory import SlackDirectory
 from bot.slack.listeners import build_app
 from bot.slack.manifest import SCOPES
-from bot.slack.outbox import Outbox
+from bot.slack.outbox import SlackOutbox
 from bot.slack.parsing import parse_quoted
-from bot.slack.streaming import Streams
-from bot.slack.transport import Socket, webhook
+from bot.slack.streaming import StreamOpener
+from bot.slack.transports import SlackSocket, webhook
 from config.base import Platform
 from config.errors import SetupError
 from config.workspace import Workspace
@@ -35,14 +35,14 @@ class SlackChat:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._api = Api(workspace)
+        self._api = SlackApi(workspace)
         self.vitals = self._api.vitals
-        self._directory = Directory(self._api)
-        self._outbox = Outbox(self._api, self._directory)
-        streams = Streams(self._api, self._directory, self._outbox)
-        self._clicks = Clicks(self._api, self._directory, self._outbox)
+        self._directory = SlackDirectory(self._api)
+        self._outbox = SlackOutbox(self._api, self._directory)
+        streams = StreamOpener(self._api, self._directory, self._outbox)
+        self._clicks = ClickHandler(self._api, self._directory, self._outbox)
         socket_mode = "SLACK_APP_TOKEN" in workspace.secrets
-        self._socket = Socket(self._api, workspace) if socket_mode else None
+        self._socket = SlackSocket(self._api, workspace) if socket_mode else None
         self._connection = Connection()
 
         self.close = self._api.close
@@ -96,7 +96,7 @@ class SlackChat:
         if not message.place.thread or message.starts_thread:
             return []
         channel = await self._directory.channel_of(message.place)
-        return await reading.read_thread(self._api, channel, message, limit)
+        return await history.read_thread(self._api, channel, message, limit)
 
     @reads_replies
     async def read_quoted(self, message: Message) -> list[Said]:
@@ -108,7 +108,7 @@ class SlackChat:
 
     @reads_replies
     async def download(self, attachment: Attachment, max_bytes: int) -> bytes:
-        return await reading.download(self._api, attachment, max_bytes)
+        return await history.download(self._api, attachment, max_bytes)
 
     def _app(self, desk: Desk, key: str) -> AsyncApp:
         return build_app(desk, self._api, self._directory, self._outbox, self._clicks, key)
@@ -120,7 +120,7 @@ class SlackChat:
     async def _verify_bot_token(self) -> None:
         try:
             us = await self._api.identity()
-        except Rejection as rejection:
+        except SlackRefusal as rejection:
             raise SetupError(
                 f"Slack does not accept SLACK_BOT_TOKEN ({rejection.code}). {_WHERE_THE_TOKEN_IS}"
             ) from None

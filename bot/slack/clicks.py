@@ -10,9 +10,9 @@ from bot.chat.cards import Card
 from bot.chat.events import Click, Place, Posted
 from bot.chat.protocol import ChatError, Desk
 from bot.slack import dialogs, rendering
-from bot.slack.api import Api, Json
-from bot.slack.directory import Directory
-from bot.slack.outbox import HOME, Outbox, address, posted_at
+from bot.slack.api import Json, SlackApi
+from bot.slack.directory import SlackDirectory
+from bot.slack.outbox import HOME, SlackOutbox, address, posted_at
 from bot.slack.parsing import parse_inputs
 
 log = logging.getLogger(__name__)
@@ -20,8 +20,8 @@ log = logging.getLogger(__name__)
 _ACK_WITHIN = 2.0  # Slack allows three seconds, the way there and back included
 
 
-class Clicks:
-    def __init__(self, api: Api, directory: Directory, outbox: Outbox) -> None:
+class ClickHandler:
+    def __init__(self, api: SlackApi, directory: SlackDirectory, outbox: SlackOutbox) -> None:
         self._api = api
         self._directory = directory
         self._outbox = outbox

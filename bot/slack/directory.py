@@ -2,10 +2,10 @@
 
 import asyncio
 
+from bot.chat.api_replies import reads_replies
 from bot.chat.background import optional
 from bot.chat.events import Place, Profile, Room
-from bot.chat.replies import reads_replies
-from bot.slack.api import Api, Identity, Json, Rejection
+from bot.slack.api import BotIdentity, Json, SlackApi, SlackRefusal
 from config.language import Language
 
 _FEW_MEMBERS = 20  # above this, listing the workspace takes fewer calls than asking about each
@@ -13,8 +13,8 @@ _LANGUAGES: dict[str, Language] = {"en": "en", "zh": "zh"}
 _CUSTOM_FIELDS = {"department": "department", "部门": "department", "city": "city", "城市": "city"}
 
 
-class Directory:
-    def __init__(self, api: Api) -> None:
+class SlackDirectory:
+    def __init__(self, api: SlackApi) -> None:
         self._api = api
         cache, seconds = api.background.cache, api.settings.cache_seconds
         self._users = cache(self._read_user, seconds)
@@ -124,7 +124,7 @@ class Directory:
             if not (names := await self._field_names()):
                 return {}
             answer = await self._api.call("users.profile.get", user=user, patience=0)
-        except Rejection:
+        except SlackRefusal:
             return {}
         fields = answer["profile"].get("fields") or {}
         return {
@@ -134,7 +134,7 @@ class Directory:
     async def _read_email(self, email: str) -> str | None:
         try:
             return str((await self._api.call("users.lookupByEmail", email=email))["user"]["id"])
-        except Rejection as rejection:
+        except SlackRefusal as rejection:
             if rejection.code == "users_not_found":
                 return None
             raise
@@ -153,7 +153,7 @@ class Directory:
         return info["channel"], members
 
 
-def _outside(user: Json, us: Identity) -> bool:
+def _outside(user: Json, us: BotIdentity) -> bool:
     """`is_stranger` is no help: it is false for an outsider who shares a channel with us."""
     if user.get("is_restricted") or user.get("is_ultra_restricted"):
         return True

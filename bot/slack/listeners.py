@@ -7,14 +7,14 @@ from typing import Any
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 
+from bot.chat.api_replies import without_nulls
 from bot.chat.protocol import Desk
-from bot.chat.replies import without_nulls
 from bot.slack import rendering
-from bot.slack.api import Api, Json
-from bot.slack.clicks import Clicks, log_failure
-from bot.slack.directory import Directory
+from bot.slack.api import Json, SlackApi
+from bot.slack.clicks import ClickHandler, log_failure
+from bot.slack.directory import SlackDirectory
 from bot.slack.manifest import CHANGE_EVENTS
-from bot.slack.outbox import HOME, Outbox, posted_at
+from bot.slack.outbox import HOME, SlackOutbox, posted_at
 from bot.slack.parsing import parse_command, parse_message, parse_revision
 
 _ANY = re.compile("")
@@ -25,7 +25,12 @@ _bolt_log.setLevel(logging.ERROR)
 
 
 def build_app(
-    desk: Desk, api: Api, directory: Directory, outbox: Outbox, clicks: Clicks, signing_secret: str
+    desk: Desk,
+    api: SlackApi,
+    directory: SlackDirectory,
+    outbox: SlackOutbox,
+    clicks: ClickHandler,
+    signing_secret: str,
 ) -> AsyncApp:
     # Our own, or Bolt would switch to OAuth whenever SLACK_CLIENT_ID is in the environment.
     async def authorize() -> AuthorizeResult:

@@ -13,8 +13,8 @@ from bot.chat.cards import Card
 from bot.chat.events import Place, Posted
 from bot.chat.protocol import ChatError, Refused
 from bot.slack import rendering
-from bot.slack.api import Api, Json, NoAnswer, Rejection
-from bot.slack.directory import Directory
+from bot.slack.api import Json, NoAnswer, SlackApi, SlackRefusal
+from bot.slack.directory import SlackDirectory
 from knowledge.clients import platform_time
 
 log = logging.getLogger(__name__)
@@ -43,8 +43,10 @@ def mark_of(key: str) -> str:
     return hashlib.sha256(key.encode()).hexdigest()[:24]
 
 
-class Outbox:
-    def __init__(self, api: Api, directory: Directory) -> None:
+class SlackOutbox:
+    """Sends messages, and finds one again when Slack's answer to the sending was lost."""
+
+    def __init__(self, api: SlackApi, directory: SlackDirectory) -> None:
         self._api = api
         self._directory = directory
         self._sent: dict[str, Posted] = {}
@@ -94,7 +96,7 @@ class Outbox:
         """The message that this key has made, even if Slack's answer was lost on the way."""
         for thread in dict.fromkeys(threads):
             if key in self._in_doubt and key not in self._sent:
-                with suppress(Rejection):  # with no way to tell, twice is better than never
+                with suppress(SlackRefusal):  # with no way to tell, twice is better than never
                     await self._search(channel, thread, key)
         self._in_doubt.pop(key, None)
         return self._sent.get(key)
@@ -123,7 +125,7 @@ class Outbox:
         send = partial(self._api.call, "chat.update", channel=channel, ts=ts)
         try:
             await _deliver(card, mark, send)
-        except Rejection as rejection:
+        except SlackRefusal as rejection:
             if rejection.code != "streaming_state_conflict":
                 raise
             await self.stop_stream(posted)
@@ -131,14 +133,14 @@ class Outbox:
 
     async def stop_stream(self, posted: Posted) -> None:
         channel, ts = address(posted)
-        with suppress(Rejection):  # it has expired, or the reader has stopped it
+        with suppress(SlackRefusal):  # it has expired, or the reader has stopped it
             await self._api.call("chat.stopStream", channel=channel, ts=ts)
 
 
 async def _deliver(card: Card, mark: str | None, send: Callable[..., Awaitable[T]]) -> T:
     try:
         return await send(**_marked(rendering.message(card), mark))
-    except Rejection as rejection:
+    except SlackRefusal as rejection:
         if rejection.code not in _BLOCKS_REFUSED:
             raise
         log.warning("%s. Sending it without formatting.", rejection)

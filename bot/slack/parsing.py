@@ -5,8 +5,8 @@ import re
 from datetime import UTC, datetime
 
 from bot.chat.events import Attachment, Message, Place, Revision, Said
-from bot.slack.api import Identity, Json
-from bot.slack.words import as_typed, is_forward, pictures_in, words_of
+from bot.slack.api import BotIdentity, Json
+from bot.slack.message_text import as_typed, is_forward, pictures_in, words_of
 from knowledge.clients import platform_time
 
 # Any other subtype is an edit, a link preview, a join or the like.
@@ -15,7 +15,7 @@ _FILE_FACTS = ("id", "name", "title", "size", "mimetype", "mode")
 _MENTION = re.compile(r"<(@\w+|!subteam|!here|!channel|!everyone)\b")
 
 
-def parse_message(event: Json, us: Identity) -> Message | None:
+def parse_message(event: Json, us: BotIdentity) -> Message | None:
     """A mention arrives as both `app_mention` and `message`; the two give equal results."""
     sender = event.get("user")
     if event.get("subtype") not in _SPOKEN or event.get("bot_id"):
@@ -42,7 +42,7 @@ def parse_message(event: Json, us: Identity) -> Message | None:
     )
 
 
-def parse_command(payload: Json, us: Identity, reindex_command: str) -> Message:
+def parse_command(payload: Json, us: BotIdentity, reindex_command: str) -> Message:
     typed = as_typed(payload.get("text") or "", us) or "help"
     return Message(
         id=f"command:{payload['trigger_id']}",
@@ -53,7 +53,7 @@ def parse_command(payload: Json, us: Identity, reindex_command: str) -> Message:
     )
 
 
-def parse_said(message: Json, us: Identity, channel: str = "") -> Said | None:
+def parse_said(message: Json, us: BotIdentity, channel: str = "") -> Said | None:
     """Without its channel, the message counts as a copy."""
     if message.get("subtype") not in {*_SPOKEN, "bot_message"}:
         return None
@@ -68,15 +68,15 @@ def parse_said(message: Json, us: Identity, channel: str = "") -> Said | None:
     )
 
 
-def parse_forwarded(message: Json, us: Identity) -> list[Said]:
+def parse_forwarded(message: Json, us: BotIdentity) -> list[Said]:
     return _copies(_forwarded(message, us), us)
 
 
-def parse_quoted(message: Message, us: Identity) -> list[Said]:
+def parse_quoted(message: Message, us: BotIdentity) -> list[Said]:
     return _copies(message.quoted, us)
 
 
-def parse_revision(event: Json, us: Identity) -> Revision | None:
+def parse_revision(event: Json, us: BotIdentity) -> Revision | None:
     if event.get("subtype") == "message_deleted" and "deleted_ts" in event:
         return Revision("slack", f"{event['channel']}:{event['deleted_ts']}")
     if event.get("subtype") != "message_changed" or "ts" not in event.get("message", {}):
@@ -115,7 +115,7 @@ def _picture(block: Json) -> Attachment:
     return Attachment(block.get("alt_text") or block["type"], ref="")
 
 
-def _forwarded(event: Json, us: Identity) -> str:
+def _forwarded(event: Json, us: BotIdentity) -> str:
     """A forwarded message comes whole with the event, and its channel may be closed to us."""
     shared = [
         {
@@ -141,7 +141,7 @@ def _forwarded_blocks(attachment: Json) -> list[Json]:
     return [block for block in blocks if block.get("type") != "rich_text"]
 
 
-def _copies(forwarded: str, us: Identity) -> list[Said]:
+def _copies(forwarded: str, us: BotIdentity) -> list[Said]:
     return [said for one in json.loads(forwarded or "[]") if (said := parse_said(one, us))]
 
 

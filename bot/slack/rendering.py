@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from bot.chat.cards import Button, Card, Chart, Quote, Source
-from bot.chat.plain import as_text
+from bot.chat.plain_text import as_text
 from bot.slack.api import Json
 from bot.slack.markdown import defuse, link, markdown_blocks, part, rich_text, text
 

@@ -6,10 +6,10 @@ from weakref import WeakSet
 from bot.chat.cards import Card
 from bot.chat.events import Place, Posted
 from bot.chat.protocol import Refused
-from bot.slack.api import Api, Json, NoAnswer, Rejection, Throttled
-from bot.slack.directory import Directory
+from bot.slack.api import Json, NoAnswer, SlackApi, SlackRefusal, Throttled
+from bot.slack.directory import SlackDirectory
 from bot.slack.markdown import defuse
-from bot.slack.outbox import Outbox, address, mark_of
+from bot.slack.outbox import SlackOutbox, address, mark_of
 from bot.slack.rendering import MAX_CHARACTERS, clip
 
 log = logging.getLogger(__name__)
@@ -19,10 +19,10 @@ _EDIT_SHARE = 0.75  # the rest is kept for final answers and clicks
 
 
 class SlackStream:
-    """The activity is a task inside the message, so no status can outlive the answer."""
+    """An answer that is being written. Its activity is a task inside it, and ends with it."""
 
     def __init__(
-        self, api: Api, outbox: Outbox, posted: Posted, task_id: str, activity: str
+        self, api: SlackApi, outbox: SlackOutbox, posted: Posted, task_id: str, activity: str
     ) -> None:
         self.posted = posted
         self.finished = False
@@ -59,8 +59,10 @@ class SlackStream:
         await self._outbox.update(self.posted, card)
 
 
-class Streams:
-    def __init__(self, api: Api, directory: Directory, outbox: Outbox) -> None:
+class StreamOpener:
+    """Opens streams while the rate limits allow, and sets their pace."""
+
+    def __init__(self, api: SlackApi, directory: SlackDirectory, outbox: SlackOutbox) -> None:
         self._api = api
         self._directory = directory
         self._outbox = outbox
@@ -92,7 +94,7 @@ class Streams:
             posted = await self._start(place, thread, asker, working.note, key)
         except Throttled as error:
             raise Refused(str(error)) from None
-        except Rejection as rejection:
+        except SlackRefusal as rejection:
             log.warning("%s. The answer is sent without streaming.", rejection)
             raise
         finally:

@@ -9,10 +9,18 @@ from aiohttp import web
 from bot.chat.cards import Card
 from bot.chat.events import Click, Posted, Revision
 from bot.chat.protocol import Desk
-from bot.web.board import Board
-from bot.web.entry import BOT, Entry
 from bot.web.feed import feed
-from bot.web.parsing import MAX_TEXT, Draft, Press, Rewording, Where, message_from, parse
+from bot.web.history_entry import BOT, HistoryEntry
+from bot.web.requests import (
+    MAX_TEXT,
+    ChatRequest,
+    ClickRequest,
+    EditRequest,
+    SendRequest,
+    message_from,
+    parse,
+)
+from bot.web.state import PlaygroundState
 from bot.web.uploads import MAX_FILES, MAX_MESSAGE_BYTES
 from bot.web.views import View, card_view, entry_view
 from config.language import language_of
@@ -25,9 +33,9 @@ HOME = "home"
 log = logging.getLogger(__name__)
 
 
-class Api:
-    def __init__(self, board: Board, desk: Desk, settings: Settings) -> None:
-        self._board = board
+class PlaygroundApi:
+    def __init__(self, state: PlaygroundState, desk: Desk, settings: Settings) -> None:
+        self._state = state
         self._desk = desk
         self._settings = settings
 
@@ -38,7 +46,7 @@ class Api:
             if collection.platforms is None or "web" in collection.platforms
             for text in collection.examples
         ]
-        directory = self._board.directory
+        directory = self._state.directory
         people = [
             asdict(person)
             | {"channels": [c.id for c in directory.channels if c.includes(person.id)]}
@@ -56,11 +64,11 @@ class Api:
 
     async def feed(self, request: web.Request) -> web.WebSocketResponse:
         person = self._person(request)
-        if self._board.closed:
+        if self._state.closed:
             raise web.HTTPServiceUnavailable(text="The playground is stopping.")
         if language := request.query.get("language"):
-            self._board.language = "zh" if language == "zh" else "en"
-        return await feed(request, self._board, person)
+            self._state.language = "zh" if language == "zh" else "en"
+        return await feed(request, self._state, person)
 
     async def home(self, request: web.Request) -> web.Response:
         card = await self._desk.home("web", self._person(request))
@@ -68,26 +76,26 @@ class Api:
 
     async def say(self, request: web.Request) -> web.Response:
         person = self._person(request)
-        entry = await self._board.history.add(await self._read_entry(request, person))
+        entry = await self._state.history.add(await self._read_entry(request, person))
         if entry.sender != person:
             raise web.HTTPConflict(text="Another message has that id.")
         try:
-            await self._desk.receive(message_from(entry, self._board.directory.people))
+            await self._desk.receive(message_from(entry, self._state.directory.people))
         except Exception as error:
             log.error("A playground message was not stored: %s", type(error).__name__)
-            await self._board.history.remove(entry)
+            await self._state.history.remove(entry)
             raise web.HTTPServiceUnavailable(text="The message was not sent. Try again.") from None
         return web.json_response(entry_view(entry))
 
     async def revise(self, request: web.Request) -> web.Response:
-        history, wanted = self._board.history, parse(Rewording, await request.read())
+        history, wanted = self._state.history, parse(EditRequest, await request.read())
         entry = history.get(wanted.message)
         if not entry or entry.sender != self._person(request):
             raise web.HTTPNotFound(text="That is not a message of yours.")
         if wanted.text is None:
             await history.remove(entry)
             for attachment in entry.attachments:
-                await self._board.uploads.remove(attachment)
+                await self._state.uploads.remove(attachment)
             await self._desk.revise(Revision("web", entry.id))
         else:
             await history.reword(entry := replace(entry, text=wanted.text.strip()))
@@ -96,10 +104,10 @@ class Api:
 
     async def click(self, request: web.Request) -> web.Response:
         person = self._person(request)
-        press = parse(Press, await request.read())
+        press = parse(ClickRequest, await request.read())
         if press.message != HOME:
-            entry = self._board.history.get(press.message)
-            if not entry or entry.sender != BOT or not self._board.can_see(person, entry):
+            entry = self._state.history.get(press.message)
+            if not entry or entry.sender != BOT or not self._state.can_see(person, entry):
                 raise web.HTTPNotFound(text="That card is not in any of your chats.")
         click = Click(person, Posted("web", press.message), press.action, press.value, press.inputs)
         reaction = await self._desk.click(click)
@@ -110,43 +118,43 @@ class Api:
         elif reaction.card and press.message == HOME:
             response["home"] = _welcome_view(reaction.card)
         elif reaction.card:
-            entry = await self._board.history.redraw(press.message, reaction.card)
+            entry = await self._state.history.redraw(press.message, reaction.card)
             response["message"] = await asyncio.to_thread(entry_view, entry)
         return web.json_response(response)
 
     async def read(self, request: web.Request) -> web.Response:
         person = self._person(request)
-        where = parse(Where, await request.read())
+        where = parse(ChatRequest, await request.read())
         self._check_member(person, where)
-        await self._board.mark_read(person, where.channel or person, direct=not where.channel)
+        await self._state.mark_read(person, where.channel or person, direct=not where.channel)
         return web.json_response({})
 
     def _person(self, request: web.Request) -> str:
         person = request.match_info["person"]
-        if all(known.id != person for known in self._board.directory.people):
+        if all(known.id != person for known in self._state.directory.people):
             raise web.HTTPNotFound(text="The playground has no such person.")
         return person
 
-    def _check_member(self, person: str, where: Where) -> None:
-        if where.channel and not self._board.directory.is_in(person, where.channel, direct=False):
+    def _check_member(self, person: str, where: ChatRequest) -> None:
+        if where.channel and not self._state.directory.is_in(person, where.channel, direct=False):
             raise web.HTTPNotFound(text="You are not in that channel.")
 
-    async def _read_entry(self, request: web.Request, person: str) -> Entry:
+    async def _read_entry(self, request: web.Request, person: str) -> HistoryEntry:
         try:
             form = await request.clone(client_max_size=MAX_MESSAGE_BYTES + 2**20).post()
         except ValueError:
             raise web.HTTPBadRequest(text="Send the message as multipart form data.") from None
-        draft = parse(Draft, str(form.get("message", "")))
+        draft = parse(SendRequest, str(form.get("message", "")))
         files = [file for file in form.getall("file", []) if isinstance(file, web.FileField)]
         self._check_member(person, draft)
         if len(files) > MAX_FILES:
             raise web.HTTPBadRequest(text=f"A message takes at most {MAX_FILES} files.")
         if not (draft.text.strip() or files or (draft.mention and draft.channel)):
             raise web.HTTPBadRequest(text="The message is empty.")
-        threads = {e.thread for e in self._board.history if e.chat == draft.channel}
+        threads = {e.thread for e in self._state.history if e.chat == draft.channel}
         if draft.channel and draft.thread and draft.thread not in threads:
             raise web.HTTPNotFound(text="That thread is not in this channel.")
-        attachments = [await self._board.uploads.keep(file) for file in files]
+        attachments = [await self._state.uploads.keep(file) for file in files]
         return draft.entry(person, self._settings.name, attachments)
 
 

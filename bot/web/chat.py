@@ -13,13 +13,13 @@ from aiohttp import web
 from bot.chat.cards import Card, Checkbox
 from bot.chat.events import Attachment, Message, Place, Posted, Profile, Revision, Room, Said
 from bot.chat.protocol import Check, Desk, Stream
-from bot.web.api import Api
-from bot.web.board import Board
-from bot.web.directory import DEFAULT_CHANNELS, DEFAULT_PEOPLE, Channel, Directory
-from bot.web.entry import Entry
+from bot.web.api import PlaygroundApi
+from bot.web.directory import DEFAULT_CHANNELS, DEFAULT_PEOPLE, Channel, PlaygroundDirectory
 from bot.web.guard import guarded, load_token
-from bot.web.history import History
-from bot.web.page import Page
+from bot.web.history import PlaygroundHistory
+from bot.web.history_entry import HistoryEntry
+from bot.web.state import PlaygroundState
+from bot.web.static_files import StaticFiles
 from config.base import Platform
 from config.workspace import Workspace
 
@@ -27,7 +27,7 @@ MAX_CARD_TEXT = 40_000
 
 
 class Playground:
-    """Whoever has the token can act as any of its people, so serve it on loopback only."""
+    """The web chat. Its token lets anyone act as any of its people, so it stays on loopback."""
 
     platform: Platform = "web"
 
@@ -41,9 +41,9 @@ class Playground:
         folder = workspace.playground
         self._settings = workspace.settings
         self._token = load_token(folder)
-        self._directory = Directory(people, channels, groups)
-        self._board = Board(folder, self._directory)
-        self._history = self._board.history
+        self._directory = PlaygroundDirectory(people, channels, groups)
+        self._state = PlaygroundState(folder, self._directory)
+        self._history = self._state.history
 
     @property
     def entry_path(self) -> str:
@@ -51,11 +51,11 @@ class Playground:
 
     @property
     def connected(self) -> bool:
-        return not self._board.closed
+        return not self._state.closed
 
     def routes(self, desk: Desk) -> Sequence[web.RouteDef]:
-        page = Page(f"/playground/{self._token}")
-        api = Api(self._board, desk, self._settings)
+        page = StaticFiles(f"/playground/{self._token}")
+        api = PlaygroundApi(self._state, desk, self._settings)
         base = "/playground/{token}"
         person = base + "/people/{person}"
         routes = (
@@ -85,7 +85,7 @@ class Playground:
 
     async def close(self) -> None:
         """Disconnects the open pages, which would otherwise hold up the HTTP server's shutdown."""
-        self._board.close()
+        self._state.close()
 
     def fits(self, card: Card) -> bool:
         inputs = card.form.inputs if card.form else ()
@@ -113,7 +113,7 @@ class Playground:
 
     async def profile(self, user: str) -> Profile:
         person = self._directory.person(user)
-        return replace(person, language=person.language or self._board.language)
+        return replace(person, language=person.language or self._state.language)
 
     async def find(self, email: str) -> str | None:
         people = self._directory.people
@@ -145,13 +145,13 @@ class Playground:
         return []
 
     async def download(self, attachment: Attachment, max_bytes: int) -> bytes:
-        return await self._board.uploads.read(attachment, max_bytes)
+        return await self._state.uploads.read(attachment, max_bytes)
 
     async def _add(self, place: Place, card: Card, key: str, streaming: bool) -> Posted:
         await self.room(place)  # refuses a place that does not exist
         id = sha256(f"{place.conversation}:{key}".encode()).hexdigest()[:32]
         thread = "" if place.direct else place.thread or id
-        entry = Entry(id, place.chat, place.direct, thread, card=card, streaming=streaming)
+        entry = HistoryEntry(id, place.chat, place.direct, thread, card=card, streaming=streaming)
         await self._history.add(entry)
         return Posted("web", id)
 
@@ -160,7 +160,7 @@ class Playground:
 class _Stream:
     posted: Posted
     working: Card
-    history: History
+    history: PlaygroundHistory
 
     async def show(self, text: str, activity: str) -> None:
         card = replace(self.working, text=text, note=activity)

@@ -53,7 +53,7 @@ DEFAULT_CHANNELS = (Channel("general", "general"),)
 
 
 @dataclass(frozen=True)
-class Directory:
+class PlaygroundDirectory:
     people: Sequence[Profile]
     channels: Sequence[Channel]
     groups: Mapping[str, Collection[str]]

@@ -5,18 +5,18 @@ from contextlib import suppress
 
 from aiohttp import web
 
-from bot.web.board import Board, Changes
-from bot.web.entry import Entry
+from bot.web.history_entry import HistoryEntry
+from bot.web.state import Changes, PlaygroundState
 from bot.web.views import View, entry_view
 
 
-async def feed(request: web.Request, board: Board, person: str) -> web.WebSocketResponse:
+async def feed(request: web.Request, state: PlaygroundState, person: str) -> web.WebSocketResponse:
     socket = web.WebSocketResponse(heartbeat=30, timeout=1, compress=False, max_msg_size=1024)
     await socket.prepare(request)
-    with board.watch(person) as changes:
-        entries = board.visible_to(person)
+    with state.watch(person) as changes:
+        entries = state.visible_to(person)
         async with asyncio.TaskGroup() as tasks:
-            sending = tasks.create_task(_send(socket, board, person, entries, changes))
+            sending = tasks.create_task(_send(socket, state, person, entries, changes))
             async for _ in socket:  # the page sends nothing, but reading notices that it has left
                 pass
             sending.cancel()
@@ -24,10 +24,14 @@ async def feed(request: web.Request, board: Board, person: str) -> web.WebSocket
 
 
 async def _send(
-    socket: web.WebSocketResponse, board: Board, person: str, entries: list[Entry], changes: Changes
+    socket: web.WebSocketResponse,
+    state: PlaygroundState,
+    person: str,
+    entries: list[HistoryEntry],
+    changes: Changes,
 ) -> None:
     with suppress(ConnectionError):
-        unread = board.unread(person)
+        unread = state.unread(person)
         await socket.send_json({"reset": True, "messages": await _views(entries), "unread": unread})
         while change := await changes.get():
             update: View = {}
@@ -35,12 +39,12 @@ async def _send(
                 update["removed"] = change.entry.id
             elif change.entry:
                 update["messages"] = await _views([change.entry])
-            if changes.empty() and (latest := board.unread(person)) != unread:
+            if changes.empty() and (latest := state.unread(person)) != unread:
                 update["unread"] = unread = latest
             if update:
                 await socket.send_json(update)
     await socket.close()
 
 
-async def _views(entries: list[Entry]) -> list[View]:
+async def _views(entries: list[HistoryEntry]) -> list[View]:
     return await asyncio.to_thread(list, map(entry_view, entries))

@@ -12,19 +12,19 @@ from pydantic import TypeAdapter, ValidationError
 
 from bot.chat.cards import Card
 from bot.chat.protocol import Refused
-from bot.web.entry import Entry, now
+from bot.web.history_entry import HistoryEntry, now
 
 MAX_ENTRIES = 1000
 
 T = TypeVar("T")
-_ENTRY = TypeAdapter(Entry)
+_ENTRY = TypeAdapter(HistoryEntry)
 _READ_MARKS = TypeAdapter(dict[str, datetime])
 
 log = logging.getLogger(__name__)
 
 
-class History:
-    def __init__(self, folder: Path, on_change: Callable[[Entry, bool], None]) -> None:
+class PlaygroundHistory:
+    def __init__(self, folder: Path, on_change: Callable[[HistoryEntry, bool], None]) -> None:
         """`on_change` gets each entry that changes, and whether it was removed."""
         self._folder = folder / "messages"
         self._folder.mkdir(exist_ok=True)
@@ -35,13 +35,13 @@ class History:
         self._entries = {entry.id: entry for entry in sorted(saved, key=lambda e: e.sent_at)}
         self._marks = _load(self._marks_file, _READ_MARKS) or {}
 
-    def __iter__(self) -> Iterator[Entry]:
+    def __iter__(self) -> Iterator[HistoryEntry]:
         return iter(self._entries.values())
 
-    def get(self, id: str) -> Entry | None:
+    def get(self, id: str) -> HistoryEntry | None:
         return self._entries.get(id)
 
-    async def add(self, entry: Entry) -> Entry:
+    async def add(self, entry: HistoryEntry) -> HistoryEntry:
         """Returns the earlier entry instead, if there is one with this id."""
         if earlier := self.get(entry.id):
             return earlier
@@ -51,7 +51,7 @@ class History:
             await self.remove(next(iter(self)))
         return entry
 
-    async def redraw(self, id: str, card: Card, streaming: bool = False) -> Entry:
+    async def redraw(self, id: str, card: Card, streaming: bool = False) -> HistoryEntry:
         if not (entry := self.get(id)):
             raise Refused("The playground no longer has that message.")
         entry = replace(entry, card=card, streaming=streaming, changed_at=now())
@@ -60,11 +60,11 @@ class History:
             await self._save(entry)
         return entry
 
-    async def reword(self, entry: Entry) -> None:
+    async def reword(self, entry: HistoryEntry) -> None:
         self._show(entry := replace(entry, changed_at=now()))
         await self._save(entry)
 
-    async def remove(self, entry: Entry) -> None:
+    async def remove(self, entry: HistoryEntry) -> None:
         self._entries.pop(entry.id, None)
         self._on_change(entry, True)
         async with self._writing:
@@ -74,18 +74,18 @@ class History:
         self._marks[_mark(person, chat, direct)] = now()
         await self._write(self._marks_file, _READ_MARKS.dump_json(self._marks))
 
-    def is_unread(self, person: str, entry: Entry) -> bool:
+    def is_unread(self, person: str, entry: HistoryEntry) -> bool:
         read_at = self._marks.get(_mark(person, entry.chat, entry.direct))
         return entry.sender != person and (read_at is None or entry.sent_at > read_at)
 
-    def _show(self, entry: Entry) -> None:
+    def _show(self, entry: HistoryEntry) -> None:
         self._entries[entry.id] = entry
         self._on_change(entry, False)
 
-    def _file(self, entry: Entry) -> Path:
+    def _file(self, entry: HistoryEntry) -> Path:
         return self._folder / f"{entry.id}.json"
 
-    async def _save(self, entry: Entry) -> None:
+    async def _save(self, entry: HistoryEntry) -> None:
         await self._write(self._file(entry), _ENTRY.dump_json(entry))
 
     async def _write(self, path: Path, content: bytes) -> None:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from bot.chat.cards import Card
-from bot.web.entry import Entry
+from bot.web.history_entry import HistoryEntry
 from bot.web.markdown import elements, is_web_link, passage_elements
 
 View = dict[str, Any]
@@ -27,7 +27,7 @@ def card_view(card: Card) -> View:
     return view
 
 
-def entry_view(entry: Entry) -> View:
+def entry_view(entry: HistoryEntry) -> View:
     return {
         "id": entry.id,
         "channel": None if entry.direct else entry.chat,

@@ -15,15 +15,15 @@ QUIET = lark.LogLevel.CRITICAL
 
 
 @dataclass(frozen=True)
-class Opened:
+class VerifiedWebhook:
     """A webhook request that is really Feishu's."""
 
     event: Json | None
     answer: Json
 
 
-class Dispatcher:
-    """The SDK's handlers cannot be async, so they only hand the event back to be awaited."""
+class EventDecoder:
+    """Verifies and decrypts events with the SDK, whose own handlers cannot be async."""
 
     def __init__(self, encrypt_key: str = "", verification_token: str = "") -> None:
         self._caught: list[object] = []
@@ -43,15 +43,15 @@ class Dispatcher:
             return None
         return self._take()
 
-    def from_webhook(self, headers: Mapping[str, str], body: bytes) -> Opened | None:
+    def from_webhook(self, headers: Mapping[str, str], body: bytes) -> VerifiedWebhook | None:
         """None if the request fails decryption, or the check of its token or signature."""
         request = lark.RawRequest()
         request.headers, request.body = headers, body
         response = self._sdk.do(request)
         if response.status_code == 200:
-            return Opened(self._take(), json.loads(response.content))
+            return VerifiedWebhook(self._take(), json.loads(response.content))
         if response.content.startswith(b'{"msg":"processor not found'):
-            return Opened(None, {})
+            return VerifiedWebhook(None, {})
         return None
 
     def _catch(self, event: object) -> Json:

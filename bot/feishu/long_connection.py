@@ -20,8 +20,8 @@ from lark_oapi.ws.model import ClientConfig
 
 from bot.chat.connection import Connection
 from bot.chat.protocol import Refused, Unreachable
-from bot.feishu.dispatch import QUIET, Dispatcher
-from bot.feishu.receiving import Handler
+from bot.feishu.event_decoder import QUIET, EventDecoder
+from bot.feishu.receiving import EventHandler
 from config.feishu import FeishuSettings
 from knowledge.clients.feishu_api import Json
 
@@ -34,11 +34,13 @@ wire_logger.setLevel(logging.WARNING)  # At DEBUG, websockets logs the ticket an
 
 
 class LongConnection(Client):  # type: ignore[misc]
-    def __init__(self, app_id: str, secret: str, settings: FeishuSettings, handle: Handler) -> None:
+    def __init__(
+        self, app_id: str, secret: str, settings: FeishuSettings, handle: EventHandler
+    ) -> None:
         super().__init__(app_id, secret, log_level=QUIET, domain=settings.domain.rstrip("/"))
         self._proxy = settings.proxy
         self._handle = handle
-        self._dispatcher = Dispatcher()
+        self._decoder = EventDecoder()
 
     async def run(self, connection: Connection) -> None:
         """Connect once, and handle events until the connection ends in a `ChatError`."""
@@ -101,7 +103,7 @@ class LongConnection(Client):  # type: ignore[misc]
 
     async def _acknowledgement(self, payload: bytes) -> Json:
         try:
-            event = self._dispatcher.from_socket(payload)
+            event = self._decoder.from_socket(payload)
             answer = await self._handle(event) if event else None
         except Exception:
             logger.exception("An event from Feishu was not stored, and will come again")

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from bot.web.directory import Directory
-from bot.web.entry import Entry
-from bot.web.history import History
+from bot.web.directory import PlaygroundDirectory
+from bot.web.history import PlaygroundHistory
+from bot.web.history_entry import HistoryEntry
 from bot.web.uploads import Uploads
 from bot.web.views import View
 from config.language import Language
@@ -18,31 +18,33 @@ MAX_BACKLOG = 1000
 
 
 @dataclass(frozen=True)
-class Change:
-    """With no entry, only the unread counts may have changed."""
+class EntryChange:
+    """What to tell an open page. With no entry, only the unread counts may have changed."""
 
-    entry: Entry | None = None
+    entry: HistoryEntry | None = None
     removed: bool = False
 
 
-Changes = asyncio.Queue[Change | None]
+Changes = asyncio.Queue[EntryChange | None]
 """None tells a page to disconnect."""
 
 
-class Board:
-    def __init__(self, folder: Path, directory: Directory) -> None:
+class PlaygroundState:
+    """The messages and uploads, and the open pages to tell of each change."""
+
+    def __init__(self, folder: Path, directory: PlaygroundDirectory) -> None:
         self.directory = directory
-        self.history = History(folder, self._publish)
+        self.history = PlaygroundHistory(folder, self._publish)
         self.uploads = Uploads(folder)
         self.language: Language | None = None
         """That of the page which connected last."""
         self.closed = False
         self._watchers: dict[Changes, str] = {}
 
-    def can_see(self, person: str, entry: Entry) -> bool:
+    def can_see(self, person: str, entry: HistoryEntry) -> bool:
         return self.directory.is_in(person, entry.chat, entry.direct)
 
-    def visible_to(self, person: str) -> list[Entry]:
+    def visible_to(self, person: str) -> list[HistoryEntry]:
         return [entry for entry in self.history if self.can_see(person, entry)]
 
     def unread(self, person: str) -> View:
@@ -58,7 +60,7 @@ class Board:
     async def mark_read(self, person: str, chat: str, direct: bool) -> None:
         await self.history.mark_read(person, chat, direct)
         for changes in self._watchers:
-            changes.put_nowait(Change())
+            changes.put_nowait(EntryChange())
 
     @contextmanager
     def watch(self, person: str) -> Iterator[Changes]:
@@ -74,13 +76,13 @@ class Board:
         for changes in list(self._watchers):
             self._disconnect(changes)
 
-    def _publish(self, entry: Entry, removed: bool) -> None:
+    def _publish(self, entry: HistoryEntry, removed: bool) -> None:
         for changes, person in list(self._watchers.items()):
             if changes.qsize() >= MAX_BACKLOG:
                 self._disconnect(changes)  # it catches up by connecting again
             else:
                 changes.put_nowait(
-                    Change(entry, removed) if self.can_see(person, entry) else Change()
+                    EntryChange(entry, removed) if self.can_see(person, entry) else EntryChange()
                 )
 
     def _disconnect(self, changes: Changes) -> None:

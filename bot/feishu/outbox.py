@@ -9,13 +9,13 @@ from typing import TypeVar
 
 from bot.chat.cards import Card
 from bot.chat.events import Place, Posted
-from bot.chat.plain import as_text
-from bot.feishu import words
-from bot.feishu.calls import Calls, Declined
+from bot.chat.plain_text import as_text
+from bot.feishu import texts
+from bot.feishu.calls import FeishuCalls, FeishuRefusal
 from bot.feishu.cardkit import CardKit
 from bot.feishu.cards import draw, draw_plainly, serialised
-from bot.feishu.handle import RICH_TEXT, Handle
 from bot.feishu.markdown import without_mentions
+from bot.feishu.message_address import RICH_TEXT, MessageAddress
 from knowledge.clients.feishu_api import Json
 
 SEND = "POST im/v1/messages"
@@ -34,9 +34,9 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 
-class Sender:
+class FeishuOutbox:
     def __init__(
-        self, calls: Calls, cardkit: CardKit, on_topic: Callable[[str, str], Awaitable[None]]
+        self, calls: FeishuCalls, cardkit: CardKit, on_topic: Callable[[str, str], Awaitable[None]]
     ) -> None:
         """`on_topic` is told a thread's name and the id of the topic that a reply landed in."""
         self._calls = calls
@@ -44,24 +44,24 @@ class Sender:
         self._on_topic = on_topic
 
     async def post(self, place: Place, card: Card, key: str) -> Posted:
-        return _handle_of(await self._post(place, card, key)).posted
+        return _address_of(await self._post(place, card, key)).posted
 
     async def post_again(self, place: Place, card: Card, key: str) -> Posted:
         """Feishu answers a repeated key with the earlier message, which may be an open stream."""
         posted = await self.post(place, card, key)
         try:
             await self.update(posted, card)
-        except Declined as refusal:  # A stream is changed by its card's id, which is lost.
+        except FeishuRefusal as refusal:  # A stream is changed by its card's id, which is lost.
             logger.warning("Recalling a message, and posting anew. %s", refusal)
-            with suppress(Declined):
-                await self._calls(RECALL, Handle.of(posted).message)
+            with suppress(FeishuRefusal):
+                await self._calls(RECALL, MessageAddress.of(posted).message)
             return await self.post(place, card, f"{key}-again")
         return posted
 
     async def _post(self, place: Place, card: Card, key: str) -> Json:
         try:
             return await _deliver(card, "", partial(self.send, place, key, "interactive"))
-        except Declined as refusal:
+        except FeishuRefusal as refusal:
             # Rich text can be forwarded and shows in notifications, so it is never private.
             if refusal.code not in CARD_REJECTED or card.private:
                 raise
@@ -69,14 +69,14 @@ class Sender:
             return await self.send(place, key, RICH_TEXT, _rich_text(card))
 
     async def update(self, posted: Posted, card: Card) -> None:
-        handle = Handle.of(posted)
-        if handle.entity == RICH_TEXT:
-            await self._edit(handle, card)
-        elif handle.entity:
-            await self._end_stream(handle)
-            await _deliver(card, handle.entity, partial(self._cardkit.replace, handle))
+        address = MessageAddress.of(posted)
+        if address.entity == RICH_TEXT:
+            await self._edit(address, card)
+        elif address.entity:
+            await self._end_stream(address)
+            await _deliver(card, address.entity, partial(self._cardkit.replace, address))
         else:
-            await _deliver(card, "", partial(self._patch, handle))
+            await _deliver(card, "", partial(self._patch, address))
 
     async def send(self, place: Place, key: str, kind: str, content: Json) -> Json:
         """Returns the message, which is an earlier one if this key was used within the hour."""
@@ -95,7 +95,7 @@ class Sender:
         reply = partial(self._calls, REPLY, place.reply_to or place.thread, target=place.chat)
         try:
             sent = await reply(json=body | {"reply_in_thread": True})
-        except Declined as refusal:
+        except FeishuRefusal as refusal:
             if refusal.code not in NO_TOPICS:
                 raise
             return await reply(json=body)
@@ -103,35 +103,37 @@ class Sender:
             await self._on_topic(place.thread, sent["thread_id"])
         return sent
 
-    async def _patch(self, handle: Handle, drawn: Json) -> None:
+    async def _patch(self, address: MessageAddress, drawn: Json) -> None:
         body = {"content": serialised(drawn)}
-        await self._calls(PATCH, handle.message, json=body, target=handle.message)
+        await self._calls(PATCH, address.message, json=body, target=address.message)
 
-    async def _edit(self, handle: Handle, card: Card) -> None:
+    async def _edit(self, address: MessageAddress, card: Card) -> None:
         if card.private:
-            raise Declined("Feishu: a private card cannot take the place of rich text", None)
+            raise FeishuRefusal("Feishu: a private card cannot take the place of rich text", None)
         body = {"msg_type": RICH_TEXT, "content": serialised(_rich_text(card))}
-        await self._calls(EDIT, handle.message, json=body, target=handle.message)
+        await self._calls(EDIT, address.message, json=body, target=address.message)
 
-    async def _end_stream(self, handle: Handle) -> None:
+    async def _end_stream(self, address: MessageAddress) -> None:
         try:
-            await self._cardkit.end_stream(handle)
-        except Declined as refusal:
+            await self._cardkit.end_stream(address)
+        except FeishuRefusal as refusal:
             if refusal.code not in STREAM_OVER:
                 raise
 
 
-def _handle_of(sent: Json) -> Handle:
-    return Handle(sent["message_id"], RICH_TEXT if sent.get("msg_type") == RICH_TEXT else "")
+def _address_of(sent: Json) -> MessageAddress:
+    return MessageAddress(
+        sent["message_id"], RICH_TEXT if sent.get("msg_type") == RICH_TEXT else ""
+    )
 
 
 async def _deliver(card: Card, entity: str, send: Callable[[Json], Awaitable[T]]) -> T:
     try:
         return await send(draw(card, entity))
-    except Declined as refusal:
+    except FeishuRefusal as refusal:
         # A card that asks for a decision on a quotation is no use without the quotation.
         if refusal.code in CONTENT_BLOCKED and not (card.quotes and card.buttons):
-            simpler = draw(Card(note=words.BLOCKED[card.language], language=card.language))
+            simpler = draw(Card(note=texts.BLOCKED[card.language], language=card.language))
         elif refusal.code in CARD_REJECTED:
             simpler = draw_plainly(card, entity)
         else:

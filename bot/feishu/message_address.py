@@ -9,8 +9,8 @@ RICH_TEXT = "post"
 
 
 @dataclass(frozen=True)
-class Handle:
-    """Enough to change a message after a restart. Each kind has an API of its own for that."""
+class MessageAddress:
+    """A message's id and kind, which together say how to change it, also after a restart."""
 
     message: str
     entity: str = ""

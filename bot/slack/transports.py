@@ -10,7 +10,7 @@ from slack_bolt.async_app import AsyncApp
 from slack_sdk.signature import Clock, SignatureVerifier
 
 from bot.chat.connection import Connection
-from bot.slack.api import Api, Rejection, secret
+from bot.slack.api import SlackApi, SlackRefusal, secret
 from bot.slack.manifest import EVENTS_PATH
 from config.errors import SetupError
 from config.workspace import Workspace
@@ -43,10 +43,10 @@ def webhook(app: AsyncApp, signing_secret: str) -> web.RouteDef:
     return web.post(EVENTS_PATH, handle)
 
 
-class Socket:
+class SlackSocket:
     """Socket Mode. The SDK's reconnecting is off: it redials spent URLs and hides bad tokens."""
 
-    def __init__(self, api: Api, workspace: Workspace) -> None:
+    def __init__(self, api: SlackApi, workspace: Workspace) -> None:
         self._api = api
         self._workspace = workspace
 
@@ -57,7 +57,7 @@ class Socket:
     async def new_url(self) -> str:
         try:
             opened = await self._api.call("apps.connections.open", token=self._app_token)
-        except Rejection as rejection:
+        except SlackRefusal as rejection:
             raise SetupError(
                 f"Slack does not accept SLACK_APP_TOKEN ({rejection.code}). Under the app's Basic "
                 "Information, make an app-level token (xapp-…) with the scope connections:write."

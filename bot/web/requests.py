@@ -8,26 +8,26 @@ from aiohttp import web
 from pydantic import BaseModel, Field, ValidationError
 
 from bot.chat.events import Attachment, Message, Place, Profile
-from bot.web.entry import Entry
+from bot.web.history_entry import HistoryEntry
 
 MAX_TEXT = 40_000
 
 
-class Where(BaseModel):
+class ChatRequest(BaseModel):
     channel: str | None = None
     """None is the person's DM."""
 
 
-class Draft(Where):
+class SendRequest(ChatRequest):
     id: str = Field(pattern=r"^[0-9a-f]{32}$")
     """Chosen by the page, so that sending again after a lost response says nothing twice."""
     thread: str | None = None
     text: str = Field(max_length=MAX_TEXT)
     mention: bool = False
 
-    def entry(self, sender: str, bot_name: str, attachments: Iterable[Attachment]) -> Entry:
+    def entry(self, sender: str, bot_name: str, attachments: Iterable[Attachment]) -> HistoryEntry:
         text, typed_mentions = re.subn(_mention(bot_name) + " ?", "", self.text)
-        return Entry(
+        return HistoryEntry(
             id=self.id,
             chat=self.channel or sender,
             direct=not self.channel,
@@ -39,13 +39,13 @@ class Draft(Where):
         )
 
 
-class Rewording(BaseModel):
+class EditRequest(BaseModel):
     message: str
     text: str | None = Field(max_length=MAX_TEXT)
     """None deletes the message."""
 
 
-class Press(BaseModel):
+class ClickRequest(BaseModel):
     message: str
     action: str
     value: str = ""
@@ -64,7 +64,7 @@ def parse(form: type[Body], json: str | bytes) -> Body:
         raise web.HTTPBadRequest(text=f"{field}: {problem['msg']}.") from None
 
 
-def message_from(entry: Entry, people: Iterable[Profile]) -> Message:
+def message_from(entry: HistoryEntry, people: Iterable[Profile]) -> Message:
     others = [person for person in people if person.id != entry.sender and person.name]
     first_names = (person.name.partition(" ")[0] for person in others)
     return Message(

@@ -7,13 +7,13 @@ from yarl import URL
 
 from bot.chat.events import Attachment, Message, Said
 from bot.chat.protocol import Refused, Unreachable
-from bot.slack.api import Api
+from bot.slack.api import SlackApi
 from bot.slack.parsing import parse_forwarded, parse_said
 
 _DOWNLOAD_TIMEOUT = aiohttp.ClientTimeout(total=120, sock_connect=10)
 
 
-async def read_thread(api: Api, channel: str, message: Message, limit: int) -> list[Said]:
+async def read_thread(api: SlackApi, channel: str, message: Message, limit: int) -> list[Said]:
     us, place = await api.identity(), message.place
     last: deque[Said] = deque(maxlen=limit)
     replies = api.pages(
@@ -27,7 +27,7 @@ async def read_thread(api: Api, channel: str, message: Message, limit: int) -> l
     return list(last)
 
 
-async def download(api: Api, attachment: Attachment, max_bytes: int) -> bytes:
+async def download(api: SlackApi, attachment: Attachment, max_bytes: int) -> bytes:
     # Asked for afresh, since an event from a shared channel holds only the file's id.
     file = (await api.call("files.info", file=attachment.ref))["file"]
     url = URL(file.get("url_private_download") or "")

@@ -9,7 +9,7 @@ _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _STATIC = Path(__file__).with_name("static")
 
 
-class Page:
+class StaticFiles:
     def __init__(self, base: str) -> None:
         self._html = (_STATIC / "index.html").read_text("utf-8").replace("{base}", base)
         self._assets = {p.name: p.read_bytes() for p in _STATIC.iterdir() if p.suffix in _TYPES}

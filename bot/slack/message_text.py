@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from bot.slack.api import Identity, Json
+from bot.slack.api import BotIdentity, Json
 
 _TOKEN = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 _WORDS_OF_A_BLOCK = ("title", "text", "fields", "elements", "details", "output", "value")
@@ -12,7 +12,7 @@ _WORDS_OF_AN_ATTACHMENT = ("pretext", "author_name", "title", "text", "fields", 
 _RUNNING_TEXT = {"rich_text_section", "rich_text_quote", "rich_text_preformatted"}
 
 
-def words_of(message: Json, us: Identity) -> str:
+def words_of(message: Json, us: BotIdentity) -> str:
     text, blocks = as_typed(message.get("text", ""), us), message.get("blocks", ())
     if message.get("bot_id"):  # beside blocks, a bot's `text` is only the line for notifications
         parts = [_words(blocks, us) or text]
@@ -31,7 +31,7 @@ def is_forward(attachment: Json) -> bool:
     return bool(attachment.get("is_share") or attachment.get("is_msg_unfurl"))
 
 
-def as_typed(text: str, us: Identity) -> str:
+def as_typed(text: str, us: BotIdentity) -> str:
     text = _TOKEN.sub(_untoken, re.sub(rf"<@{us.user}(?:\|[^<>]*)?> ?", "", text))
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&").strip()
 
@@ -54,12 +54,12 @@ def _own_attachments(message: Json) -> Iterator[Json]:
             yield one
 
 
-def _attached_words(attachment: Json, us: Identity) -> str:
+def _attached_words(attachment: Json, us: BotIdentity) -> str:
     parts = [attachment.get(key) for key in (*_WORDS_OF_AN_ATTACHMENT, "blocks")]
     return _words(parts, us) or _words(attachment.get("fallback"), us)
 
 
-def _words(part: Any, us: Identity) -> str:
+def _words(part: Any, us: BotIdentity) -> str:
     """The text of a block, of a part of one, or of a list of either."""
     match part:
         case str():

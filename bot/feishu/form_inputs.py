@@ -7,7 +7,7 @@ BOX = 1000
 """The most characters that a box can take. The client drops the rest of what is pasted."""
 
 
-class MayBeCut(Exception):
+class InputOverflow(Exception):
     """A box was filled to its last character, and nothing follows."""
 
 
@@ -47,7 +47,7 @@ def _joined(name: str, filled: Json, began_full: list[str]) -> str:
             separator = "" if is_full or box in began_full else "\n"
             may_be_cut = is_full and box not in began_full
     if may_be_cut:
-        raise MayBeCut
+        raise InputOverflow
     return text
 
 

@@ -15,8 +15,8 @@ def now() -> datetime:
 
 
 @dataclass(frozen=True)
-class Entry:
-    """A person's message has a text; the bot's has a card."""
+class HistoryEntry:
+    """A person's message, which has a text, or the bot's, which has a card."""
 
     id: str
     chat: str
