@@ -1,18 +1,16 @@
 """Builds the adapter of each platform whose credentials are set."""
 
+from pkgutil import resolve_name
+
 from bot.chat.protocol import Chat
+from config.base import platform_settings
 from config.workspace import Workspace
 
 
 def configured_chats(workspace: Workspace) -> list[Chat]:
     """One credential is enough to ask for a platform, so that a missing one is named."""
-    chats: list[Chat] = []
-    if workspace.secrets.keys() & {"SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "SLACK_SIGNING_SECRET"}:
-        from bot.slack.chat import SlackChat
-
-        chats.append(SlackChat(workspace))
-    if workspace.secrets.keys() & {"FEISHU_APP_ID", "FEISHU_APP_SECRET"}:
-        from bot.feishu.chat import FeishuChat
-
-        chats.append(FeishuChat(workspace))
-    return chats
+    return [
+        resolve_name(f"bot.{name}.chat:{name.title()}Chat")(workspace)
+        for name, platform in platform_settings().items()
+        if workspace.secrets.keys() & {*platform.needed_secrets, *platform.other_secrets}
+    ]

@@ -4,10 +4,15 @@ from typing import Literal
 
 from pydantic import Field
 
-from config.base import Address, Group
+from config.base import Address, PlatformSettings
 
 
-class FeishuSettings(Group):
+class FeishuSettings(PlatformSettings):
+    needed_secrets = ("FEISHU_APP_ID", "FEISHU_APP_SECRET")
+    id_example, id_pattern = "ou_…", r"\bou_\w+"
+    column_pattern = r"(feishu|lark|飞书)(open)?(id)?|openid"
+    usual_language = "zh"
+
     domain: Address = "https://open.feishu.cn"
     proxy: Address | None = None
     mode: Literal["auto", "socket", "webhook"] = "auto"

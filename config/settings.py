@@ -7,7 +7,7 @@ from pydantic import Field, StringConstraints, model_validator
 
 from config.agent import AgentSettings
 from config.approvals import ApprovalSettings
-from config.base import Who
+from config.base import PLATFORM_ID, Who
 from config.collections import Collection
 from config.feishu import FeishuSettings
 from config.operations import OperationSettings
@@ -19,7 +19,7 @@ from config.workplace import ChannelSettings, GapSettings, OfficeSettings, Saved
 
 CollectionName = Annotated[str, StringConstraints(pattern=r"^[\w-]{1,40}$")]
 Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
-ChannelId = Annotated[str, StringConstraints(pattern=r"^(slack|feishu|web):[\w-]+$")]
+ChannelId = Annotated[str, StringConstraints(pattern=PLATFORM_ID)]
 
 
 class Settings(AgentSettings, OperationSettings):

@@ -4,12 +4,17 @@ from typing import Annotated, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from config.base import Address, Group
+from config.base import Address, PlatformSettings
 
 SlashCommand = Annotated[str, StringConstraints(pattern=r"^/[a-z0-9_-]{1,31}$")]
 
 
-class SlackSettings(Group):
+class SlackSettings(PlatformSettings):
+    needed_secrets = ("SLACK_BOT_TOKEN",)
+    other_secrets = ("SLACK_APP_TOKEN", "SLACK_SIGNING_SECRET")
+    id_example, id_pattern = "U…", r"\b[UW][A-Z0-9]{6,}\b"
+    column_pattern = r"slack(user|member|account)?(id)?"
+
     api_url: Address = "https://slack.com/api/"
     proxy: Address | None = None
     public_url: Address | None = None

@@ -17,6 +17,7 @@ from bot.people.people_file import read_people
 from bot.store.database import open_database
 from bot.store.jobs import last_job_at
 from bot.store.storage import Storage
+from config.base import PLAYGROUND
 from config.workspace import Workspace
 from knowledge.base import KnowledgeBase
 
@@ -40,7 +41,7 @@ async def open_desk(
         async with database() as db:
             last_active = await last_job_at(db)
         # The playground has no platform to ask the time, and nothing real to lose.
-        clock = Clock(last_active if by_platform.keys() - {"web"} else None)
+        clock = Clock(last_active if by_platform.keys() - {PLAYGROUND} else None)
         now = now or clock.now
         inbox = Inbox(database, now)
         services = Services(

@@ -7,6 +7,8 @@ from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
 
+from config.base import platform_settings, ways_to_name_a_person
+
 app = Typer(
     help="Answers your company's questions in Slack and Feishu, from its own documents.",
     no_args_is_help=True,
@@ -22,11 +24,8 @@ Count = Annotated[int | None, Option("-k", min=1, max=100, help="How many passag
 Batch = Annotated[
     Path | None, Option(help="JSON Lines of id, question and history, in place of the question.")
 ]
-
-
-class ChatPlatform(StrEnum):
-    slack = "slack"
-    feishu = "feishu"
+PERSON = f"An {ways_to_name_a_person()}"
+ChatPlatform = StrEnum("ChatPlatform", list(platform_settings()))  # type: ignore[misc]
 
 
 def _located(context: Context, path: Path) -> Path:
@@ -167,7 +166,7 @@ def manifest(context: Context, platform: ChatPlatform) -> None:
 @app.command()
 def audit(
     context: Context,
-    person: Annotated[str | None, Option(help="An email, slack:U… or feishu:ou_…")] = None,
+    person: Annotated[str | None, Option(help=PERSON)] = None,
     collection: Annotated[str | None, Option(help="A collection or a tool.")] = None,
     action: Annotated[str | None, Option(help="Such as released, read or refused.")] = None,
     request: Annotated[str | None, Option(help="A request's id.")] = None,
@@ -218,9 +217,7 @@ def restore(context: Context, file: Path) -> None:
 
 
 @app.command()
-def forget(
-    context: Context, person: Annotated[str, Argument(help="An email, slack:U… or feishu:ou_…")]
-) -> None:
+def forget(context: Context, person: Annotated[str, Argument(help=PERSON)]) -> None:
     """Erase a person's conversations and usage. The audit trail stays."""
     from bot.cli import forgetting
 

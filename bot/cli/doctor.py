@@ -23,7 +23,7 @@ from bot.store.integrity import EVERYTHING, insist_on_sound
 from bot.store.outages import disk_trouble
 from bot.store.storage import Storage
 from config.approvals import Gate
-from config.base import Platform
+from config.base import Platform, platform_settings
 from config.errors import SetupError
 from config.settings import Settings
 from config.texts import approvals
@@ -113,7 +113,7 @@ def _named_people(settings: Settings) -> dict[str, list[str]]:
 
 
 async def _send_test(chats: Mapping[Platform, Chat], person: Person) -> Check:
-    language = person.profile.language or ("zh" if person.platform == "feishu" else "en")
+    language = person.profile.language or platform_settings()[person.platform].usual_language
     button = Button(approvals.TEST_BUTTON(language), "test", style="primary")
     card = Card(text=approvals.TEST_CARD(language), buttons=(button,), language=language)
     subject = f"Test card for {person.name} ({person.id})"

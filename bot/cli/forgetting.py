@@ -15,7 +15,7 @@ from bot.store.database import open_database
 from bot.store.forgetting import Forgotten, forget
 from bot.store.integrity import insist_on_sound
 from bot.store.storage import Storage
-from config.base import Who
+from config.base import PLAYGROUND, Who, ways_to_name_a_person
 from config.errors import SetupError
 
 
@@ -24,9 +24,9 @@ def forget_person(root: Path, person: str) -> None:
     try:
         person = TypeAdapter(Who).validate_python(person.strip())
     except ValidationError:
-        raise SetupError("PERSON must be an email, slack:U… or feishu:ou_…") from None
+        raise SetupError(f"PERSON must be an {ways_to_name_a_person()}") from None
     listed = (record.names for record in read_people(workspace) if person in record.names)
-    playground = person.startswith("web:")
+    playground = person.startswith(f"{PLAYGROUND}:")
     storage = Storage.of(workspace, playground)
     insist_on_sound(storage)
     # The playground keeps its messages in memory too, so it must not be running.

@@ -8,7 +8,6 @@ import sys
 import webbrowser
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 import uvloop
@@ -20,7 +19,8 @@ from bot.cli.starter import write_starter
 from bot.logs import log_to_files
 from bot.platforms import configured_chats
 from bot.web.chat import Playground
-from config.collections import Collection
+from bot.web.roles import with_playground_roles
+from config.base import PLAYGROUND, platform_settings
 from config.errors import SetupError
 from config.operations import HttpSettings
 from config.workspace import SETTINGS_FILE, Workspace
@@ -29,7 +29,6 @@ from knowledge.opening import open_knowledge
 log = logging.getLogger(__name__)
 
 DEMO_FOLDER = "askdesk-demo"
-DEMO_ANSWERS = ".playground-answers"
 
 
 def serve(root: Path) -> None:
@@ -39,9 +38,10 @@ def serve(root: Path) -> None:
     def chats() -> list[Chat]:
         if configured := configured_chats(workspace):
             return configured
+        needed = ", or ".join(" and ".join(p.needed_secrets) for p in platform_settings().values())
         raise SetupError(
-            "No platform has credentials. Set SLACK_BOT_TOKEN, or FEISHU_APP_ID and "
-            f"FEISHU_APP_SECRET, in {workspace.root / '.env'}. Or try `askdesk demo`."
+            f"No platform has credentials. Set {needed}, "
+            f"in {workspace.root / '.env'}. Or try `askdesk demo`."
         )
 
     def announce(url: str) -> None:
@@ -72,40 +72,11 @@ def demo(root: Path, port: int, browser: bool) -> None:
             )
 
     def load() -> Workspace:
-        return _with_playground_roles(Workspace.load(root))
+        return with_playground_roles(Workspace.load(root))
 
     uvloop.run(
         _run(load, lambda: [playground], workspace.playground, HttpSettings(port=port), announce)
     )
-
-
-def _with_playground_roles(workspace: Workspace) -> Workspace:
-    """The playground's people take the roles. Gated tools act for real, so nobody approves them."""
-    settings = workspace.settings
-    collections = {name: c.model_copy(update=_roles(c)) for name, c in settings.collections.items()}
-    nobody: dict[str, list[str]] = {"approvers": [], "backup_approvers": []}
-    gates = {
-        name: gate.model_copy(update=nobody) for name, gate in settings.approvals.tools.items()
-    }
-    changes = {
-        "admins": ["web:admin"],
-        "collections": collections,
-        "approvals": settings.approvals.model_copy(update={"tools": gates}),
-        "saved_answers": settings.saved_answers.model_copy(update={"folder": DEMO_ANSWERS}),
-        "welcome": False,  # The page greets them itself.
-    }
-    return replace(workspace, settings=settings.model_copy(update=changes))
-
-
-def _roles(collection: Collection) -> dict[str, list[str]]:
-    if collection.per_document:
-        return {}
-    if collection.open:
-        return {"experts": ["web:admin"]}
-    # Under names that match nobody, real people still show whether a document gains readers.
-    real = (*collection.readers, *collection.approvers, *collection.backup_approvers)
-    readers = [f"web:real {name}" for name in real]
-    return {"approvers": ["web:approver"], "backup_approvers": [], "readers": readers}
 
 
 async def _run(
@@ -120,7 +91,7 @@ async def _run(
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, main.cancel)
     chats = make_chats()
     # The playground may run beside a server, and then uses that server's index.
-    serving = all(chat.platform != "web" for chat in chats)
+    serving = all(chat.platform != PLAYGROUND for chat in chats)
     with suppress(asyncio.CancelledError), progress_bar() as on_progress:
         async with open_knowledge(load(), serving=serving) as knowledge:
             server = Server(load, chats, knowledge, folder, http, on_progress)

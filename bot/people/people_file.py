@@ -5,7 +5,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from config.base import Platform
+from config.base import Platform, platform_settings
 from config.errors import SetupError
 from config.workspace import Workspace
 from knowledge.document import Unreadable
@@ -17,32 +17,30 @@ log = logging.getLogger(__name__)
 _COLUMNS = {
     "email": r"(work|company|business|primary|user|employee)?e?mail(address)?"
     r"|(工作|企业|公司|电子)?(邮箱|邮件)(地址)?",
-    "slack": r"slack(user|member|account)?(id)?",
-    "feishu": r"(feishu|lark|飞书)(open)?(id)?|openid",
+    **{str(name): platform.column_pattern for name, platform in platform_settings().items()},
     "employee_number": r"(employee|emp|staff|personnel|worker)(number|num|no|id|code)|employee"
     r"|(员工)?工号|员工(编号|号|id)",
     "office": r"office(location)?|(work)?location|site|办公(室|地点|地)|工作(地点|地|城市)",
 }
 _NO_VALUE = re.compile(r"\W*|#?n\.?/?a\.?|none|null|tb[ad]|unknown|无|暂无|没有|待定", re.I)
 _ADDRESS = re.compile(r"[^\s<>()\[\],;:\"，；]+@[^\s<>()\[\],;:\"，；]+")
-_IDS = {"slack": re.compile(r"\b[UW][A-Z0-9]{6,}\b"), "feishu": re.compile(r"\bou_\w+")}
+_IDS: dict[str, str] = {name: p.id_pattern for name, p in platform_settings().items()}
 
 
 @dataclass(frozen=True)
 class PeopleFileRow:
     email: str = ""
-    slack: str = ""
-    feishu: str = ""
     employee_number: str = ""
     office: str = ""
+    accounts: frozenset[tuple[str, str]] = frozenset()
+    """Each is a platform, and the person's id there."""
 
     @property
     def names(self) -> frozenset[str]:
-        ids = (self.slack and f"slack:{self.slack}", self.feishu and f"feishu:{self.feishu}")
-        return frozenset(filter(None, (self.email, *ids)))
+        return frozenset(filter(None, (self.email, *map(":".join, self.accounts))))
 
     def account(self, platform: Platform) -> str:
-        return {"slack": self.slack, "feishu": self.feishu}.get(platform, "")
+        return dict(self.accounts).get(platform, "")
 
 
 def read_people(workspace: Workspace) -> list[PeopleFileRow]:
@@ -55,14 +53,14 @@ def read_people(workspace: Workspace) -> list[PeopleFileRow]:
         raise SetupError(f"people: {name} cannot be read: {cause}.") from None
     listing = [(sheet, columns) for sheet in sheets if (columns := _columns(sheet, name))]
     if not listing:
-        raise SetupError(f"people: {name} needs a column called email, slack or feishu.")
+        raise SetupError(f"people: {name} needs a column called email, {' or '.join(_IDS)}.")
     records: dict[PeopleFileRow, None] = {}
     first_seen: dict[str, tuple[str, PeopleFileRow]] = {}
     for sheet, columns in listing:
         for number, cells in sheet.rows:
-            record = PeopleFileRow(
-                **{field: _value(field, cells[at]) for field, at in columns.items()}
-            )
+            values = {field: _value(field, cells[at]) for field, at in columns.items()}
+            ids = frozenset((name, id) for name in _IDS if (id := values.pop(name, "")))
+            record = PeopleFileRow(**values, accounts=ids)
             row = f"{number} ({sheet.name})" if len(listing) > 1 else str(number)
             for who in record.names:
                 first, other = first_seen.setdefault(who, (row, record))
@@ -83,7 +81,7 @@ def _columns(sheet: Sheet, file: str) -> dict[str, int]:
         if found:
             # Of "Location" and "Office", the one that has the field's own name counts.
             columns[field] = min(found, key=lambda at: re.sub(r"[\s-]", "_", titles[at]) != field)
-    if not columns.keys() & {"email", "slack", "feishu"}:
+    if not columns.keys() & {"email", *_IDS}:
         return {}
     if unused := [
         at + 1 for at, title in enumerate(titles) if title and at not in columns.values()
@@ -105,6 +103,6 @@ def _value(field: str, cell: str) -> str:
     if field == "email":
         addresses = _ADDRESS.findall(unicodedata.normalize("NFKC", text).lower())
         return str(addresses[-1 if text.endswith(">") else 0]) if addresses else ""
-    if field in _IDS and (found := _IDS[field].search(text)):
+    if field in _IDS and (found := re.search(_IDS[field], text)):
         return found[0]
     return text.removeprefix("@")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.cli.serving import _with_playground_roles
+from bot.web.roles import with_playground_roles
 from knowledge.holds.marks import marks_of, packed_sample
 from knowledge.holds.register import Register
 from knowledge.opening import open_knowledge
@@ -148,7 +148,7 @@ async def test_the_playgrounds_roles_hide_no_difference_in_readers(company):
     company.write({"board/agenda.md": "The board meets in March."})
     workspace = company.workspace({"handbook": OPEN, "finance": RESTRICTED, "board": board})
     (company.root / "secret/results.md").rename(company.root / "board/results.md")
-    async with open_knowledge(_with_playground_roles(workspace)) as knowledge:
+    async with open_knowledge(with_playground_roles(workspace)) as knowledge:
         await knowledge.reindex()
     assert held(company) == ["board/results.md"]
 

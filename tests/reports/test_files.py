@@ -97,7 +97,7 @@ async def test_people_match_by_email_platform_id_or_employee_number(records):
     await records.load(
         "email,month,Runs\n" + "".join(f"{n},2026-0{i},1\n" for i, n in enumerate(names, 1))
     )
-    ids = {"slack": "U024BE7LH", "accounts": frozenset({"feishu:ou_7d8a"})}
+    ids = {"ids": frozenset({("slack", "U024BE7LH")}), "accounts": frozenset({"feishu:ou_7d8a"})}
     rows = await records.rows(employee_number="e-17", **ids)
     assert sorted(rows) == ["2026-01", "2026-02", "2026-03", "2026-04"]
     assert await records.rows("") == {}
@@ -144,7 +144,7 @@ async def test_doubtful_rows_are_named_and_left_out(records):
 
 async def test_rows_under_two_of_a_persons_names_can_conflict(records):
     await records.load("email,month,Runs\neve@example.com,2026-11,1\nU1,2026-11,2\n")
-    history = await records.history(slack="U1")
+    history = await records.history(ids=frozenset({("slack", "U1")}))
     assert (history.months, history.unclear) == ({}, {Month(2026, 11)})
     assert "row 2, usage.csv, row 3: different rows" in str(*history.problems)
 

@@ -6,7 +6,7 @@ from config.errors import SetupError
 from config.workspace import Workspace
 
 SETTINGS = "collections:\n  docs:\n    access: open\n    sources:\n      - docs\n"
-EVE = PeopleFileRow("eve@example.com", "U024BE7LH", "", "0042", "Shanghai")
+EVE = PeopleFileRow("eve@example.com", "0042", "Shanghai", frozenset({("slack", "U024BE7LH")}))
 
 
 def people(root, name):

@@ -3,7 +3,6 @@
 import asyncio
 import itertools
 import logging
-import shutil
 
 import pytest
 from hypothesis import HealthCheck, Phase, seed, settings
@@ -17,13 +16,14 @@ from knowledge.opening import open_knowledge
 from knowledge.passages.statements import Statement
 from tests.scenarios.no_leak_world import EVERYDAY, RARE, Leak, World
 from tests.scenarios.papers import BANDS, MINUTES
+from tests.speedups.copying import copy_workspace
 
 
 @pytest.fixture(scope="session")
 def papers(template, tmp_path_factory):
     """The company's workspace, with a long section and a table."""
     root = tmp_path_factory.mktemp("papers") / "workspace"
-    shutil.copytree(template, root, ignore=shutil.ignore_patterns("*.sock"))
+    copy_workspace(template, root)
     (root / "finance/minutes.md").write_text(MINUTES)
     (root / "pay/grid.csv").write_text(BANDS)
 

@@ -10,11 +10,13 @@ from bot.desk.feature import Command, Feature
 from bot.desk.services import Services
 from bot.desk.settings_in_force import OnlyAccessApplied, SettingsInForce
 from bot.jobs.replicas import tell_replicas
+from config.base import platform_settings
 from config.errors import SetupError
 from config.texts import commands
 
 FIXED_AT_START = (
-    *("slack", "feishu", "http", "database", "qdrant"),
+    *platform_settings(),
+    *("http", "database", "qdrant"),
     *("limits.concurrent_turns", "limits.stop_seconds", "limits.takeover_seconds"),
 )
 

@@ -17,6 +17,7 @@ from bot.jobs.replicas import tell_replicas
 from bot.people.directory import Person
 from bot.store.audit import record_event
 from bot.store.jobs import Job, digest
+from config.base import PLAYGROUND
 from config.language import Language
 from config.texts import holds as texts
 from knowledge.holds.records import Event, Hold
@@ -80,7 +81,7 @@ class HeldDocuments(Feature):
 
     async def _open(self, press: Press) -> Reaction:
         services, person, language = self.services, press.person, press.language
-        if person.platform == "web":  # Its people are invented, but its documents are not.
+        if person.platform == PLAYGROUND:  # Its people are invented, but its documents are not.
             return Reaction(toast=texts.NOT_IN_THE_PLAYGROUND(language))
         if not (holds := (await self._batches_for(person)).get(press.click.value)):
             return Reaction(toast=texts.CHANGED(language))

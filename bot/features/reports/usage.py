@@ -14,6 +14,7 @@ from bot.features.reports.records.identity import RecordKeys
 from bot.features.reports.records.source import records_of
 from bot.people.directory import Person
 from bot.people.offices import asker_of
+from config.base import PLAYGROUND
 from config.errors import SetupError
 
 AT_ONCE_SECONDS = 0.5
@@ -73,6 +74,7 @@ def zone_of(services: Services, person: Person) -> ZoneInfo:
 
 
 def _identity(person: Person) -> RecordKeys:
-    record, own = person.record, {person.platform: person.profile.id}
-    slack, feishu = own.get("slack", record.slack), own.get("feishu", record.feishu)
-    return RecordKeys(person.email, slack, feishu, record.employee_number, person.names)
+    record, ids = person.record, dict(person.record.accounts)
+    if person.platform != PLAYGROUND:
+        ids[person.platform] = person.profile.id
+    return RecordKeys(person.email, frozenset(ids.items()), record.employee_number, person.names)

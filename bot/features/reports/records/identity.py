@@ -15,15 +15,15 @@ class RecordKeys:
     """As the platform and the people file give it, never as anyone typed it."""
 
     email: str = ""
-    slack: str = ""
-    feishu: str = ""
+    ids: frozenset[tuple[str, str]] = frozenset()
+    """Each is a platform, and the person's id there."""
     employee_number: str = ""
     accounts: frozenset[str] = frozenset()
     """`Person.names`."""
 
     @property
     def names(self) -> set[str]:
-        own = (self.email, self.slack, self.feishu, *self.accounts)
+        own = (self.email, *dict(self.ids).values(), *self.accounts)
         return {name.lower() for name in own if name} | ({self.number} - {""})
 
     @property

@@ -9,11 +9,12 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from bot.features.reports.records.by_person import RecordsByPerson, RowProblem, UsageHistory
 from bot.features.reports.records.identity import RecordKeys
+from config.base import platform_settings
 from config.errors import SetupError
 from config.workspace import Workspace
 from knowledge.readers.tables import Row, Sheet
 
-PARAMETERS = ("email", "slack", "feishu", "employee_number")
+PARAMETERS = ("email", *platform_settings(), "employee_number")
 MOST_ROWS = 2000
 MOST_SECONDS = 20
 
@@ -67,7 +68,8 @@ class RecordsQuery:
                 f"reports.query: the database does not answer ({type(error.orig).__name__}). "
                 f"Check {self._settings.url_env}, and that the database is up."
             ) from None
-        values = {name: getattr(who, name) or None for name in self._parameters}
+        known = dict(who.ids, email=who.email, employee_number=who.employee_number)
+        values = {name: known.get(name) or None for name in self._parameters}
         try:
             with connection:  # Never committed.
                 result = connection.execute(self._query, values)

@@ -1,0 +1,58 @@
+"""Rules for the source as a whole."""
+
+import ast
+import re
+from pathlib import Path
+from typing import get_args
+
+import pytest
+
+from agent.company_code import OUR_PACKAGES
+from config.base import PLAYGROUND, Platform, platform_settings
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="module")
+def sources():
+    files = (file for package in OUR_PACKAGES for file in (ROOT / package).rglob("*.py"))
+    return {file.relative_to(ROOT): list(ast.walk(ast.parse(file.read_bytes()))) for file in files}
+
+
+def imported(node):
+    if isinstance(node, ast.ImportFrom) and not node.level:
+        return [node.module]
+    return [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+
+
+def lines_that_name(platform, nodes):
+    """In code. Prose may, and so may a name such as `web`, which has other meanings."""
+    prose = {node.value for node in nodes if isinstance(node, ast.Expr)}
+    as_text = rf"(?<![\w./-]){platform}(:|\||\)|$)"
+    if platform != PLAYGROUND:
+        as_text += rf"|\b{platform.upper()}_|^bot\.{platform}\b"
+    for node in nodes:
+        if isinstance(node, ast.Constant) and isinstance(node.value, str) and node not in prose:
+            if re.search(as_text if platform != PLAYGROUND else f"^{as_text}", node.value):
+                yield node.lineno
+        elif platform != PLAYGROUND:
+            names = [getattr(node, field, None) for field in ("id", "attr", "arg")]
+            if platform in names or any(
+                f"{m}.".startswith(f"bot.{platform}.") for m in imported(node)
+            ):
+                yield node.lineno
+
+
+@pytest.mark.parametrize("platform", get_args(Platform))
+def test_outside_its_folder_and_its_settings_a_platform_is_named_in_one_line(sources, platform):
+    """`knowledge` is left out: a source of documents may have the name of a platform."""
+    found = {
+        (str(file), (ROOT / file).read_text().splitlines()[number - 1].strip())
+        for file, nodes in sources.items()
+        if file.parts[0] != "knowledge" and platform not in file.with_suffix("").parts
+        for number in lines_that_name(platform, nodes)
+    }
+    if settings := platform_settings().get(platform):
+        name = settings.__name__
+        found.remove(("config/settings.py", f"{platform}: {name} = {name}()"))
+    assert [file for file, _ in found] == ["config/base.py"], found
