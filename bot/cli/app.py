@@ -51,25 +51,25 @@ def demo(
     browser: Annotated[bool, Option(help="Open the page.")] = True,
 ) -> None:
     """Open the playground. Needs no account or key."""
-    from bot.cli import serving
+    from bot.cli import serve
 
-    serving.demo(context.obj, port, browser)
+    serve.demo(context.obj, port, browser)
 
 
 @app.command()
 def init(context: Context, folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
     """Write the starter workspace."""
-    from bot.cli import starter
+    from bot.cli import init
 
-    starter.init(context.obj / folder)
+    init.init(context.obj / folder)
 
 
 @app.command()
 def serve(context: Context) -> None:
     """Run every platform whose credentials are set."""
-    from bot.cli import serving
+    from bot.cli import serve
 
-    serving.serve(context.obj)
+    serve.serve(context.obj)
 
 
 @app.command()
@@ -95,9 +95,9 @@ def search(
     batch: Batch = None,
 ) -> None:
     """Show the passages found in the open collections."""
-    from bot.cli import searching
+    from bot.cli import search
 
-    searching.search(context.obj, question, batch and _located(context, batch), k, json)
+    search.search(context.obj, question, batch and _located(context, batch), k, json)
 
 
 @app.command()
@@ -109,9 +109,9 @@ def ask(
     batch: Batch = None,
 ) -> None:
     """Show the agent's answer, from the open collections."""
-    from bot.cli import asking
+    from bot.cli import ask
 
-    asking.ask(context.obj, question, batch and _located(context, batch), k, json)
+    ask.ask(context.obj, question, batch and _located(context, batch), k, json)
 
 
 @app.command("eval")
@@ -122,9 +122,9 @@ def evaluate(
     json: Json = False,
 ) -> None:
     """Score retrieval on the labelled questions in DIR."""
-    from bot.cli import evaluating
+    from bot.cli import evaluate
 
-    evaluating.evaluate(context.obj, _located(context, folder), answers, json)
+    evaluate.evaluate(context.obj, _located(context, folder), answers, json)
 
 
 @app.command()
@@ -135,9 +135,9 @@ def trace(
     playground: Playground = False,
 ) -> None:
     """Show why an answer came out as it did."""
-    from bot.cli import tracing
+    from bot.cli import trace
 
-    tracing.trace(context.obj, turn, json, playground)
+    trace.trace(context.obj, turn, json, playground)
 
 
 @app.command()
@@ -203,22 +203,22 @@ def backup(
     file: Annotated[str, Argument(help="A file or folder.")] = ".askdesk/",
 ) -> None:
     """Save conversations, approvals, audit and feedback. The server may be running."""
-    from bot.cli import backing_up
+    from bot.cli import backup
 
-    backing_up.backup(context.obj, file)
+    backup.backup(context.obj, file)
 
 
 @app.command()
 def restore(context: Context, file: Path) -> None:
     """Bring a backup back. Stop the server first."""
-    from bot.cli import backing_up
+    from bot.cli import backup
 
-    backing_up.restore(context.obj, file)
+    backup.restore(context.obj, file)
 
 
 @app.command()
 def forget(context: Context, person: Annotated[str, Argument(help=PERSON)]) -> None:
     """Erase a person's conversations and usage. The audit trail stays."""
-    from bot.cli import forgetting
+    from bot.cli import forget
 
-    forgetting.forget_person(context.obj, person)
+    forget.forget_person(context.obj, person)

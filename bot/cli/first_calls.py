@@ -11,7 +11,7 @@ from typing import Any
 
 from aiohttp import web
 
-from bot.cli.asking import answering
+from bot.cli.ask import answering
 from bot.cli.questions import Asked
 from config.models import ModelChoice
 from config.workspace import Workspace

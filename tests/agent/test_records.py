@@ -8,7 +8,7 @@ import pytest
 from prometheus_client import REGISTRY
 from sqlalchemy import select
 
-from bot.cli.tracing import trace
+from bot.cli.trace import trace
 from bot.store.turns import CallRecord, TurnRecord
 from config.errors import SetupError
 from tests.agent.bench import LEAVE, calling

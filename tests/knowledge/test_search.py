@@ -3,7 +3,7 @@ import dataclasses
 
 import pytest
 
-from bot.cli.starter import write_starter
+from bot.cli.init import write_starter
 from config.workspace import Workspace
 from knowledge.models import encoder
 from knowledge.opening import open_knowledge

@@ -17,7 +17,7 @@ from hypothesis.stateful import (
 )
 
 from bot.app.startup import open_desk
-from bot.cli import backing_up
+from bot.cli import backup
 from bot.store.storage import Storage
 from config.settings import Settings
 from tests.emulators.model import Reply
@@ -326,10 +326,10 @@ class World(RuleBasedStateMachine):
         self.model_saw_only(self.allowed("ada"))
         self.people_were_shown_only_what_they_may_read()
         self.readers.remove("ada")
-        backing_up.backup(self.root, archive.name)
+        backup.backup(self.root, archive.name)
         self.run(fay.click(card, "Revoke"))
         self.run(company.stop())
-        backing_up.restore(self.root, archive)
+        backup.restore(self.root, archive)
         self.run(company.start())
         self.ask_by_dm(platform, "ada", QUESTION)
 

@@ -39,7 +39,7 @@ def papers(template, tmp_path_factory):
 def explore(papers, tmp_path, caplog, monkeypatch):
     for package in ("agent", "bot", "config", "knowledge"):
         caplog.set_level(logging.DEBUG, package)
-    monkeypatch.setattr("bot.cli.backing_up.start", Workspace.load)  # which leaves logging alone
+    monkeypatch.setattr("bot.cli.backup.start", Workspace.load)  # which leaves logging alone
     runs = itertools.count()
 
     def explore(wanted, steps):
@@ -105,7 +105,7 @@ SABOTAGE = {
         "bot.features.approvals.release.is_reader": returning(True),
     },
     "revocation mid-answer": {"bot.turns.host.DeskHost.may_still_show": returning(True)},
-    "restore": {"bot.cli.backing_up.suspend_grants": returning(0)},
+    "restore": {"bot.cli.backup.suspend_grants": returning(0)},
     "private channel": {
         f"bot.{adapter}Chat.room": returning(Room("managers", has_outsiders=False, public=True))
         for adapter in ("slack.chat.Slack", "feishu.chat.Feishu")

@@ -5,7 +5,7 @@ import shutil
 import pytest
 import yaml
 
-from bot.cli.starter import STARTER
+from bot.cli.init import STARTER
 from tests.emulators.model import Reply
 from tests.scenarios.company import BUDGET, REVENUE
 

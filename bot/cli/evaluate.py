@@ -9,7 +9,7 @@ from pathlib import Path
 
 from agent.evaluation import AnswerScores, Attempt, score
 from bot.cli import first_calls
-from bot.cli.asking import answering
+from bot.cli.ask import answering
 from bot.cli.common import print_json, print_text, progress_bar, start
 from bot.cli.indexing import warn_of
 from bot.cli.questions import Asked

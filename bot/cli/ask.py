@@ -17,7 +17,7 @@ from agent.turn import Turn
 from bot.cli.common import print_json, print_text, start
 from bot.cli.indexing import built_index
 from bot.cli.questions import Asked, questions_from
-from bot.cli.searching import passage_json
+from bot.cli.search import passage_json
 from config.language import language_of
 from config.workspace import Workspace
 

@@ -15,7 +15,7 @@ import uvloop
 from bot.app.server import Server
 from bot.chat.protocol import Chat
 from bot.cli.common import progress_bar, start
-from bot.cli.starter import write_starter
+from bot.cli.init import write_starter
 from bot.logs import log_to_files
 from bot.platforms import configured_chats
 from bot.web.chat import Playground
