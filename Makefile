@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench pins
+.PHONY: demo quick test lint bench pins
 
 demo: .venv/installed
 	$(BIN)/askdesk demo $(ARGS)
+
+quick: .venv/installed-dev
+	$(BIN)/pytest --quick -n auto --maxprocesses 4 -rfE $(ARGS)
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)

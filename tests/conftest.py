@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-pytest_plugins = ["tests.speedups.plugin"]
+pytest_plugins = ["tests.speedups.plugin", "tests.speedups.quick"]
 
 
 @pytest.fixture(autouse=True)

@@ -28,9 +28,7 @@ class ForkServer:
 
     def fork(self, arguments, stdin, stdout, stderr):
         """Takes three open files. The process gets our environment, folder and import path."""
-        with self._starting:
-            if not self._control:
-                self._start()
+        self.start()
         ours, theirs = socket.socketpair()
         with theirs:
             files = (theirs, stdin, stdout, stderr)
@@ -47,13 +45,15 @@ class ForkServer:
             out.seek(0), err.seek(0)
             return subprocess.CompletedProcess(arguments, code, out.read(), err.read())
 
-    def _start(self):
-        self._control, theirs = socket.socketpair()
-        with theirs:
-            command = [sys.executable, "-m", __name__, self._warm_up]
-            server = subprocess.Popen(command, stdin=theirs, cwd=PROJECT)
-        atexit.register(server.wait)
-        atexit.register(server.kill)
+    def start(self):
+        with self._starting:
+            if not self._control:
+                self._control, theirs = socket.socketpair()
+                with theirs:
+                    command = [sys.executable, "-m", __name__, self._warm_up]
+                    server = subprocess.Popen(command, stdin=theirs, cwd=PROJECT)
+                atexit.register(server.wait)
+                atexit.register(server.kill)
 
 
 class ForkedProcess:
