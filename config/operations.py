@@ -3,7 +3,7 @@
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, AnyHttpUrl, Field
 
 from config.base import Address, Group
 
@@ -19,9 +19,47 @@ def _postgres(url: str) -> str:
     return url
 
 
+def _origin(url: str) -> str:
+    """As a browser writes it."""
+    address = AnyHttpUrl(url)
+    if address.path != "/" or address.query or address.fragment or address.username:
+        raise ValueError("write only the scheme, host and port, as in https://askdesk.example.com")
+    return str(address).removesuffix("/")
+
+
 class HttpSettings(Group):
     host: str = "127.0.0.1"
     port: int = Field(default=8080, ge=0, le=65535)
+    public_url: Annotated[Address, AfterValidator(_origin)] | None = None
+    """Where people reach the console. Without it, the console answers only on this machine."""
+
+    def address(self, port: int) -> str:
+        """Where the console's links lead, given the port that is listened on."""
+        return self.public_url or f"http://{'[::1]' if ':' in self.host else '127.0.0.1'}:{port}"
+
+
+class Price(Group):
+    """Of a million tokens."""
+
+    input: float = Field(ge=0, allow_inf_nan=False)
+    output: float = Field(ge=0, allow_inf_nan=False)
+    cached: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    """By default, as for other input."""
+
+    def of(self, input: int, output: int, cached: int) -> float:
+        """The input includes the cached."""
+        discount = 0 if self.cached is None else cached * (self.input - self.cached)
+        return (input * self.input + output * self.output - discount) / 1e6
+
+
+class Prices(Group):
+    currency: str = Field(default="USD", max_length=10)
+    models: dict[str, Price] = {}
+    """By a model's `name`, with or without its provider."""
+
+    def for_model(self, called: str) -> Price | None:
+        named = (p for n, p in self.models.items() if called in (n, n.partition(":")[2]))
+        return next(named, None)
 
 
 class Limits(Group):
@@ -48,5 +86,6 @@ class OperationSettings(Group):
     limits: Limits = Limits()
     retention: Retention = Retention()
     http: HttpSettings = HttpSettings()
+    prices: Prices = Prices()
     database: Annotated[str, AfterValidator(_postgres)] | None = Field(default=None, repr=False)
     qdrant: Address | None = None

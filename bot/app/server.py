@@ -78,6 +78,7 @@ class Server:
         worker = JobRunner(
             services.inbox, handlers, storage, services.chats, limits, in_force.are_ours
         )
+        await services.curation.follow(services.settings)
         self.checkup = Checkup(services, storage)
         health = Health(services, worker, self.checkup, in_force)
         await stack.enter_async_context(self._http_server(health))
@@ -136,10 +137,12 @@ class Server:
                 log_failure(log, f"Another replica's {order} failed here", error)
 
     async def _keep_up(self) -> None:
+        services = self.desk.services
         while True:
             await asyncio.sleep(RETRY_SECONDS if self.desk.in_force.problem else 1)
             try:
                 await self.desk.in_force.keep_up()
+                await services.curation.follow(services.settings)
             except STORAGE_ERRORS:
                 pass  # The dispatcher reports that.
             except Exception as error:

@@ -1,14 +1,12 @@
 """`askdesk audit`."""
 
 import asyncio
-import csv
 import sys
-from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any, Literal, get_args
-from zoneinfo import ZoneInfo
 
 from bot.cli.common import print_json, print_text, start
+from bot.desk.csv_text import BYTE_ORDER_MARK, csv_lines
 from bot.store.audit import COLUMNS, Action, audit_rows
 from bot.store.audit import AuditFilter as AuditFilter
 from bot.store.database import open_database
@@ -23,37 +21,25 @@ def audit(
     zone = workspace.settings.timezone
     if wanted.action and wanted.action not in get_args(Action):
         raise SetupError(f"--action must be one of {', '.join(get_args(Action))}.")
-    sheet = csv.writer(sys.stdout, quoting=csv.QUOTE_ALL)
 
     async def run() -> None:
         if form == "csv":
-            sys.stdout.write("\ufeff")  # Without it, Excel misreads Chinese.
-            sheet.writerow(COLUMNS)
-        async for row in _rows(Storage.of(workspace, playground), wanted, zone):
-            row["at"] = row["at"].astimezone(zone).isoformat(timespec="seconds")
-            cells = [", ".join(v) if isinstance(v, tuple) else v for v in row.values()]
-            if form == "json":
-                print_json(row)
-            elif form == "csv":
-                sheet.writerow(map(_inert, cells))
-            else:
-                print_text(" ".join("  ".join(filter(None, cells)).splitlines()))
+            sys.stdout.write(BYTE_ORDER_MARK + csv_lines([COLUMNS]))
+        async with open_database(Storage.of(workspace, playground)) as database:
+            async for rows in audit_rows(database, wanted, zone):
+                for row in rows:
+                    _print(row, form)
 
     asyncio.run(run())
     if not playground and Storage.of(workspace, playground=True).desk_file.exists():
         print("The playground keeps a trail of its own: add --playground.", file=sys.stderr)
 
 
-async def _rows(storage: Storage, wanted: AuditFilter, zone: ZoneInfo) -> AsyncIterator[Any]:
-    async with open_database(storage) as database, database() as db:
-        async for row in audit_rows(db, wanted, zone):
-            yield row
-
-
-def _inert(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return (
-        f"'{cell}"
-        if cell.lstrip().startswith((*"=+-@＝＋－＠",)) or cell[:1] in ("\t", "\r")
-        else cell
-    )
+def _print(row: dict[str, Any], form: str) -> None:
+    if form == "json":
+        print_json(row)
+    elif form == "csv":
+        sys.stdout.write(csv_lines([row.values()]))
+    else:
+        cells = (", ".join(v) if isinstance(v, tuple) else v for v in row.values())
+        print_text(" ".join("  ".join(filter(None, cells)).splitlines()))

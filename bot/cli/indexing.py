@@ -12,6 +12,7 @@ from config.errors import SetupError
 from config.texts import commands, operations, own_rights
 from config.workspace import Workspace
 from knowledge.base import KnowledgeBase
+from knowledge.curation import UNCURATED, Curation
 from knowledge.indexing.preview import Preview, preview
 from knowledge.opening import open_knowledge
 from knowledge.results import Problem, Reindexed
@@ -72,7 +73,22 @@ async def built_index(workspace: Workspace) -> AsyncIterator[KnowledgeBase]:
                 warn_of((await knowledge.reindex(on_progress)).problems)
         elif not any(map(state.documents.get, unrestricted(workspace.settings.collections))):
             print("No open document is indexed. Run `askdesk reindex`.", file=sys.stderr)
+        knowledge.curate(await _curation(workspace))
         yield knowledge
+
+
+async def _curation(workspace: Workspace) -> Curation:
+    """What the console has changed, so that a command finds what the bot does."""
+    if not (workspace.settings.database or (workspace.state / "desk.sqlite").exists()):
+        return UNCURATED
+    # Imported only now, since a search in a workspace that has never served needs no database.
+    from bot.desk.curation import for_searches
+    from bot.store.curation import curation_entries
+    from bot.store.database import open_database
+    from bot.store.storage import Storage
+
+    async with open_database(Storage.of(workspace)) as database, database() as db:
+        return for_searches(workspace.settings, await curation_entries(db))
 
 
 def warn_of(problems: Iterable[Problem]) -> None:

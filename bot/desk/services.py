@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from agent.agent import Agent
 from bot.chat.protocol import Chat
 from bot.desk.clock import Clock
+from bot.desk.curation import CurationInForce
 from bot.jobs.inbox import Inbox
 from bot.people.directory import People
 from bot.store.database import Database
@@ -35,10 +36,17 @@ class Services:
     clock: Clock
     approvals: "ApprovalHooks" = field(init=False)
     features: Sequence["Feature"] = ()
+    curation: CurationInForce = field(init=False)
+    address: str = ""
+    """Where people reach this bot's pages."""
+
+    def __post_init__(self) -> None:
+        self.curation = CurationInForce(self.database, self.knowledge)
 
     @property
     def settings(self) -> Settings:
-        return self.workspace.settings
+        """Those of the workspace, with the experts that were added in the console."""
+        return self.curation.applied_to(self.workspace.settings)
 
     def local_time(self, moment: datetime) -> str:
         """With the offset, since CST is both China's time and Chicago's."""

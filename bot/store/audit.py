@@ -6,10 +6,11 @@ from datetime import datetime
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import String, select
+from sqlalchemy import Select, String, select
 from sqlalchemy.orm import Mapped, mapped_column
 
-from bot.store.database import Session
+from bot.store.database import Database, Session
+from bot.store.pages import Page, page_of_rows
 from bot.store.table import JsonOf, Table
 from knowledge.holds.records import Event
 from knowledge.results import Passage
@@ -31,6 +32,18 @@ Action = Literal[
     "held",
     "opened",
     "restored",
+    "signed in",
+    "excluded",
+    "included",
+    "marked outdated",
+    "marked current",
+    "term added",
+    "term removed",
+    "expert added",
+    "expert removed",
+    "check added",
+    "check removed",
+    "check accepted",
 ]
 COLUMNS = ("at", "action", "person", "name", "email", "subject", "request", "documents", "detail")
 
@@ -49,7 +62,7 @@ class AuditEntry(Table):
     request: Mapped[str] = mapped_column(default="", index=True)
     documents: Mapped[tuple[str, ...]] = mapped_column(JsonOf(tuple[str, ...]), default=())
     detail: Mapped[str] = mapped_column(default="")
-    """In our own words: never a document's or a person's."""
+    """In our own words, or a changed setting's: never a document's or an asker's."""
 
 
 async def record_event(db: Session, event: Event) -> None:
@@ -82,18 +95,40 @@ class AuditFilter:
 
 
 async def audit_rows(
-    db: Session, wanted: AuditFilter, zone: ZoneInfo
-) -> AsyncIterator[dict[str, Any]]:
+    database: Database, wanted: AuditFilter, zone: ZoneInfo
+) -> AsyncIterator[list[dict[str, Any]]]:
+    """Oldest first, in batches between which the database is free."""
+    after, matching = 0, _matching(wanted, zone).order_by(AuditEntry.id).limit(1000)
+    while True:
+        async with database() as db:
+            batch = (await db.scalars(matching.where(AuditEntry.id > after))).all()
+        if not batch:
+            return
+        after = batch[-1].id
+        yield [
+            {name: getattr(entry, name) for name in COLUMNS}
+            | {"at": entry.at.astimezone(zone).isoformat(timespec="seconds")}
+            for entry in batch
+        ]
+
+
+async def audit_page(
+    db: Session, wanted: AuditFilter, zone: ZoneInfo, number: int, size: int
+) -> Page[AuditEntry]:
+    """Newest first."""
+    newest = _matching(wanted, zone).order_by(AuditEntry.id.desc())
+    return await page_of_rows(db, newest, number, size)
+
+
+def _matching(wanted: AuditFilter, zone: ZoneInfo) -> Select[AuditEntry]:
     request = (wanted.request or "").upper()
     equal = {"subject": wanted.subject, "action": wanted.action, "request": request}
-    query = select(*(getattr(AuditEntry, name) for name in COLUMNS)).order_by(AuditEntry.id)
-    query = query.filter_by(**{name: value for name, value in equal.items() if value})
+    query = select(AuditEntry).filter_by(**{name: value for name, value in equal.items() if value})
     if person := wanted.person:
-        query = query.where((AuditEntry.person == person) | (AuditEntry.email == person.lower()))
+        named = (AuditEntry.person == person) | (AuditEntry.email == person.lower())
+        query = query.where(named | AuditEntry.name.icontains(person, autoescape=True))
     if wanted.since:
         query = query.where(AuditEntry.at >= wanted.since.replace(tzinfo=zone))
     if wanted.until:
         query = query.where(AuditEntry.at < wanted.until.replace(tzinfo=zone))
-    async for batch in (await db.stream(query)).partitions(1000):
-        for row in batch:
-            yield dict(zip(COLUMNS, row, strict=True))
+    return query

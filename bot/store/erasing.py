@@ -76,5 +76,6 @@ async def erase_requests(
 
 
 async def erase_traces_and_gists(db: Session, turns: Collection[str]) -> None:
-    await db.execute(update(TurnRecord).where(TurnRecord.id.in_(turns)).values(steps=()))
+    traced = update(TurnRecord).where(TurnRecord.id.in_(turns))
+    await db.execute(traced.values(steps=(), grounds=None))
     await db.execute(update(GivenAnswer).where(GivenAnswer.id.in_(turns)).values(gist=""))

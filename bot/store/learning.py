@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import String, delete, select
+from sqlalchemy import Index, String, delete, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from bot.chat.events import Place
@@ -46,6 +46,7 @@ class GivenAnswer(Table):
 
 class Vote(Table):
     __tablename__ = "votes"
+    __table_args__ = (Index("ix_votes_figures", "at", "helpful", "answer"),)
 
     answer: Mapped[str] = mapped_column(primary_key=True)
     person: Mapped[str] = mapped_column(primary_key=True)

@@ -1,10 +1,11 @@
 """What each turn did and cost. Never restricted or personal content."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import RowMapping, func, select
+from sqlalchemy import Index, RowMapping, func, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from agent.tracing.trace import OK, Step
@@ -12,8 +13,36 @@ from bot.store.database import Session
 from bot.store.table import JsonOf, Table
 
 
+@dataclass(frozen=True)
+class ShownPassage:
+    """Where a passage that the model was shown is, in a document that every employee could read."""
+
+    source: str
+    block: int
+    place: str
+    score: float | None
+    """None unless the turn's last search found it."""
+    superseded: bool
+    cited: bool
+
+
+@dataclass(frozen=True)
+class Grounds:
+    """What an answer was made from."""
+
+    collections: tuple[str, ...]
+    """The unrestricted ones that the first search looked in."""
+    understood: str
+    """The last query, with typos mended and terms spelt out. Empty unless asked in public."""
+    passages: tuple[ShownPassage, ...]
+
+
+_FIGURES = "at office collection person is_question answered ms input_tokens output_tokens cost"
+
+
 class TurnRecord(Table):
     __tablename__ = "turns"
+    __table_args__ = (Index("ix_turns_figures", *_FIGURES.split()),)  # Sums read no wide rows.
 
     id: Mapped[str] = mapped_column(primary_key=True)
     """Its job's."""
@@ -33,6 +62,14 @@ class TurnRecord(Table):
     """The conversation is sensitive or not in public, so no query or argument may be shown."""
     steps: Mapped[tuple[Step, ...]] = mapped_column(JsonOf(tuple[Step, ...]), default=())
     """Of its last run, if a crash made it run again."""
+    office: Mapped[str] = mapped_column(default="")
+    collection: Mapped[str] = mapped_column(default="")
+    """That of its first citation, or else of its best passage. Empty if the turn is sensitive."""
+    answered: Mapped[bool | None]
+    """None for small talk, and where it would tell whether restricted content matched."""
+    cost: Mapped[float | None]
+    """At the prices of its day."""
+    grounds: Mapped[Grounds | None] = mapped_column(JsonOf(Grounds))
 
 
 class CallRecord(Table):
@@ -58,6 +95,13 @@ async def tokens_spent(db: Session, since: datetime | None = None, **equal: str)
     columns = CallRecord.input_tokens, CallRecord.output_tokens, CallRecord.cached_tokens
     spent = select(*(func.coalesce(func.sum(column), 0) for column in columns)).filter_by(**equal)
     return (await db.execute(spent.where(CallRecord.at >= since) if since else spent)).one()
+
+
+async def tokens_by_model(db: Session, turn: str) -> Sequence[Any]:
+    """Its name, then input, output and cached."""
+    columns = CallRecord.input_tokens, CallRecord.output_tokens, CallRecord.cached_tokens
+    spent = select(CallRecord.name, *map(func.sum, columns)).filter_by(turn=turn, kind="model")
+    return (await db.execute(spent.group_by(CallRecord.name))).all()
 
 
 async def turn_totals(db: Session, since: datetime) -> RowMapping:

@@ -9,18 +9,33 @@ from datetime import datetime, time
 
 from prometheus_client import Counter, Histogram
 
+from agent.answering.evidence import location
 from agent.tracing.trace import Step
 from agent.turn import Turn
 from bot.desk.answer_card import clip
 from bot.desk.context import MessageContext
 from bot.desk.services import Services
 from bot.logs import log_failure
-from bot.store.turns import CallRecord, TurnRecord, tokens_spent
+from bot.people.directory import Person
+from bot.store.audit import documents_of
+from bot.store.citations import count_citations
+from bot.store.database import Session
+from bot.store.learning import GivenAnswer
+from bot.store.turns import (
+    CallRecord,
+    Grounds,
+    ShownPassage,
+    TurnRecord,
+    tokens_by_model,
+    tokens_spent,
+)
+from config.operations import Prices
 
 log = logging.getLogger(__name__)
 
 ASKED_LENGTH = 200
 MOST_HITS = 8
+MOST_SHOWN = 40
 
 CALLS = Counter("askdesk_calls", "Model and tool calls", ["kind", "name", "outcome"])
 CALL_SECONDS = Histogram(
@@ -34,21 +49,34 @@ TOKENS = Counter("askdesk_tokens", "Tokens; input includes cached", ["model", "t
 
 @asynccontextmanager
 async def recording(services: Services, context: MessageContext, turn: Turn) -> AsyncIterator[None]:
+    outcome = "failed"
+    try:
+        async with recording_calls(services, context.job.id, context.person, turn):
+            yield
+        outcome = turn.state.trace.outcome
+    finally:
+        await _at_no_risk(_record_turn(services, context, turn, outcome))
+
+
+@asynccontextmanager
+async def recording_calls(
+    services: Services, id: str, person: Person, turn: Turn
+) -> AsyncIterator[None]:
+    """Counts what the turn spends, towards this person's budget too."""
     writes: list[asyncio.Task[None]] = []
 
     def on_step(step: Step) -> None:
         if step.kind != "search":
             _count(step)
-            writes.append(asyncio.create_task(_at_no_risk(_record_call(services, context, step))))
+            writes.append(
+                asyncio.create_task(_at_no_risk(_record_call(services, id, person, step)))
+            )
 
     turn.state.trace.on_step = on_step
-    outcome = "failed"
     try:
         yield
-        outcome = turn.state.trace.outcome
     finally:
         await asyncio.gather(*writes)
-        await _at_no_risk(_record_turn(services, context, turn, outcome))
 
 
 async def tokens_today(services: Services, person: str) -> int:
@@ -70,9 +98,9 @@ def _count(step: Step) -> None:
             TOKENS.labels(step.name, kind).inc(getattr(step, f"{kind}_tokens"))
 
 
-async def _record_call(services: Services, context: MessageContext, step: Step) -> None:
+async def _record_call(services: Services, turn: str, person: Person, step: Step) -> None:
     row = {name: value for name, value in vars(step).items() if hasattr(CallRecord, name)}
-    row |= {"turn": context.job.id, "person": context.person.key, "at": services.now()}
+    row |= {"turn": turn, "person": person.key, "at": services.now()}
     async with services.database.begin() as db:
         db.add(CallRecord(**row))
 
@@ -89,17 +117,24 @@ async def _record_turn(
         )
         for step in sorted(turn.state.trace.steps, key=lambda step: step.started_ms)
     ]
-    titles = (p.title for p in turn.state.cited if turn.clearance.is_for_everyone(p))
+    cited = list(filter(turn.clearance.is_for_everyone, turn.state.cited))
+    shown = filter(turn.clearance.is_for_everyone, turn.evidence.passages)
+    nearest = next((passage.collection for passage in (*cited, *shown)), "")
+    sensitive = turn.state.label.sensitive
     # An earlier run of this turn may have spent tokens too.
     async with services.database.begin() as db:
         read, written, cached = await tokens_spent(db, turn=context.job.id)
+        given = await db.get(GivenAnswer, context.job.id)
+        answered = not given.unanswered if given else False if outcome == "failed" else None
+        if cited and not await db.get(TurnRecord, context.job.id):
+            await count_citations(db, documents_of(cited), services.now())
         await db.merge(
             TurnRecord(
                 id=context.job.id,
                 person=context.person.key,
                 at=services.now(),
                 is_question=context.incoming.resume is None,
-                sources=tuple(dict.fromkeys(titles)),
+                sources=tuple(dict.fromkeys(passage.title for passage in cited)),
                 input_tokens=read,
                 output_tokens=written,
                 cached_tokens=cached,
@@ -107,8 +142,38 @@ async def _record_turn(
                 ms=turn.state.trace.elapsed_ms,
                 withheld=withheld,
                 steps=tuple(steps),
+                office=turn.asker.office if turn.asker else "",
+                collection="" if sensitive else nearest,
+                answered=None if sensitive else answered,
+                cost=await _cost(db, services.settings.prices, context.job.id),
+                grounds=None if sensitive else _grounds(services, turn, withheld),
             )
         )
+
+
+def _grounds(services: Services, turn: Turn, withheld: bool) -> Grounds:
+    scores = {replace(passage, score=0): passage.score for passage in turn.evidence.found}
+    shown = (
+        ShownPassage(
+            p.source,
+            p.block,
+            location(replace(p, superseded=False), turn.language),
+            scores.get(p),
+            p.superseded,
+            cited=any(c.source == p.source and p.text in c.text for c in turn.state.cited),
+        )
+        for p in filter(turn.clearance.is_for_everyone, turn.evidence.passages)
+    )
+    understood = "" if withheld else services.agent.mask(turn.evidence.understood)
+    searched = sorted(turn.clearance.unrestricted - turn.elsewhere)
+    return Grounds(tuple(searched), clip(understood, ASKED_LENGTH), tuple(shown)[:MOST_SHOWN])
+
+
+async def _cost(db: Session, prices: Prices, turn: str) -> float | None:
+    if not prices.models:
+        return None
+    spent = ((prices.for_model(name), tokens) for name, *tokens in await tokens_by_model(db, turn))
+    return sum(price.of(*tokens) for price, tokens in spent if price)
 
 
 async def _at_no_risk(write: Awaitable[None]) -> None:
