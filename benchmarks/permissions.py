@@ -91,7 +91,7 @@ async def main(root: Path, pages: int) -> None:
     index, setup = filtered
     await fill(plain[0], index, pages, setup.workspace.settings.retrieval.passage_size)
     print(f"Passages: {(await index.state((), {})).passages:,}")
-    rights = Rights(frozenset({EMPLOYEES, *GROUPS[:OWN_GROUPS]}))
+    principals = frozenset({EMPLOYEES, *GROUPS[:OWN_GROUPS]})
     for groups in (GROUPS, GROUPS[:OWN_GROUPS]):
         readers = invented_readers(pages, groups)
         for what in ("Changing the readers of all", "Confirming them unchanged"):
@@ -101,11 +101,13 @@ async def main(root: Path, pages: int) -> None:
             )
             print(f"{what}: {time.process_time() - began:.1f} s of CPU")
         await index.tidy()
-        times = [
-            (await milliseconds(*plain, q, ANY_EMPLOYEE), await milliseconds(*filtered, q, rights))
-            for q in (words(6) for _ in range(QUESTIONS))
-        ]
-        admitted = [r for r in readers if r.admit(rights.principals)]
+        times = []
+        for number in range(QUESTIONS):
+            # Another person each time, so that nothing is remembered of them.
+            question, rights = words(6), Rights(principals | {f"person {number}"})
+            unfiltered = await milliseconds(*plain, question, ANY_EMPLOYEE)
+            times.append((unfiltered, await milliseconds(*filtered, question, rights)))
+        admitted = [r for r in readers if r.admit(principals)]
         without, within = map(statistics.median, zip(*times, strict=True))
         print(
             f"The person reads {len(admitted):,} pages, under {len(set(admitted)):,} of "

@@ -5,19 +5,25 @@ Qdrant is given the list of compartments to search, so what nobody thought of is
 Everything here blocks, and is only ever called on the index's own thread.
 """
 
+import hashlib
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from knowledge.index.ledger import Ledger
 from knowledge.index.records import Version
-from knowledge.index.store import Scope, Store
+from knowledge.index.store import Compartment, Scope, Store
 from knowledge.permissions.authority import Permission
+from knowledge.permissions.readers import EMPLOYEES, EVERY_EMPLOYEE
 from knowledge.permissions.rights import ANY_EMPLOYEE, Rights
 
 BATCH = 1000
 NEVER = 0.0
+REMEMBERED_PEOPLE = 64
+
+Levels = list[frozenset[str]]
 
 
 @dataclass(frozen=True)
@@ -31,27 +37,27 @@ class Reach:
     rights: Rights = ANY_EMPLOYEE
 
 
-def compartment(collection: str, readers: str) -> str:
-    return f"{collection}/{readers}" if readers else collection
+def compartment(collection: str, readers: str) -> Compartment:
+    return _number(collection, readers) if readers else collection
 
 
 class Compartments:
     def __init__(self, ledger: Ledger, store: Store) -> None:
         self._ledger, self._tables, self._store = ledger, ledger.permissions, store
+        self._admitting = lru_cache(REMEMBERED_PEOPLE)(self._find_admitting)
         self._list_those_in_use()
 
     def scope(self, reach: Reach) -> Scope | None:
         """None if there is nothing to search."""
-        hidden, compartments = self._ledger.hidden_versions(), list(reach.whole)
-        principals, now = reach.rights.principals, time.time()
+        hidden, numbers, shared, now = self._ledger.hidden_versions(), [], [], time.time()
         for collection, lifetime in reach.lifetimes.items():
-            named = self._by_principal[collection]
-            keys = set[str]().union(*(named[p] for p in principals if p in named))
-            admitted = (key for key in keys if self._tables.readers(key).admit(principals))
-            compartments += (compartment(collection, key) for key in admitted)
+            numbers += self._admitting(collection, reach.rights.principals)
+            shared.append(_number(collection, EVERY_EMPLOYEE.key))
             hidden += self._tables.stale(collection, now - lifetime, now)
         hidden += self._ledger.versions_of(reach.rights.vetoed)
-        return Scope(compartments, hidden) if compartments else None
+        if not (reach.whole or numbers):
+            return None
+        return Scope(reach.whole, hidden, numbers=numbers, counted=shared or None)
 
     def within(self, reach: Reach, documents: Iterable[Version]) -> set[Version]:
         """Judges each by its own record, and relies on nothing that `scope` does."""
@@ -104,10 +110,11 @@ class Compartments:
         self._list_those_in_use()
 
     def _move(self, version: int, collection: str, readers: str) -> None:
-        ids, name = self._ledger.passage_ids(version), compartment(collection, readers)
+        ids, place = self._ledger.passage_ids(version), compartment(collection, readers)
         for start in range(0, len(ids), BATCH):
-            self._store.set_compartment(ids[start : start + BATCH], name)
-        self._list(collection, readers)
+            self._store.set_compartment(ids[start : start + BATCH], place)
+        if readers:
+            self._list(collection, readers)
 
     def _put_in_force(
         self, said: Mapping[str, Permission], before: Mapping[str, Permission]
@@ -136,15 +143,31 @@ class Compartments:
         return outdated
 
     def _list_those_in_use(self) -> None:
-        self._by_principal: dict[str, dict[str, set[str]]] = defaultdict(dict)
-        """By collection and principal, the keys of the readers that it may belong to."""
+        self._by_principal: dict[tuple[str, str], dict[int, Levels]] = defaultdict(dict)
+        """By collection and principal: each compartment that names it, and its other levels."""
+        self._admitting.cache_clear()
         for collection, key in self._tables.in_use():
             self._list(collection, key)
 
     def _list(self, collection: str, key: str) -> None:
         # Every level must pass, so one is enough to find them by.
-        for principal in min(self._tables.readers(key).levels, key=len, default=()):
-            self._by_principal[collection].setdefault(principal, set()).add(key)
+        levels, number = sorted(self._tables.readers(key).levels, key=len), _number(collection, key)
+        for principal in levels[0] if levels else ():
+            if number not in (listed := self._by_principal[collection, principal]):
+                listed[number] = levels[1:]
+                self._admitting.cache_clear()
+
+    def _find_admitting(self, collection: str, principals: frozenset[str]) -> list[int]:
+        candidates: dict[int, Levels] = {}
+        for principal in sorted(principals, key=EMPLOYEES.__ne__):  # The largest comes first.
+            candidates |= self._by_principal.get((collection, principal), {})
+        fails = principals.isdisjoint
+        return [number for number, others in candidates.items() if not any(map(fails, others))]
+
+
+def _number(collection: str, readers: str) -> int:
+    """Qdrant matches a thousand numbers much faster than a thousand names."""
+    return int.from_bytes(hashlib.sha256(f"{collection}/{readers}".encode()).digest()[:8]) >> 1
 
 
 def _is_later(stored: Permission, arriving: Permission, now: float) -> bool:

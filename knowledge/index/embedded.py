@@ -11,13 +11,14 @@ import os
 import shutil
 import zlib
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import qdrant_edge as edge
 from qdrant_edge import UpdateOperation
 
 from knowledge.damage import Damaged
-from knowledge.index.store import Point, Scope, Scores
+from knowledge.index.store import Compartment, Point, Scope, Scores, labels
 from knowledge.text.keywords import Keywords
 
 TOLERATED_WASTE = 10_000
@@ -63,7 +64,8 @@ class EmbeddedStore:
         self._update(
             UpdateOperation.create_field_index("collection", edge.PayloadSchemaType.Keyword)
         )
-        self._update(UpdateOperation.create_field_index("version", edge.PayloadSchemaType.Integer))
+        for key in ("version", "readers"):
+            self._update(UpdateOperation.create_field_index(key, edge.PayloadSchemaType.Integer))
 
     def intact(self) -> bool:
         return self._shard is not None and self._added <= 2 * self.count() + TOLERATED_WASTE
@@ -92,8 +94,8 @@ class EmbeddedStore:
         points = [edge.PointVectors(id, {"meaning": vector}) for id, vector in vectors.items()]
         self._update(UpdateOperation.update_vectors(points))
 
-    def set_compartment(self, ids: Sequence[int], compartment: str) -> None:
-        self._update(UpdateOperation.set_payload(list(ids), {"collection": compartment}))
+    def set_compartment(self, ids: Sequence[int], compartment: Compartment) -> None:
+        self._update(UpdateOperation.set_payload(list(ids), labels(compartment)))
 
     def remove(self, ids: Sequence[int]) -> None:
         self._update(UpdateOperation.delete_points(list(ids)))
@@ -104,7 +106,7 @@ class EmbeddedStore:
 
     def by_keywords(self, keywords: Keywords, scope: Scope, limit: int) -> Scores:
         query = edge.Query.Nearest(_sparse(keywords), "keywords")
-        params = edge.SearchParams(idf=edge.IdfParams(_filter(scope.whole)))
+        params = edge.SearchParams(idf=edge.IdfParams(_filter(scope.corpus)))
         return self._query(
             edge.QueryRequest(limit, query=query, filter=_filter(scope), params=params)
         )
@@ -185,9 +187,7 @@ def _point(point: Point) -> edge.Point:
     vectors = {"keywords": _sparse(point.keywords)}
     if point.vector:
         vectors["meaning"] = point.vector
-    return edge.Point(
-        point.id, vectors, {"collection": point.compartment, "version": point.version}
-    )
+    return edge.Point(point.id, vectors, {**labels(point.compartment), "version": point.version})
 
 
 def _sparse(keywords: Keywords) -> edge.SparseVector:
@@ -195,14 +195,21 @@ def _sparse(keywords: Keywords) -> edge.SparseVector:
 
 
 def _filter(scope: Scope) -> edge.Filter:
-    hidden, names = scope.hidden_versions, list(scope.compartments)
-    # For a few, this is faster than MatchAny by a third of the whole search.
-    matches = map(edge.MatchValue, names) if len(names) <= FEW else [edge.MatchAny(names)]
+    hidden = scope.hidden_versions
+    # Faster than MatchAny, by a third of the whole search.
+    places = [edge.FieldCondition("collection", edge.MatchValue(c)) for c in scope.collections]
     return edge.Filter(
-        should=[edge.FieldCondition("collection", match) for match in matches],
+        should=[*places, *_numbered(tuple(scope.numbers))],
         must=[_of(scope.only_versions)] if scope.only_versions else None,
         must_not=[_of(hidden)] if hidden else None,
     )
+
+
+@lru_cache(maxsize=4)  # A search makes several queries.
+def _numbered(numbers: tuple[int, ...]) -> list[edge.FieldCondition]:
+    large, rest = numbers[:FEW], list(numbers[FEW:])
+    conditions = [edge.FieldCondition("readers", edge.MatchValue(number)) for number in large]
+    return conditions + ([edge.FieldCondition("readers", edge.MatchAny(rest))] if rest else [])
 
 
 def _of(versions: Collection[int]) -> edge.FieldCondition:

@@ -99,7 +99,7 @@ class Index:
         same_space = self.space and space.model == self.space.model  # as the question's vector
         if not (same_space and (scope := self._compartments.scope(reach))):
             return [Hits([], {}) for _ in probes]
-        found = [self._probe(p, replace(scope, only_versions=p.versions)) for p in probes]
+        found = [self._probe(probe, scope) for probe in probes]
         stored = {p.id: p for p in self._ledger.passages({id for ids, _ in found for id in ids})}
         return [Hits([stored[id] for id in ids if id in stored], scores) for ids, scores in found]
 
@@ -297,6 +297,8 @@ class Index:
         return await asyncio.get_running_loop().run_in_executor(self._thread, watched)
 
     def _probe(self, probe: Probe, scope: Scope) -> tuple[list[int], Scores]:
+        counted = scope.counted if probe.rough else None
+        scope = replace(scope, only_versions=probe.versions, counted=counted)
         near: Scores = {}
         if probe.vector is not None:
             near = self._store.by_meaning(probe.vector.tolist(), scope, probe.by_meaning)

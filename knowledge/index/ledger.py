@@ -53,7 +53,14 @@ WHERE name = 'space' AND json_extract(value, '$[0]') NOT LIKE '%:%';
 PRAGMA user_version = 3;
 COMMIT;
 """
-_TO_FORMAT_4 = f"BEGIN; {permission_tables.SCHEMA} PRAGMA user_version = 4; COMMIT;"
+# The store is filled again, since it needs an index on readers.
+_TO_FORMAT_4 = f"""
+BEGIN;
+{permission_tables.SCHEMA}
+DELETE FROM facts WHERE name = 'store';
+PRAGMA user_version = 4;
+COMMIT;
+"""
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _VERSION = ", ".join(f"versions.{name}" for name in Version._fields)
 _CUT = ", ".join(Cut._fields)

@@ -72,6 +72,8 @@ class Probe(NamedTuple):
     by_meaning: int = 0
     versions: Collection[int] = ()
     """If any, only these documents are searched."""
+    rough: bool = False
+    """Its scores are not used, so word statistics may leave limited documents out."""
 
 
 class Hits(NamedTuple):

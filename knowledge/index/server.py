@@ -10,10 +10,11 @@ from qdrant_client.http.exceptions import ApiException
 
 from config.errors import SetupError
 from knowledge.damage import Damaged
-from knowledge.index.store import Point, Scope, Scores
+from knowledge.index.store import Compartment, Point, Scope, Scores, labels
 from knowledge.text.keywords import Keywords
 
 COLLECTION = "metadata.collection"
+READERS = "metadata.readers"
 VERSION = "metadata.version"
 TIMEOUT = 20
 OLDEST = (1, 19)
@@ -48,7 +49,8 @@ class ServerStore:
             )
             schemas = models.PayloadSchemaType
             self._client.create_payload_index(self._name, COLLECTION, schemas.KEYWORD)
-            self._client.create_payload_index(self._name, VERSION, schemas.INTEGER)
+            for key in (VERSION, READERS):
+                self._client.create_payload_index(self._name, key, schemas.INTEGER)
 
     def intact(self) -> bool:
         with _explained():
@@ -74,11 +76,9 @@ class ServerStore:
         with _explained():
             self._client.update_vectors(self._name, points)
 
-    def set_compartment(self, ids: Sequence[int], compartment: str) -> None:
+    def set_compartment(self, ids: Sequence[int], compartment: Compartment) -> None:
         with _explained():
-            self._client.set_payload(
-                self._name, {"collection": compartment}, [*ids], key="metadata"
-            )
+            self._client.set_payload(self._name, labels(compartment), [*ids], key="metadata")
 
     def remove(self, ids: Sequence[int]) -> None:
         with _explained():
@@ -92,7 +92,7 @@ class ServerStore:
         return {document.metadata["_id"]: score for document, score in hits}
 
     def by_keywords(self, keywords: Keywords, scope: Scope, limit: int) -> Scores:
-        idf = models.IdfCorpusParams(corpus=_filter(scope.whole))
+        idf = models.IdfCorpusParams(corpus=_filter(scope.corpus))
         with _explained():
             hits = self._client.query_points(
                 self._name,
@@ -133,7 +133,7 @@ def _point(point: Point) -> models.PointStruct:
     vectors: dict[str, models.Vector] = {"keywords": _sparse(point.keywords)}
     if point.vector:
         vectors["meaning"] = point.vector
-    metadata = {"collection": point.compartment, "version": point.version, "source": point.source}
+    metadata = {**labels(point.compartment), "version": point.version, "source": point.source}
     payload = {QdrantVectorStore.CONTENT_KEY: point.text, QdrantVectorStore.METADATA_KEY: metadata}
     return models.PointStruct(id=point.id, vector=vectors, payload=payload)
 
@@ -144,9 +144,11 @@ def _sparse(keywords: Keywords) -> models.SparseVector:
 
 def _filter(scope: Scope) -> models.Filter:
     hidden = scope.hidden_versions
-    only = [_among(VERSION, scope.only_versions)] if scope.only_versions else []
+    places: dict[str, Collection[str] | Collection[int]]
+    places = {COLLECTION: scope.collections, READERS: scope.numbers}
     return models.Filter(
-        must=[_among(COLLECTION, scope.compartments), *only],
+        should=[_among(key, values) for key, values in places.items() if values],
+        must=[_among(VERSION, scope.only_versions)] if scope.only_versions else None,
         must_not=[_among(VERSION, hidden)] if hidden else None,
     )
 

@@ -11,6 +11,8 @@ from knowledge.text.keywords import Keywords
 
 Scores = dict[int, float]
 """By point id."""
+Compartment = str | int
+"""A collection's name, or a number for the documents in one that have the same readers."""
 
 
 @dataclass(frozen=True)
@@ -18,8 +20,7 @@ class Point:
     id: int
     version: int
     """Of the document: each reading of a document has a number of its own."""
-    compartment: str
-    """Stands for who may read it. It is stored as `collection`."""
+    compartment: Compartment
     source: str
     text: str
     keywords: Keywords
@@ -30,18 +31,30 @@ class Point:
 class Scope:
     """What a search may see. It also limits the passages over which IDF is counted."""
 
-    compartments: Collection[str]
+    collections: Collection[str]
     hidden_versions: Collection[int] = ()
     only_versions: Collection[int] = ()
     """If any, the hits come from these. IDF is counted over the rest of the scope too."""
+    numbers: Sequence[int] = ()
+    """The compartments beside `collections`. Those that are likely to be large come first."""
+    counted: Sequence[int] | None = None
+    """If given, IDF is counted over these of the `numbers` alone, which is faster."""
 
     @property
-    def whole(self) -> "Scope":
-        return Scope(self.compartments, self.hidden_versions)
+    def corpus(self) -> "Scope":
+        numbers = self.numbers if self.counted is None else self.counted
+        return Scope(self.collections, self.hidden_versions, numbers=numbers)
 
     def __post_init__(self) -> None:
-        if not self.compartments:  # to Qdrant, no conditions would mean everything
+        if not (self.collections or self.numbers):  # to Qdrant, no conditions mean everything
             raise ValueError("a search needs at least one compartment")
+
+
+def labels(compartment: Compartment) -> dict[str, str | int]:
+    """Its payload. A point has both keys, so that setting them leaves nothing of the last."""
+    if isinstance(compartment, str):
+        return {"collection": compartment, "readers": 0}
+    return {"collection": "", "readers": compartment}
 
 
 class Store(Protocol):
@@ -61,7 +74,7 @@ class Store(Protocol):
 
     def set_vectors(self, vectors: dict[int, list[float]]) -> None: ...
 
-    def set_compartment(self, ids: Sequence[int], compartment: str) -> None: ...
+    def set_compartment(self, ids: Sequence[int], compartment: Compartment) -> None: ...
 
     def remove(self, ids: Sequence[int]) -> None: ...
 

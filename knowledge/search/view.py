@@ -40,7 +40,7 @@ class View:
 
     async def holding(self, wanted: Iterable[tuple[Keywords, int]]) -> list[list[Stored]]:
         """For each set of keywords, so many of the passages that match it best."""
-        found = await self.find([Probe(keywords, count) for keywords, count in wanted])
+        found = await self.find([Probe(terms, count, rough=True) for terms, count in wanted])
         return [hits.passages for hits in found]
 
     async def document(self, source: str) -> list[Stored]:

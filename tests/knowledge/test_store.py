@@ -65,6 +65,21 @@ def test_what_is_out_of_scope_neither_shows_nor_changes_a_score(store):
     assert list(store.by_meaning([1, 0], scope, 9)) == [10]
 
 
+def test_numbered_compartments_are_searched_and_counted_only_if_listed(store):
+    mine, theirs = 2**63 - 1, 2**63 - 2
+    scope = Scope(["open"], numbers=[*range(1, 20), mine])
+    store.add([point(10), point(11, keywords=[PEAR]), point(20, mine, vector=[0, 1])])
+    before = store.by_keywords({APPLE: 1}, scope, 9)
+    store.add([point(30, theirs, vector=[1, 0]), point(31, vector=[1, 0]), point(32, mine)])
+    store.set_compartment([31, 32], theirs)
+    assert store.by_keywords({APPLE: 1}, scope, 9) == before
+    assert set(before) == {10, 20}
+    assert list(store.by_meaning([1, 0], scope, 9)) == [20]
+    assert list(store.by_keywords({APPLE: 1}, OPEN, 9)) == [10]
+    counting_nothing = Scope([], numbers=[mine], counted=[7])
+    assert list(store.by_keywords({APPLE: 1}, counting_nothing, 9)) == [20]
+
+
 def test_the_embedded_store_asks_to_be_refilled_once_it_is_mostly_waste(tmp_path):
     store = EmbeddedStore(tmp_path / "qdrant")
     store.reset(2)
