@@ -36,11 +36,9 @@ class CardKit:
     async def replace(self, address: MessageAddress, drawn: Json) -> None:
         await self._change(address, REPLACE, card={"type": "card_json", "data": serialised(drawn)})
 
-    async def _change(
-        self, address: MessageAddress, endpoint: str, *ids: str, **body: object
-    ) -> None:
+    async def _change(self, address: MessageAddress, call: str, *ids: str, **body: object) -> None:
         # The sequence must rise across restarts and fit in 31 bits. The card's age in
         # milliseconds does both, for the 14 days in which a card can be changed.
         self._tick = max(self._tick + 1, time.time_ns() // 10**6)
         body["sequence"] = self._tick - address.sent_ms + CLOCK_SKEW_MS
-        await self._calls(endpoint, address.card_id, *ids, json=body, target=address.message)
+        await self._calls(call, address.card_id, *ids, json=body, target=address.message)

@@ -44,7 +44,9 @@ class FeishuOutbox:
         self._on_topic = on_topic
 
     async def post(self, place: Place, card: Card, key: str) -> Posted:
-        return _address_of(await self._post(place, card, key)).posted
+        sent = await self._post(place, card, key)
+        entity = RICH_TEXT if sent.get("msg_type") == RICH_TEXT else ""
+        return MessageAddress(sent["message_id"], entity).posted
 
     async def post_again(self, place: Place, card: Card, key: str) -> Posted:
         """Feishu answers a repeated key with the earlier message, which may be an open stream."""
@@ -119,12 +121,6 @@ class FeishuOutbox:
         except FeishuRefusal as refusal:
             if refusal.code not in STREAM_OVER:
                 raise
-
-
-def _address_of(sent: Json) -> MessageAddress:
-    return MessageAddress(
-        sent["message_id"], RICH_TEXT if sent.get("msg_type") == RICH_TEXT else ""
-    )
 
 
 async def _deliver(card: Card, entity: str, send: Callable[[Json], Awaitable[T]]) -> T:

@@ -1,6 +1,7 @@
 """An answer that is typed out as it is written."""
 
 import time
+from dataclasses import dataclass
 from typing import Self
 
 from bot.chat.cards import Card
@@ -11,14 +12,12 @@ from bot.feishu.message_address import MessageAddress
 from bot.feishu.outbox import FeishuOutbox
 
 
+@dataclass
 class FeishuStream:
-    def __init__(
-        self, outbox: FeishuOutbox, cardkit: CardKit, address: MessageAddress, shown: str
-    ) -> None:
-        self._outbox = outbox
-        self._cardkit = cardkit
-        self._address = address
-        self._shown = shown
+    _outbox: FeishuOutbox
+    _cardkit: CardKit
+    _address: MessageAddress
+    _shown: str
 
     @classmethod
     async def open(
@@ -28,9 +27,8 @@ class FeishuStream:
         card_id = await cardkit.create(draw_stream(working))
         content = {"type": "card", "data": {"card_id": card_id}}
         sent = await outbox.send(place, key, "interactive", content)
-        address = MessageAddress.cardkit(
-            sent["message_id"], card_id, int(sent.get("create_time", began_ms))
-        )
+        sent_ms = int(sent.get("create_time", began_ms))
+        address = MessageAddress.cardkit(sent["message_id"], card_id, sent_ms)
         return cls(outbox, cardkit, address, streamed("", working.note))
 
     @property

@@ -3,9 +3,10 @@
 import asyncio
 import logging
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from aiohttp import web
+from async_lru import alru_cache
 
 from bot.chat.connection import Connection
 from bot.chat.protocol import Refused
@@ -59,8 +60,7 @@ class FeishuSocket:
 class FeishuWebhook:
     def __init__(self, workspace: Workspace) -> None:
         self._secrets = [workspace.secret(name, "Feishu's webhook") for name in WEBHOOK_SECRETS]
-        self._decoder: EventDecoder | None = None
-        self._loading = asyncio.Lock()
+        self._decoder = alru_cache(self._load_decoder)  # Early requests wait for one import.
 
     def routes(self, handle: EventHandler) -> list[web.RouteDef]:
         async def receive(request: web.Request) -> web.Response:
@@ -69,19 +69,16 @@ class FeishuWebhook:
         return [web.post(WEBHOOK_PATH, receive)]
 
     async def listen(self, handle: EventHandler, connection: Connection) -> None:
-        await self._load()
+        await self._decoder()
         with connection.opened():
             await asyncio.Future()
 
-    async def _load(self) -> "EventDecoder":
-        async with self._loading:  # Or each early request would take a thread to wait in.
-            if not self._decoder:
-                module = await asyncio.to_thread(import_module, "bot.feishu.event_decoder")
-                self._decoder = module.EventDecoder(*self._secrets)
-        return self._decoder
+    async def _load_decoder(self) -> "EventDecoder":
+        module = await asyncio.to_thread(import_module, "bot.feishu.event_decoder")
+        return cast("EventDecoder", module.EventDecoder(*self._secrets))
 
     async def _answer(self, request: web.Request, handle: EventHandler) -> object:
-        opened = (await self._load()).from_webhook(request.headers, await request.read())
+        opened = (await self._decoder()).from_webhook(request.headers, await request.read())
         if not opened:
             logger.warning("Refused a webhook that does not match %s and %s", *WEBHOOK_SECRETS)
             raise web.HTTPUnauthorized

@@ -1,6 +1,7 @@
 """Slack's native streams, and how fast an answer may be updated."""
 
 import logging
+from dataclasses import dataclass
 from weakref import WeakSet
 
 from bot.chat.cards import Card
@@ -18,19 +19,17 @@ _STREAM_SHARE = 0.9  # of a rate limit; the rest is a margin
 _EDIT_SHARE = 0.75  # the rest is kept for final answers and clicks
 
 
+@dataclass(eq=False)
 class SlackStream:
     """An answer that is being written. Its activity is a task inside it, and ends with it."""
 
-    def __init__(
-        self, api: SlackApi, outbox: SlackOutbox, posted: Posted, task_id: str, activity: str
-    ) -> None:
-        self.posted = posted
-        self.finished = False
-        self._api = api
-        self._outbox = outbox
-        self._task_id = task_id
-        self._text = ""
-        self._activity = activity
+    _api: SlackApi
+    _outbox: SlackOutbox
+    posted: Posted
+    _task_id: str
+    _activity: str
+    _text: str = ""
+    finished: bool = False
 
     async def show(self, text: str, activity: str) -> None:
         text = defuse(text)

@@ -9,17 +9,9 @@ from aiohttp import web
 from bot.chat.cards import Card
 from bot.chat.events import Click, Posted, Revision
 from bot.chat.protocol import Desk
+from bot.web import requests
 from bot.web.feed import feed
 from bot.web.history_entry import BOT, HistoryEntry
-from bot.web.requests import (
-    MAX_TEXT,
-    ChatRequest,
-    ClickRequest,
-    EditRequest,
-    SendRequest,
-    message_from,
-    parse,
-)
 from bot.web.state import PlaygroundState
 from bot.web.uploads import MAX_FILES, MAX_MESSAGE_BYTES
 from bot.web.views import View, card_view, entry_view
@@ -43,7 +35,7 @@ class PlaygroundApi:
         examples = [
             {"text": text, "language": language_of(text), "restricted": collection.restricted}
             for collection in self._settings.collections.values()
-            if collection.platforms is None or "web" in collection.platforms
+            if collection.shown_on("web")
             for text in collection.examples
         ]
         directory = self._state.directory
@@ -58,7 +50,11 @@ class PlaygroundApi:
                 "people": people,
                 "channels": {channel.id: channel.name for channel in directory.channels},
                 "examples": examples,
-                "limits": {"text": MAX_TEXT, "files": MAX_FILES, "bytes": MAX_MESSAGE_BYTES},
+                "limits": {
+                    "text": requests.MAX_TEXT,
+                    "files": MAX_FILES,
+                    "bytes": MAX_MESSAGE_BYTES,
+                },
             }
         )
 
@@ -80,7 +76,7 @@ class PlaygroundApi:
         if entry.sender != person:
             raise web.HTTPConflict(text="Another message has that id.")
         try:
-            await self._desk.receive(message_from(entry, self._state.directory.people))
+            await self._desk.receive(requests.message_from(entry, self._state.directory.people))
         except Exception as error:
             log.error("A playground message was not stored: %s", type(error).__name__)
             await self._state.history.remove(entry)
@@ -88,7 +84,7 @@ class PlaygroundApi:
         return web.json_response(entry_view(entry))
 
     async def revise(self, request: web.Request) -> web.Response:
-        history, wanted = self._state.history, parse(EditRequest, await request.read())
+        history, wanted = self._state.history, requests.EditRequest.parse(await request.read())
         entry = history.get(wanted.message)
         if not entry or entry.sender != self._person(request):
             raise web.HTTPNotFound(text="That is not a message of yours.")
@@ -104,7 +100,7 @@ class PlaygroundApi:
 
     async def click(self, request: web.Request) -> web.Response:
         person = self._person(request)
-        press = parse(ClickRequest, await request.read())
+        press = requests.ClickRequest.parse(await request.read())
         if press.message != HOME:
             entry = self._state.history.get(press.message)
             if not entry or entry.sender != BOT or not self._state.can_see(person, entry):
@@ -124,7 +120,7 @@ class PlaygroundApi:
 
     async def read(self, request: web.Request) -> web.Response:
         person = self._person(request)
-        where = parse(ChatRequest, await request.read())
+        where = requests.ChatRequest.parse(await request.read())
         self._check_member(person, where)
         await self._state.mark_read(person, where.channel or person, direct=not where.channel)
         return web.json_response({})
@@ -135,7 +131,7 @@ class PlaygroundApi:
             raise web.HTTPNotFound(text="The playground has no such person.")
         return person
 
-    def _check_member(self, person: str, where: ChatRequest) -> None:
+    def _check_member(self, person: str, where: requests.ChatRequest) -> None:
         if where.channel and not self._state.directory.is_in(person, where.channel, direct=False):
             raise web.HTTPNotFound(text="You are not in that channel.")
 
@@ -144,7 +140,7 @@ class PlaygroundApi:
             form = await request.clone(client_max_size=MAX_MESSAGE_BYTES + 2**20).post()
         except ValueError:
             raise web.HTTPBadRequest(text="Send the message as multipart form data.") from None
-        draft = parse(SendRequest, str(form.get("message", "")))
+        draft = requests.SendRequest.parse(str(form.get("message", "")))
         files = [file for file in form.getall("file", []) if isinstance(file, web.FileField)]
         self._check_member(person, draft)
         if len(files) > MAX_FILES:

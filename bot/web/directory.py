@@ -20,34 +20,13 @@ class Channel:
         return self.members is None or person in self.members
 
 
-DEFAULT_PEOPLE = (
-    Profile(
-        id="employee",
-        name="Mia Chen",
-        email="employee@example.com",
-        title="Product Designer",
-        department="Product",
-        city="Shanghai",
-        timezone="Asia/Shanghai",
-    ),
-    Profile(
-        id="approver",
-        name="Omar Reyes",
-        email="approver@example.com",
-        title="Finance Director",
-        department="Finance",
-        city="Seattle",
-        timezone="America/Los_Angeles",
-    ),
-    Profile(
-        id="admin",
-        name="Lin Zhou",
-        email="admin@example.com",
-        title="IT Administrator",
-        department="IT",
-        city="Shanghai",
-        timezone="Asia/Shanghai",
-    ),
+DEFAULT_PEOPLE = tuple(
+    Profile(id, name, email=f"{id}@example.com", title=job, department=team, city=city, timezone=tz)
+    for id, name, job, team, city, tz in (
+        ("employee", "Mia Chen", "Product Designer", "Product", "Shanghai", "Asia/Shanghai"),
+        ("approver", "Omar Reyes", "Finance Director", "Finance", "Seattle", "America/Los_Angeles"),
+        ("admin", "Lin Zhou", "IT Administrator", "IT", "Shanghai", "Asia/Shanghai"),
+    )
 )
 DEFAULT_CHANNELS = (Channel("general", "general"),)
 

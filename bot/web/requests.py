@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import TypeVar
+from typing import Self
 
 from aiohttp import web
 from pydantic import BaseModel, Field, ValidationError
@@ -13,7 +13,18 @@ from bot.web.history_entry import HistoryEntry
 MAX_TEXT = 40_000
 
 
-class ChatRequest(BaseModel):
+class PageRequest(BaseModel):
+    @classmethod
+    def parse(cls, json: str | bytes) -> Self:
+        try:
+            return cls.model_validate_json(json)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            field = ".".join(map(str, problem["loc"])) or "request"
+            raise web.HTTPBadRequest(text=f"{field}: {problem['msg']}.") from None
+
+
+class ChatRequest(PageRequest):
     channel: str | None = None
     """None is the person's DM."""
 
@@ -39,29 +50,17 @@ class SendRequest(ChatRequest):
         )
 
 
-class EditRequest(BaseModel):
+class EditRequest(PageRequest):
     message: str
     text: str | None = Field(max_length=MAX_TEXT)
     """None deletes the message."""
 
 
-class ClickRequest(BaseModel):
+class ClickRequest(PageRequest):
     message: str
     action: str
     value: str = ""
     inputs: dict[str, str | bool] = {}
-
-
-Body = TypeVar("Body", bound=BaseModel)
-
-
-def parse(form: type[Body], json: str | bytes) -> Body:
-    try:
-        return form.model_validate_json(json)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        field = ".".join(map(str, problem["loc"])) or "request"
-        raise web.HTTPBadRequest(text=f"{field}: {problem['msg']}.") from None
 
 
 def message_from(entry: HistoryEntry, people: Iterable[Profile]) -> Message:
