@@ -2,15 +2,21 @@
 
 import ast
 import re
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 from typing import get_args
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from agent.company_code import OUR_PACKAGES
 from config.base import PLAYGROUND, Platform, platform_settings
 
 ROOT = Path(__file__).parents[1]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 
 
 @pytest.fixture(scope="module")
@@ -23,6 +29,22 @@ def imported(node):
     if isinstance(node, ast.ImportFrom) and not node.level:
         return [node.module]
     return [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+
+
+def test_whatever_is_imported_is_declared(sources):
+    assert set(PROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]) == OUR_PACKAGES
+    extras = PROJECT["project"]["optional-dependencies"]
+    for_users = [extras[name] for name in extras.keys() - {"dev", "bench"}]
+    lines = [line for group in (PROJECT["project"]["dependencies"], *for_users) for line in group]
+    declared = {canonicalize_name(Requirement(line).name) for line in lines}
+    makers = packages_distributions()
+    modules = {m.split(".")[0] for nodes in sources.values() for n in nodes for m in imported(n)}
+    undeclared = {
+        module
+        for module in modules - OUR_PACKAGES - sys.stdlib_module_names
+        if declared.isdisjoint(map(canonicalize_name, makers.get(module, [module])))
+    }
+    assert not undeclared
 
 
 def lines_that_name(platform, nodes):
