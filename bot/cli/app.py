@@ -81,9 +81,9 @@ def reindex(
     ] = False,
 ) -> None:
     """Bring the index up to date."""
-    from bot.cli import indexing
+    from bot.cli import reindex
 
-    (indexing.dry_run if dry_run else indexing.reindex)(context.obj, json)
+    (reindex.dry_run if dry_run else reindex.reindex)(context.obj, json)
 
 
 @app.command()
@@ -177,10 +177,10 @@ def audit(
     playground: Playground = False,
 ) -> None:
     """List requests, decisions, refused clicks, releases and direct reads."""
-    from bot.cli import auditing
+    from bot.cli import audit
 
-    wanted = auditing.AuditFilter(person, collection, action, request, since, until)
-    auditing.audit(context.obj, wanted, "csv" if csv else "json" if json else "text", playground)
+    wanted = audit.AuditFilter(person, collection, action, request, since, until)
+    audit.audit(context.obj, wanted, "csv" if csv else "json" if json else "text", playground)
 
 
 @app.command()

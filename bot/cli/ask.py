@@ -15,8 +15,8 @@ from agent.clearance import Clearance
 from agent.tracing.trace import Trace
 from agent.turn import Turn
 from bot.cli.common import print_json, print_text, start
-from bot.cli.indexing import built_index
 from bot.cli.questions import Asked, questions_from
+from bot.cli.reindex import built_index
 from bot.cli.search import passage_json
 from config.language import language_of
 from config.workspace import Workspace

@@ -6,8 +6,8 @@ from textwrap import indent
 
 from agent.answering.evidence import caption
 from bot.cli.common import print_json, print_text, start
-from bot.cli.indexing import built_index
 from bot.cli.questions import questions_from
+from bot.cli.reindex import built_index
 from config.collections import unrestricted
 from knowledge.results import Findings, Passage
 
