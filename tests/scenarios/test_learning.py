@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.scenarios.company import DOCUMENTS
+from tests.scenarios.company import DOCUMENTS, REVENUE
 from tests.scenarios.scripts import QUESTION, asked
 
 LEAVE = "How many days of annual leave do I get?"
@@ -148,18 +148,25 @@ async def test_no_wording_from_a_dm_reaches_an_admin_without_consent(one_company
     assert "5 × Can I please work from Antarctica?" in (await company.ada.ask("gaps")).text
 
 
-async def test_nothing_from_a_restricted_conversation_is_kept_or_shared(one_company):
+async def test_a_restricted_conversation_gives_up_only_the_askers_own_words(one_company):
     company = with_expert(one_company)
-    _, card = await asked(company)
+    eve, (_, card) = company.eve, await asked(company)
     await company.fay.click(card, "Approve")
-    company.model.script = lambda _: "The documents do not say."
-    answer = await company.eve.ask(DOGS)
-    assert answer.buttons == ["Helpful", "Not helpful"]
-    for shown in company.eve.dms[:2]:
-        await company.eve.click(shown, "Not helpful")
-    assert not any("Add a comment" in dm.buttons for dm in company.eve.dms)
+    assert eve.dms[0].buttons == ["Helpful", "Not helpful"]
+    company.model.script = lambda _: f"The documents do not say, unlike {REVENUE}."
+    answer = await eve.ask(DOGS)
+    assert "Ask a person" in answer.buttons
+    for shown in eve.dms[:2]:
+        await eve.click(shown, "Not helpful")
+    assert sum("Add a comment" in dm.buttons for dm in eve.dms) == 2
+    assert "No gaps" in (await company.ada.ask("gaps")).text
+    await eve.click(answer, "Tell the admins (anonymously)")
     gaps = (await company.ada.ask("gaps")).text
-    assert "No gaps" in gaps and QUESTION not in gaps
+    assert DOGS in gaps and QUESTION not in gaps
+    await eve.click(answer, "Ask a person")
+    await eve.click(eve.dms[-1], "Send")
+    assert DOGS in company.bob.dms[0].text
+    assert "CANARY" not in company.everything_shown(except_to=[eve, company.fay])
 
 
 async def test_a_repeated_question_costs_no_model_call(company):

@@ -1,6 +1,7 @@
 """Keeps what feedback will need to know about each answer."""
 
 from agent.agent import Outcome
+from agent.phrases.person_requests import only_asks_for_a_person
 from agent.phrases.small_talk import asks_for_summary
 from agent.tools.documents import DOCUMENT_TOOLS
 from agent.tools.search import SEARCH_KNOWLEDGE, SEARCH_RESTRICTED
@@ -13,6 +14,7 @@ from bot.desk.feature import Press
 from bot.desk.services import Services
 from bot.features.learning.answer_cache import keep
 from bot.store.audit import documents_of
+from bot.store.heard import heard_with
 from bot.store.jobs import digest
 from bot.store.learning import GivenAnswer
 from bot.turns.thread import only_points
@@ -38,9 +40,13 @@ async def note_answer(
         asker=context.person.id,
         language=turn.language,
     )
-    if not turn.state.label.sensitive:
-        _describe(given, turn, outcome)
+    _describe(given, turn, outcome)
+    resume = context.incoming.resume
     async with services.database.begin() as db:
+        if resume and not given.public:
+            given.unanswered &= not turn.state.label.sensitive
+            if await heard_with(db, turn=resume.fork.turn, role="pointed at"):
+                given.question = ""  # It is a colleague's.
         await db.merge(given)
         if given.cache_key and given.cited:
             await keep(db, given, outcome.written)
@@ -55,11 +61,11 @@ async def note_answer(
 
 def _describe(given: GivenAnswer, turn: Turn, outcome: Outcome) -> None:
     ours = list(filter(turn.clearance.is_for_everyone, turn.evidence.passages))
-    given.public = turn.clearance.public
-    if given.public or not turn.background:
+    given.public = turn.clearance.public and not turn.state.label.sensitive
+    if given.public or not (turn.background or turn.state.label.sensitive):
         given.question = clip(turn.query or turn.question, LONGEST_QUESTION)
         given.gist = clip(outcome.answer.text, LONGEST_GIST)
-    else:  # The asker can consent for their own words only.
+    else:  # The asker can consent for their own words only, and never for the model's.
         given.question = "" if only_points(turn.question) else clip(turn.question, LONGEST_QUESTION)
     given.cited = documents_of(filter(turn.clearance.is_for_everyone, outcome.answer.sources))
     given.collections = tuple(
@@ -76,7 +82,7 @@ def _describe(given: GivenAnswer, turn: Turn, outcome: Outcome) -> None:
         if turn.state.quoted
         else uncited
     )
-    given.unanswered = lacking and not other_material
+    given.unanswered = lacking and not other_material and not only_asks_for_a_person(turn.question)
 
 
 def _used_live_data(turn: Turn) -> bool:
