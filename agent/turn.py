@@ -32,6 +32,9 @@ class Asker:
     office: str = ""
     title: str = ""
     department: str = ""
+    id: str = ""
+    email: str = ""
+    """Both are the platform's word, for the company's own tools. No prompt holds them."""
 
     @property
     def zone(self) -> ZoneInfo | None:
@@ -121,6 +124,8 @@ class Turn:
     """What approvers released earlier in this conversation."""
     may_ask: bool = True
     """Whether a call may pause the run for an approval or a hand-off."""
+    has_experts: bool = False
+    """Whether the question could be handed to a person."""
     passage_count: int | None = None
     reports: ReportSource | None = None
     background: str = ""

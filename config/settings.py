@@ -10,6 +10,7 @@ from config.approvals import ApprovalSettings
 from config.base import PLATFORM_ID, Who
 from config.collections import Collection
 from config.feishu import FeishuSettings
+from config.helpdesk import HelpdeskSettings
 from config.operations import OperationSettings
 from config.reports import ReportSettings
 from config.retrieval import RetrievalSettings
@@ -37,6 +38,7 @@ class Settings(AgentSettings, OperationSettings):
     approvals: ApprovalSettings = ApprovalSettings()
     reports: ReportSettings = ReportSettings()
     saved_answers: SavedAnswerSettings = SavedAnswerSettings()
+    helpdesk: HelpdeskSettings = HelpdeskSettings()
     gaps: GapSettings = GapSettings()
     slack: SlackSettings = SlackSettings()
     feishu: FeishuSettings = FeishuSettings()

@@ -97,6 +97,10 @@ class Chat(Protocol):
     @property
     def connected(self) -> bool: ...
 
+    @property
+    def has_dialogs(self) -> bool:
+        """If not, a form is a part of its card, and an update wipes what is being typed."""
+
     def routes(self, desk: Desk) -> Sequence["web.RouteDef"]:
         """Webhooks and pages to serve."""
 

@@ -30,6 +30,7 @@ logger = logging.getLogger(__name__)
 
 class FeishuChat:
     platform: Platform = "feishu"
+    has_dialogs = False
 
     def __init__(self, workspace: Workspace) -> None:
         self._settings = workspace.settings.feishu

@@ -14,7 +14,16 @@ def asker_of(settings: Settings, person: Person) -> Asker:
     office, profile = settings.offices.get(name, OfficeSettings()), person.profile
     timezone = profile.timezone or (office.timezone.key if office.timezone else "")
     city = profile.city or office.city or name
-    return Asker(profile.name, city, timezone, name, profile.title, profile.department)
+    return Asker(
+        profile.name,
+        city,
+        timezone,
+        name,
+        profile.title,
+        profile.department,
+        person.id,
+        person.email,
+    )
 
 
 def other_offices_collections(settings: Settings, person: Person, question: str) -> frozenset[str]:

@@ -32,6 +32,7 @@ _WHERE_THE_TOKEN_IS = "Copy the Bot User OAuth Token (xoxb-…) from the app's O
 
 class SlackChat:
     platform: Platform = "slack"
+    has_dialogs = True
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace

@@ -30,6 +30,7 @@ class Playground:
     """The web chat. Its token lets anyone act as any of its people, so it stays on loopback."""
 
     platform: Platform = "web"
+    has_dialogs = True
 
     def __init__(
         self,

@@ -8,9 +8,10 @@ from bot.chat.cards import Card, Checkbox, Form
 from bot.chat.events import Reaction
 from bot.desk.feature import Action, Feature, Press
 from bot.desk.languages import language_for
+from bot.desk.refusal import Refusal
 from bot.features.approvals.cards import approver_card, status_card
 from bot.features.approvals.choices import choices_of
-from bot.features.approvals.decisions import Decision, Refusal, look_up, record_refusal
+from bot.features.approvals.decisions import Decision, look_up, record_refusal
 from bot.features.approvals.forms import edit_form, reason_form, reject_form
 from bot.store.database import set_values
 from bot.store.requests import Request, RequestCard, cards_of

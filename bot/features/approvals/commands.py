@@ -9,10 +9,11 @@ from agent.phrases.typos import is_typo_for
 from bot.chat.cards import Card
 from bot.desk.context import MessageContext
 from bot.desk.feature import Command, Feature
+from bot.desk.refusal import Refusal
 from bot.features.approvals.approvers import is_asker, may_decide
 from bot.features.approvals.cards import approver_card, status_card
 from bot.features.approvals.changes import keep_copy
-from bot.features.approvals.decisions import Decision, Refusal, look_up, record_refusal
+from bot.features.approvals.decisions import Decision, look_up, record_refusal
 from bot.features.approvals.referrals import refer, restricted_search
 from bot.features.approvals.release import send_to_asker
 from bot.store.requests import Request, open_or_granted, requests_with

@@ -9,6 +9,7 @@ from bot.chat.events import Place
 from bot.desk.answer_card import clip
 from bot.desk.audit import audit_entry
 from bot.desk.notices import notify
+from bot.desk.refusal import Refusal
 from bot.desk.services import Services
 from bot.features.approvals.approvers import grant_days_of, is_asker, may_decide
 from bot.features.approvals.cards import awaits_confirmation, offered_decisions
@@ -23,14 +24,6 @@ from bot.store.audit import Action, documents_of
 from bot.store.database import Session
 from bot.store.requests import NO_TEXT, OPEN, Request, grants_beyond
 from config.texts import Text, approvals
-
-
-class Refusal(Exception):
-    """Nothing was changed, and this is why."""
-
-    def __init__(self, why: Text, **values: object) -> None:
-        self.why = why
-        self.values = values
 
 
 class Decision:
