@@ -42,7 +42,10 @@ class DataCenter(Edition):
         ]
 
     async def pages(self, space: Space) -> list[Content]:
-        return await self.search(space, "page,blogpost", f"ancestors,{RESTRICTIONS}")
+        return await self.search(space, "page,blogpost", RESTRICTIONS)
+
+    async def search(self, space: Space, types: str, expand: str) -> list[Content]:
+        return await super().search(space, types, f"ancestors,{expand}")
 
     async def content(self, kind: str, id: str) -> Content:
         expand = "version,ancestors,space,container"
@@ -66,6 +69,11 @@ class DataCenter(Edition):
             except NotFound:
                 continue
         return known
+
+    def from_v1(self, found: Json) -> Content:
+        if found["type"] == "page" and "ancestors" not in found:
+            raise KeyError("ancestors")  # or it would pass for a page that inherits nothing
+        return super().from_v1(found)
 
     def group_id(self, group: Json) -> str:
         """Its name, which is all that it has, and in which letter case means nothing."""

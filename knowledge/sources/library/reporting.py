@@ -30,7 +30,7 @@ def state_of(
     if left_out:
         count = f"{len(left_out):,} of its {len(own):,} documents left out"
         cause = "who may read them cannot be told"
-        if source.settings.open:
+        if source.settings.open or own[0].item.for_members:
             cause = f"not known to be for every employee ({connector.opening})"
         named = " ".join(left_out[:MOST_NAMED]) + " …" * (len(left_out) > MOST_NAMED)
         # A few private pages are usual. If nothing is left, the settings are likely wrong.

@@ -6,11 +6,14 @@ from knowledge.clients import service_client
 from knowledge.sources import Catalog
 from tests.emulators.feishu_docs import APP_ID, APP_SECRET, FeishuDocs
 from tests.emulators.sources.confluence import ConfluenceCloud, ConfluenceDataCenter
+from tests.emulators.sources.drive import MyDrive, SharedDrive
+from tests.emulators.sources.notion import Notion
+from tests.emulators.sources.slack import SlackHistory
 from tests.knowledge.sources.helpers import Reader
 
-WITH_GROUPS = (ConfluenceCloud, ConfluenceDataCenter)
-TELL_READERS = (*WITH_GROUPS,)
-SERVICES = (*TELL_READERS,)
+WITH_GROUPS = (ConfluenceCloud, ConfluenceDataCenter, MyDrive, SharedDrive)
+TELL_READERS = (*WITH_GROUPS, SlackHistory)
+SERVICES = (*TELL_READERS, Notion)
 
 
 def on(*services):

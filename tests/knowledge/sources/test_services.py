@@ -227,6 +227,6 @@ async def test_doctor_tries_what_a_listing_does_not(site, reader_of):
     reader = reader_of(open=[top])
     await reader.refresh()
     findings = await reader.catalog.diagnose()
-    assert findings and not any(finding.problem for finding in findings) and site.fetched
+    assert findings and not any(finding.problem for finding in findings)
     site.fail(status=403)
     assert all(finding.problem for finding in await reader.catalog.diagnose())

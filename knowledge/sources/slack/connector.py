@@ -1,0 +1,181 @@
+"""Slack, as a library's connector."""
+
+import contextlib
+import time
+from collections.abc import Sequence, Set
+from dataclasses import replace
+
+from async_lru import alru_cache
+
+from config.workspace import Workspace
+from knowledge.clients.errors import NotFound
+from knowledge.clients.lanes import in_lanes
+from knowledge.clients.service_client import Json
+from knowledge.permissions.authority import Employee
+from knowledge.permissions.readers import EVERY_EMPLOYEE, Readers
+from knowledge.sources.library.connector import Connector
+from knowledge.sources.library.listing import Item, Listing, Withdrawn
+from knowledge.sources.scan import Fetched
+from knowledge.sources.service import Address, Finding
+from knowledge.sources.slack import messages
+from knowledge.sources.slack.client import Client
+
+REVISITED = 50
+"""No list shows that a reply was edited. So each refresh reads this many of a channel's latest
+threads again, and as many of those that were read longest ago."""
+NEVER_READ = {
+    "is_im": "direct messages are never indexed",
+    "is_mpim": "direct messages are never indexed",
+    "is_ext_shared": "a channel that is shared with another organisation is never indexed",
+    "is_pending_ext_shared": "a channel that is shared with another organisation is never indexed",
+    "is_archived": "it is archived",
+}
+
+
+class Slack(Connector):
+    service, site, memory_name = "Slack", "workspace", "slack"
+    addresses = "a channel or a message"
+    opening = "the channel is private"
+    has_common_readers = True
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._client = Client(workspace)
+        self._identity: Json = {}
+        self._names: dict[str, str] = {}
+        self._lone: dict[str, Json] = {}
+        """Changed messages without replies, from their listing until they are fetched."""
+        # One answer's hits ask about the same channel many times.
+        seconds = min(workspace.settings.slack.cache_seconds, 5)
+        self._members = alru_cache(ttl=seconds)(self._read_members) if seconds else self._read_members
+
+    async def list(self, listing: Listing) -> None:
+        id, _, thread = listing.address.id.partition("/")
+        channel, bot = await self._channel(id), await self._bot()
+        if thread:
+            found = (await self._thread(listing.address.id))[:1]
+        else:
+            found = await self._client.listed("conversations.history", "messages", channel=id)
+        before = {item.id: item for item in listing.before}
+        items, unchanged = {}, []
+        for message in found:
+            if not messages.opens_a_document(message, bot):
+                continue
+            item = self._item(channel, message)
+            old = before.get(item.id)
+            if old and old.facts.get("opener") == item.facts["opener"]:
+                item = replace(item, stamp=old.stamp, facts=old.facts)
+                unchanged += [item] * bool(message.get("reply_count"))
+            elif message.get("reply_count"):
+                self._lone.pop(item.id, None)
+            else:
+                self._lone[item.id] = message
+            items[item.id] = item
+        latest = sorted(unchanged, key=lambda item: -(item.modified or 0))
+        overdue = sorted(latest[REVISITED:], key=lambda item: float(item.facts["read_at"]))
+        revisited = await in_lanes(self._revisit, [*latest[:REVISITED], *overdue[:REVISITED]])
+        for item in (items | {item.id: item for item in revisited}).values():
+            listing.add(item)
+
+    async def fetch(self, item: Item) -> Fetched:
+        lone = self._lone.pop(item.id, None)
+        thread = messages.spoken([lone] if lone else await self._thread(item.id))
+        for user in messages.people_in(thread) - self._names.keys():
+            self._names[user] = await self._name_of(user)
+        return Fetched(messages.as_markdown(thread, self._names).encode(errors="replace"))
+
+    async def is_in_place(self, item: Item) -> bool:
+        bot = await self._bot()
+        return any(messages.opens_a_document(m, bot) for m in (await self._thread(item.id))[:1])
+
+    async def common_readers(self, address: Address) -> Readers:
+        channel = await self._channel(address.id.partition("/")[0])
+        if channel["is_private"] is False:
+            return EVERY_EMPLOYEE
+        return Readers.of([self.principal("channel", channel["id"])])
+
+    async def principals_of(self, employee: Employee, in_use: Set[str]) -> frozenset[str]:
+        if not (channels := self.ids_among(in_use, "channel")):
+            return frozenset()
+        users = await self._users(employee)
+        members = zip(channels, await in_lanes(self._members, channels), strict=True)
+        return frozenset(self.principal("channel", id) for id, inside in members if users & inside)
+
+    async def vetoes(self, item: Item, employee: Employee) -> bool:
+        return not await self._users(employee) & await self._members(item.lineage[0])
+
+    async def diagnose_people(self, in_use: Set[str], sample: Item) -> Sequence[Finding]:
+        await self.principals_of(Employee(frozenset({"nobody@example.com"})), in_use)
+        return [Finding("Slack: the members of private channels")] if in_use else []
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    def _item(self, channel: Json, message: Json) -> Item:
+        ts, id = message["ts"], f"{channel['id']}/{message['ts']}"
+        last = str(message.get("latest_reply", ts))
+        opener = f"{message.get('edited', {}).get('ts')} {message.get('reply_count', 0)} {last}"
+        title = f"#{channel['name']}: {messages.opening_words(message)}".removesuffix(": ")
+        workspace = self._identity.get("url", "https://app.slack.com/").rstrip("/")
+        return Item(
+            id,
+            f"{workspace}/archives/{channel['id']}/p{ts.replace('.', '')}",
+            "thread",
+            title,
+            name="thread.md",
+            stamp=opener,
+            modified=float(last),
+            lineage=(channel["id"], id),
+            path=f"/{channel['name']}",
+            facts={"opener": opener, "read_at": str(time.time())},
+        )
+
+    async def _revisit(self, item: Item) -> Item:
+        stamp = item.stamp
+        with contextlib.suppress(NotFound):  # deleted this instant
+            replies = (await self._thread(item.id))[1:]
+            edits = (
+                reply["edited"]["ts"] for reply in messages.spoken(replies) if "edited" in reply
+            )
+            stamp = f"{item.facts['opener']} {max(edits, default='')}".strip()
+        return replace(item, stamp=stamp, facts={**item.facts, "read_at": str(time.time())})
+
+    async def _channel(self, id: str) -> Json:
+        if id.startswith("D"):
+            raise Withdrawn(NEVER_READ["is_im"])
+        channel: Json = (await self._client.ask("conversations.info", channel=id))["channel"]
+        if reason := next((why for flag, why in NEVER_READ.items() if channel.get(flag)), None):
+            raise Withdrawn(reason)
+        return channel
+
+    async def _bot(self) -> str:
+        self._identity = self._identity or await self._client.ask("auth.test")
+        return str(self._identity["user_id"])
+
+    async def _thread(self, id: str) -> Sequence[Json]:
+        """Each page of it starts with the first message again."""
+        channel, ts = id.split("/")
+        found = await self._client.listed(
+            "conversations.replies", "messages", channel=channel, ts=ts
+        )
+        return sorted({m["ts"]: m for m in found}.values(), key=lambda m: float(m["ts"]))
+
+    async def _name_of(self, user: str) -> str:
+        with contextlib.suppress(NotFound):
+            found = (await self._client.ask("users.info", user=user))["user"]
+            return str(found.get("profile", {}).get("real_name") or found.get("name", user))
+        return user
+
+    async def _users(self, employee: Employee) -> set[str]:
+        users = {a.removeprefix("slack:") for a in employee.accounts if a.startswith("slack:")}
+        for email in () if users else employee.emails:
+            with contextlib.suppress(NotFound):
+                user = (await self._client.ask("users.lookupByEmail", email=email))["user"]
+                users |= set() if user.get("deleted") else {user["id"]}
+        return users
+
+    async def _read_members(self, channel: str) -> set[str]:
+        with contextlib.suppress(NotFound):
+            return set(
+                await self._client.listed("conversations.members", "members", channel=channel)
+            )
+        return set()

@@ -1,0 +1,115 @@
+import pytest
+
+from knowledge.sources.slack import connector
+from knowledge.sources.slack.addresses import parse_address
+from tests.emulators.sources.slack import BOT, SlackHistory
+from tests.knowledge.sources.conftest import on
+from tests.knowledge.sources.helpers import ANN, BOB, FAY
+
+slack = on(SlackHistory)
+BY_BOB, BY_THE_BOT = {"user": "UBOB"}, {"user": BOT, "bot_id": "B0BOT"}
+
+
+def test_addresses_from_the_browser():
+    for url, id in {
+        "https://example.slack.com/archives/C024BE91L": "C024BE91L",
+        "https://app.slack.com/client/T0HOME/C024BE91L": "C024BE91L",
+        "https://example.slack.com/archives/C1/p1780000000000200": "C1/1780000000.000200",
+        "https://example.slack.com/archives/C1/p1780000009000300?thread_ts=1780000000.000200": (
+            "C1/1780000000.000200"
+        ),
+    }.items():
+        assert parse_address(url).id == id
+    assert parse_address("https://api.slack.com/methods") is None
+
+
+@slack
+async def test_a_thread_is_a_document_without_the_bot_and_chatter(site, reader_of):
+    site.page_size = 2
+    channel = site.top("IT")
+
+    def post(text, *replies, **more):
+        opener = site.add(channel, "", text, more=more)
+        for reply, fields in replies:
+            site.add(opener, "", reply, more=fields)
+        return opener
+
+    shared = {"attachments": [{"is_share": True, "text": "from a private channel"}]}
+    thread = post(
+        "<!here> Which port does the <https://vpn.example.com|VPN page> use, <@UBOB>?",
+        ("I could not find that.", BY_THE_BOT),
+        ("+1 :tada:", {}),
+        ("443 &amp; 8443\n# not a heading", BY_BOB | shared | {"subtype": "thread_broadcast"}),
+    )
+    notice = post("周五下午三点机房停电，请提前保存。")
+    post("Morning all :wave: <!channel>")
+    post("Does anybody know where the projector went?")
+    post("<@UFAY> has joined the channel, at long last", subtype="channel_join")
+    post("Here is this week's report on questions.", **BY_THE_BOT)
+    post(f"<@{BOT}> tell me about annual leave", ("23 days", BY_THE_BOT), ("and sick leave", {}))
+    reader = reader_of(open=[channel])
+    found = await reader.refresh()
+    assert found.keys() == {thread, notice}
+    assert (
+        found[thread].title == "#it: Which port does the VPN page (https://vpn.example.com) use, ?"
+    )
+    assert (await reader.text(found[thread])).split("\n\n") == [
+        "Ann: here Which port does the VPN page (https://vpn.example.com) use, Bob?",
+        "Bob: 443 & 8443\n\\# not a heading",
+    ]
+    assert await reader.text(found[notice]) == f"Ann: {notice.text}" and notice not in site.fetched
+    assert reader.catalog.is_chat(found[thread].source) and not reader.catalog.is_chat("docs/a.md")
+
+
+@slack
+async def test_replies_to_old_threads_and_their_edits_are_followed(site, reader_of, monkeypatch):
+    monkeypatch.setattr(connector, "REVISITED", 1)
+    channel = site.top()
+    threads = [site.add(channel, "", f"Question {n}") for n in range(4)]
+    replies = [site.add(thread, "", "An answer", more=BY_BOB) for thread in threads]
+    reader = reader_of(open=[channel])
+    before = await reader.refresh()
+
+    async def changed():
+        nonlocal before
+        old, before = before, await reader.refresh()
+        return {thread for thread in threads if before[thread] != old[thread]}
+
+    late = site.add(threads[0], "", "A correction", more=BY_BOB)
+    assert await changed() == {threads[0]}
+    site.delete(late)
+    assert await changed() == {threads[0]}
+    site.edit(replies[3], "The latest answer, edited")
+    assert await changed() == {threads[3]}
+    site.edit(replies[1], "An old answer, edited")
+    assert [await changed() for _ in range(6)].count({threads[1]}) == 1
+    assert "An old answer, edited" in await reader.text(before[threads[1]])
+
+
+@slack
+@pytest.mark.parametrize(
+    "flag", ["is_ext_shared", "is_pending_ext_shared", "is_mpim", "is_archived"]
+)
+async def test_a_channel_with_outsiders_or_a_direct_message_is_never_indexed(site, reader_of, flag):
+    thread = site.add(channel := site.top(), "", "The allowance is 23 days in each year.")
+    reader = reader_of(open=[channel])
+    source = (await reader.refresh())[thread].source
+    channel.more[flag] = True
+    site.calls.clear()
+    await reader.catalog.recheck()
+    assert reader.catalog.collection_of(source, "open") is None
+    reader = reader_of(hr=[channel, "https://example.slack.com/archives/D024BE91L"])
+    assert await reader.refresh() == {} and not reader.scan.may_still_exist(source)
+    assert len(reader.scan.problems) == 2 and not any("history" in call for call in site.calls)
+
+
+@slack
+async def test_leaving_a_private_channel_holds_at_once(site, reader_of):
+    channel = site.top(readers={ANN, BOB})
+    thread = site.add(channel, "", "We will buy our rival in the spring.")
+    reader = reader_of(source=[channel])
+    await reader.refresh()
+    channel.readers = {ANN}
+    assert await reader.vetoed(thread) == {BOB, FAY}
+    site.lacks_scope = {"users.lookupByEmail": "users:read.email"}
+    assert "add users:read.email" in (await reader.catalog.diagnose())[-1].problem
