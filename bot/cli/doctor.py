@@ -30,8 +30,9 @@ from config.texts import approvals
 from config.workspace import Workspace
 from knowledge.clients import platform_time
 from knowledge.holds.register import Register
-from knowledge.indexing.preview import scan_sources
 from knowledge.opening import open_knowledge
+from knowledge.sources import Catalog
+from knowledge.sources.scan import is_url
 
 
 def doctor(root: Path, send_test: bool) -> None:
@@ -45,6 +46,7 @@ def doctor(root: Path, send_test: bool) -> None:
             "Model and tools": _agent(workspace),
             "Usage records": _records(workspace),
             "Database": _database(workspace),
+            "Sources": _sources(workspace),
             "Index": _index(workspace),
         }.items():
             try:
@@ -148,9 +150,22 @@ async def _database(workspace: Workspace) -> AsyncIterator[Check]:
             yield Check("Database")
 
 
+async def _sources(workspace: Workspace) -> AsyncIterator[Check]:
+    catalog = Catalog(workspace)
+    try:
+        for problem in (await catalog.scan()).problems:
+            note = Check(f"{problem.source}: {problem.reason}")
+            yield note if problem.expected else Check(problem.source, problem.reason)
+        for state in catalog.states():
+            if is_url(state.source) and not state.problems:
+                yield Check(f"{state.source}: {state.documents:,} documents ({state.service})")
+        for finding in await catalog.diagnose():
+            yield Check(*finding)
+    finally:
+        await catalog.close()
+
+
 async def _index(workspace: Workspace) -> AsyncIterator[Check]:
-    for problem in (await scan_sources(workspace)).problems:
-        yield Check(problem.source, problem.reason)
     async with open_knowledge(workspace) as knowledge:
         await knowledge.check(thorough=True)
         state = await knowledge.state()

@@ -10,6 +10,7 @@ from bot.desk.services import Services
 from config.language import Language
 from config.texts import COMMA, answers
 from knowledge.results import Passage
+from knowledge.sources.scan import is_url
 
 MOST_NAMES = 5
 
@@ -18,7 +19,8 @@ def answer_card(answer: Answer, language: Language) -> Card:
     def place(passage: Passage) -> str:
         """Of two documents with one title, each is named by its path and date."""
         twin = any(p.title == passage.title and p.source != passage.source for p in answer.sources)
-        apart = whereabouts(passage) if twin and not passage.superseded else ()
+        dated = [passage.date] * is_url(passage.source)  # a page can change under its link
+        apart = [] if passage.superseded else whereabouts(passage) if twin else dated
         return " · ".join(filter(None, (location(passage, language), *apart)))
 
     sources = (

@@ -20,7 +20,7 @@ class Preview:
 
 
 async def preview(workspace: Workspace, knowledge: KnowledgeBase) -> Preview:
-    indexed, scan = await knowledge.indexed(), await scan_sources(workspace)
+    indexed, scan = await knowledge.indexed(), await _scan(workspace)
     held = {hold.source for hold in await asyncio.to_thread(Register(workspace).holds)}
     limited = {source for source, p in scan.permissions.items() if p.readers != EVERY_EMPLOYEE}
     unnamed = held | limited
@@ -32,7 +32,7 @@ async def preview(workspace: Workspace, knowledge: KnowledgeBase) -> Preview:
     )
 
 
-async def scan_sources(workspace: Workspace) -> Scan:
+async def _scan(workspace: Workspace) -> Scan:
     catalog = Catalog(workspace)
     try:
         return await catalog.scan()

@@ -146,7 +146,7 @@ class OwnedKnowledgeBase:
     async def state(self) -> IndexState:
         setup = self._setup
         state = await self._mending(lambda: self._index.state(setup.unembedded, setup.lifetimes))
-        return replace(state, problems=self._problems)
+        return replace(state, problems=self._problems, sources=setup.catalog.states())
 
     async def check(self, *, thorough: bool) -> None:
         await self._mending(partial(self._index.check, thorough=thorough))

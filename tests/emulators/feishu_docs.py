@@ -11,7 +11,7 @@ TENANT = "https://example.feishu.cn"
 BLOCK_TYPES = {"bitable": 18, "image": 27, "sheet": 30}
 
 
-@dataclass
+@dataclass(eq=False)
 class Node:
     """A wiki page, or a file or folder in Drive."""
 
@@ -27,6 +27,7 @@ class Node:
     edited: int = 1_700_000_000
     target: "Node | None" = None  # of a shortcut
     embedded: tuple[str, ...] = ()  # blocks that the Markdown export leaves out
+    collaborators: tuple[tuple[str, str], ...] = ()  # an id, and "container" or "single_page"
 
     @property
     def url(self):
@@ -46,6 +47,9 @@ class Fault:
 class FeishuDocs:
     def __init__(self):
         self.spaces = {}  # id -> visibility
+        self.space_members = {}  # id -> the ids of people, departments, groups and chats
+        self.members = {}  # the id of a department, group or chat -> open ids
+        self.departments_above = {}
         self.nodes = {}
         self.faults = []
         self.calls = []
@@ -63,6 +67,13 @@ class FeishuDocs:
             "GET drive/v1/files": self._files,
             "GET drive/v1/files/{token}/download": self._download,
             "GET drive/v2/permissions/{token}/public": self._permissions,
+            "GET drive/v1/permissions/{token}/members": self._collaborators,
+            "GET wiki/v2/spaces/{space}/members": self._space_members,
+            "POST contact/v3/users/batch_get_id": self._open_ids,
+            "GET contact/v3/users/{user}": self._user,
+            "GET contact/v3/departments/parent": self._departments_above,
+            "GET contact/v3/group/member_belong": self._groups,
+            "GET im/v1/chats/{chat}/members": self._chat_members,
             "POST drive/v1/metas/batch_query": self._metas,
             "POST drive/v1/export_tasks": self._start_export,
             "GET drive/v1/export_tasks/{ticket}": self._poll_export,
@@ -181,6 +192,40 @@ class FeishuDocs:
         sharing = {"link_share_entity": node.link_share, "lock_switch": node.locked}
         return {"permission_public": sharing}
 
+    async def _collaborators(self, request):
+        named = self.nodes[request.match_info["token"]].collaborators
+        return {
+            "items": [_member(id) | {"perm": "view", "perm_type": reach} for id, reach in named]
+        }
+
+    async def _space_members(self, request):
+        ids = self.space_members.get(request.match_info["space"], ())
+        members = [_member(id) | {"member_role": "member"} for id in ids]
+        return _paged(request, members, "members", "page_token", most=50)
+
+    async def _open_ids(self, request):
+        emails = (await request.json())["emails"]
+        return {"user_list": [{"email": e, "user_id": f"ou_{e.split('@')[0]}"} for e in emails]}
+
+    def _holding(self, user, prefix):
+        return [id for id, users in self.members.items() if id.startswith(prefix) and user in users]
+
+    async def _user(self, request):
+        return {"user": {"department_ids": self._holding(request.match_info["user"], "od-")}}
+
+    async def _departments_above(self, request):
+        ids = self.departments_above.get(request.query["department_id"], ())
+        above = [{"open_department_id": id} for id in ids]
+        return _paged(request, above, "items", "page_token", most=50)
+
+    async def _groups(self, request):
+        groups = self._holding(request.query["member_id"], "g")
+        return _paged(request, groups, "group_list", "page_token", most=1000)
+
+    async def _chat_members(self, request):
+        members = [{"member_id": id} for id in self.members[request.match_info["chat"]]]
+        return _paged(request, members, "items", "page_token", most=100)
+
     async def _metas(self, request):
         asked = (await request.json())["request_docs"]
         nodes = [self._document(one["doc_token"], one["doc_type"]) for one in asked]
@@ -220,6 +265,11 @@ class FeishuDocs:
     def _document(self, token, kind):
         """Content is asked for by the document's token, never by that of its wiki node."""
         return {(node.document, node.kind): node for node in self.nodes.values()}[token, kind]
+
+
+def _member(id):
+    kind = {"ou": "openid", "oc": "openchat", "od": "opendepartmentid"}.get(id[:2], "groupid")
+    return {"member_type": kind, "member_id": id}
 
 
 def _drive_shortcut(target):

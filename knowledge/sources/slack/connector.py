@@ -46,7 +46,9 @@ class Slack(Connector):
         """Changed messages without replies, from their listing until they are fetched."""
         # One answer's hits ask about the same channel many times.
         seconds = min(workspace.settings.slack.cache_seconds, 5)
-        self._members = alru_cache(ttl=seconds)(self._read_members) if seconds else self._read_members
+        self._members = (
+            alru_cache(ttl=seconds)(self._read_members) if seconds else self._read_members
+        )
 
     async def list(self, listing: Listing) -> None:
         id, _, thread = listing.address.id.partition("/")

@@ -1,12 +1,15 @@
+import json
+
 import pytest
 
 from knowledge.document import Unreadable
 from knowledge.opening import open_knowledge
+from knowledge.permissions.readers import EVERY_EMPLOYEE
 from knowledge.readers import read_document
 from knowledge.sources.feishu.addresses import needed_scopes
 from knowledge.sources.feishu.markdown import plain_markdown
 from tests.emulators.feishu_docs import TENANT
-from tests.knowledge.sources.helpers import left_out, owners, reasons
+from tests.knowledge.sources.helpers import ANN, BOB, FAY, Reader, left_out, owners, reasons
 
 
 def url_of(space):
@@ -110,6 +113,60 @@ async def test_an_open_collection_takes_only_what_everyone_may_read(feishu, cata
     scan = await catalog_with(open={"sources": sources, "shared_with_everyone": True}).scan()
     assert left_out(scan) == {node.url for node in for_few}
     assert (await catalog_with(open=[for_few[1].url]).scan()).entries == []
+
+
+async def test_each_page_has_its_collaborators_and_what_it_inherits(feishu, catalog_with):
+    public, private = feishu.space("public"), feishu.space("private")
+    feishu.space_members[private] = ["od-finance"]
+    feishu.members = {"od-payroll": ["ou_fay"], "g1": ["ou_bob"], "oc_board": ["ou_ann"]}
+    feishu.departments_above["od-payroll"] = ["od-finance"]
+    named = (("g1", "container"), ("oc_board", "single_page"))
+    plans = feishu.page(private, "Plans", collaborators=named, link_share="tenant_readable")
+    pay = feishu.page(public, "Pay", locked=True, collaborators=(("oc_board", "container"),))
+    expected = {
+        feishu.page(public, "Leave"): {ANN, BOB, FAY},
+        plans: {ANN, BOB, FAY},
+        feishu.page(plans, "Budget"): {BOB, FAY},
+        feishu.page(plans, "Bonus", locked=True, collaborators=(("ou_ann", "container"),)): {ANN},
+        pay: {ANN},
+        feishu.page(pay, "Bands"): {ANN},
+    }
+    catalog = catalog_with(source=[url_of(public), url_of(private)])
+    scan = await catalog.scan()
+    reader = Reader(feishu, catalog)
+    reader.permissions = scan.permissions
+    reader.entries = {p: e for p in expected for e in scan.entries if e.source == p.url}
+    assert {page: await reader.admitted(page) for page in expected} == expected
+    assert scan.permissions[plans.url].readers != EVERY_EMPLOYEE and scan.problems == []
+
+    feishu.fail("/members", 99991672)
+    await reader.refresh_permissions()
+    assert await reader.admitted(pay) == await reader.admitted(plans) == set()
+
+
+async def test_what_the_first_release_remembered_still_holds(feishu, catalog_with, root):
+    space = feishu.space()
+    pages = {audience: feishu.page(space, "Leave") for audience in ("company", "members", "locked")}
+    items = [
+        {"url": page.url, "kind": "docx", "token": page.document, "title": "Leave"}
+        | {"edited": str(page.edited), "lineage": [space, page.token, page.document]}
+        | {"path": "/Leave", "audience": audience}
+        for audience, page in pages.items()
+    ]
+    (root / ".askdesk").mkdir()
+    stored = {"items": {space: items}, "surveyed": [space]}
+    (root / ".askdesk/feishu.json").write_text(json.dumps(stored))
+
+    def places(**collections):
+        catalog = catalog_with(**collections)
+        return [catalog.collection_of(page.url, "open") for page in pages.values()]
+
+    sources = [url_of(space)]
+    assert places(open=sources) == ["open", None, None]
+    assert places(open={"sources": sources, "shared_with_everyone": True}) == ["open", "open", None]
+    assert places(hr=sources) == ["hr"] * 3
+    entries = (await catalog_with(hr=sources).scan()).entries
+    assert {entry.stamp for entry in entries} == {"1700000000:Leave:True"}  # so none is read again
 
 
 async def test_a_page_that_gets_locked_is_withdrawn(feishu, catalog_with):
