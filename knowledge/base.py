@@ -56,8 +56,10 @@ class KnowledgeBase(Protocol):
     def expect(self, question: str, collections: Collection[str], *, judge: bool = True) -> None:
         """This search is likely to be asked for in a moment, and may begin now."""
 
-    async def reindex(self, on_progress: Callable[[Progress], None] | None = None) -> Reindexed:
-        """Bring the index up to date. A call during a run joins that run."""
+    async def reindex(
+        self, on_progress: Callable[[Progress], None] | None = None, *, remote: bool = True
+    ) -> Reindexed:
+        """Bring the index up to date; without `remote`, only its folders. Joins any run."""
 
     async def embed(self, texts: Sequence[str]) -> list[list[float]]:
         """Unit vectors, for comparing short texts by meaning."""

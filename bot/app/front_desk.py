@@ -17,6 +17,7 @@ from bot.desk.audit import audit_entry
 from bot.desk.commands import Commands
 from bot.desk.feature import Press
 from bot.desk.languages import language_for
+from bot.desk.refusal import Refusal
 from bot.desk.services import Services
 from bot.desk.settings_in_force import SettingsInForce
 from bot.features.approvals.buttons import APPROVERS_ACTIONS
@@ -90,6 +91,8 @@ class FrontDesk:
             if not await self._has_settings_in_force():
                 return Reaction(toast=commands.CLICK_FAILED(language))
             return await self._actions[click.action](Press(click, person, language))
+        except Refusal as refusal:
+            return Reaction(toast=refusal.words(language))
         except Exception as error:
             log_failure(log, "A click failed", error)
             return Reaction(toast=commands.CLICK_FAILED(language))
@@ -118,6 +121,10 @@ class FrontDesk:
         if await self._has_settings_in_force():
             for feature in self.services.features:
                 await feature.settings_changed()
+
+    async def records_published(self) -> None:
+        for feature in self.services.features:
+            await feature.records_published()
 
     async def _has_settings_in_force(self) -> bool:
         async with self.services.database() as db:

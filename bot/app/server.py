@@ -92,6 +92,7 @@ class Server:
         if storage.postgres:
             start(self._obey("reload", partial(self.desk.in_force.reload, for_all=False)))
             start(self._obey("reindex", self.knowledge.reindex))
+            start(self._obey("publish", self.desk.records_published))
         await self.desk.in_force.keep_up()
         searchable, indexed = asyncio.Event(), asyncio.Event()
         start(self._index(searchable, indexed))

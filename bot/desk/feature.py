@@ -81,6 +81,9 @@ class Feature:
     async def index_changed(self) -> None:
         """Called after an admin's reindex. Other changes are left to `tick`."""
 
+    async def records_published(self) -> None:
+        """Another replica has changed documents that are kept in the records."""
+
     async def prepare_turn(self, context: MessageContext, turn: Turn) -> Turn:
         """The turn that the agent will be given."""
         return turn

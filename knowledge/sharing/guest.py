@@ -101,8 +101,10 @@ class SharedKnowledgeBase:
             self._owner.curate(self._curation)
             self._owner.expect(question, collections, judge=judge)
 
-    async def reindex(self, on_progress: Listener | None = None) -> Reindexed:
-        result = await self._call("reindex", Reindexed, on_progress=on_progress)
+    async def reindex(
+        self, on_progress: Listener | None = None, *, remote: bool = True
+    ) -> Reindexed:
+        result = await self._call("reindex", Reindexed, on_progress=on_progress, remote=remote)
         if self._settings_differ:
             reason = "the running Askdesk has other settings; send it `reload`, or restart it"
             result.problems.append(Problem(SETTINGS_FILE, reason))

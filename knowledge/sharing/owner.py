@@ -127,8 +127,10 @@ class OwnedKnowledgeBase:
         wanted = Wanted(query_for(question, ()), frozenset(collections), None, judge)
         self._searcher.expect(self._setup, replace(wanted, curation=self._curation))
 
-    async def reindex(self, on_progress: Listener | None = None) -> Reindexed:
-        return await self._reindex(True, on_progress)
+    async def reindex(
+        self, on_progress: Listener | None = None, *, remote: bool = True
+    ) -> Reindexed:
+        return await self._reindex(remote, on_progress)
 
     async def embed(self, texts: Sequence[str]) -> list[list[float]]:
         if not texts:
