@@ -4,12 +4,13 @@ import asyncio
 import gc
 import pickle
 from copy import deepcopy
-from functools import cache
 from hashlib import sha256
+from inspect import signature
 
 import httpcore2
 import pytest
 import uvloop
+from langchain_core.tools import structured
 from sqlalchemy import Engine, event
 
 from knowledge.worker_process import WorkerProcess
@@ -34,31 +35,43 @@ class CompiledSql(dict):
 def pytest_configure():
     gc.set_threshold(20_000)  # As the command does.
     asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())  # As the server does.
-    # Each model's client would read the machine's certificates again.
-    httpcore2.default_ssl_context = cache(httpcore2.default_ssl_context)
     compiled = CompiledSql()
     event.listen(Engine, "engine_connect", lambda c: c.execution_options(compiled_cache=compiled))
     WorkerProcess._start = _start_worker
-    _remember_inferences()
+    _remember_pure_functions()
 
 
 def pytest_collection_finish():
     gc.freeze()  # The collector would go through every library again and again.
 
 
-def _remember_inferences():
-    """The tests ask the same few questions about the same few documents."""
+def _remember(owner, name, key_of, copy=deepcopy):
+    """Has a library's pure function compute each result once."""
+    compute, known = getattr(owner, name), {}
+
+    def remembered(*arguments, **options):
+        if (key := key_of(*arguments, **options)) not in known:
+            known[key] = compute(*arguments, **options)
+        return copy(known[key])
+
+    setattr(owner, name, remembered)
+
+
+def _remember_pure_functions():
     from onnxruntime import InferenceSession  # After `knowledge`, which turns its telemetry off.
 
-    run = InferenceSession.run
+    def inference(session, *inputs):
+        return vars(session).setdefault("key", object()), sha256(pickle.dumps(inputs)).digest()
 
-    def run_once(session, outputs, inputs, *options):
-        known = vars(session).setdefault("known", {})
-        if (key := sha256(pickle.dumps((outputs, inputs))).digest()) not in known:
-            known[key] = run(session, outputs, inputs, *options)
-        return deepcopy(known[key])
+    def tool_schema(name, function, **options):
+        """Each agent makes new closures of the same code."""
+        code = getattr(function, "__code__", function)
+        return name, code, repr((signature(function), function.__doc__, options))
 
-    InferenceSession.run = run_once
+    _remember(InferenceSession, "run", inference)
+    _remember(structured, "create_schema_from_function", tool_schema)
+    # Each model's client would read the machine's certificates again.
+    _remember(httpcore2, "default_ssl_context", lambda **options: repr(options), lambda same: same)
 
 
 def _start_worker(worker):
