@@ -11,7 +11,7 @@ from config.errors import SetupError
 from config.workspace import Workspace
 from knowledge.clients.errors import ServiceError
 from knowledge.clients.service_client import Reply, ServiceClient, token
-from knowledge.sources.confluence.addresses import is_cloud, parse_address
+from knowledge.sources.confluence.addresses import is_cloud
 
 GATEWAY = "https://api.atlassian.com"
 _SCOPES = {
@@ -76,18 +76,11 @@ class Client(ServiceClient):
         if self.cloud:
             found = await self.call(self.address(origin, "/_edge/tenant_info"), signed=False)
             return self.address(GATEWAY, f"/ex/confluence/{found['cloudId']}/wiki")
-        self._insist_on_one_site()
+        if not (self._api_url or self._workspace.settings.confluence.site):
+            # Any site can have paths like Confluence's, and here the token goes to the site itself.
+            raise SetupError(
+                f"If CONFLUENCE_TOKEN belongs to this site, write confluence.site: {origin}. "
+                "Other sites are then read as web pages."
+            )
         has_context = (self._api_url or "").rstrip("/").endswith(site.path)
         return self.address(origin, "" if has_context else site.path)
-
-    def _insist_on_one_site(self) -> None:
-        """Data Center's token goes to the site itself, so there must be no doubt which that is."""
-        workspace = self._workspace
-        urls = (url for c in workspace.settings.collections.values() for url in c.sources)
-        named = filter(None, (parse_address(url, workspace) for url in urls))
-        hosts = sorted({urlsplit(address.site).netloc for address in named})
-        if len(hosts) > 1 and not workspace.settings.confluence.site:
-            raise SetupError(
-                f"The sources name {' and '.join(hosts)}. "
-                "Say in confluence.site which of them CONFLUENCE_TOKEN belongs to."
-            )

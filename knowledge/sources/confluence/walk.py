@@ -1,5 +1,7 @@
 """Lists a space or a page tree, and finds out who may read each page."""
 
+import asyncio
+import contextlib
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
@@ -32,25 +34,34 @@ class Walk:
         self._contents: dict[str, Content] = {}
 
     async def run(self) -> None:
-        listing, address = self._listing, self._listing.address
+        address = self._listing.address
         space = await self._space()
         self._contents |= {page.id: page for page in await self._edition.pages(space)}
         await self._climb()
-        chains = {id: self._chain(content) for id, content in self._contents.items()}
-        placed = (self._item(space, chain) for chain in chains.values())
-        items = [item for item in placed if address.id in item.lineage]
+        items, wanted = await asyncio.to_thread(self._items, space)
         if not items and address.kind == "title":
             raise NotFound("the space has no page of this title, or no longer; paste it again")
-        pages = [item for item in items if item.name]
-        if wanted := [page for page in pages if listing.wants_readers(page)]:
-            readers = await self._readers(space, {page.id: chains[page.id] for page in wanted})
-            items = [replace(item, readers=readers.get(item.id)) for item in items]
-        for item in items:
-            listing.add(item)
-        by_id = {item.id: item for item in items if item.name}
-        for attachment in await self._attachments(space, by_id):
-            if attachment.parent and (page := by_id.get(attachment.parent[1])):
-                listing.add(self._attached(attachment, page))
+        readers = await self._readers(space, wanted) if wanted else {}
+        attachments = await self._attachments(space, [item.id for item in items if item.name])
+        await asyncio.to_thread(self._add, items, readers, attachments)
+
+    def _items(self, space: Space) -> tuple[list[Item], dict[str, list[Content]]]:
+        """And the way down to each page whose readers are wanted."""
+        chains = {id: self._chain(content) for id, content in self._contents.items()}
+        placed = (self._item(space, chain) for chain in chains.values())
+        items = [item for item in placed if self._listing.address.id in item.lineage]
+        wanted = (item.id for item in items if item.name and self._listing.wants_readers(item))
+        return items, {id: chains[id] for id in wanted}
+
+    def _add(
+        self, items: list[Item], readers: dict[str, Readers], attachments: Iterable[Content]
+    ) -> None:
+        by_id = {item.id: replace(item, readers=readers.get(item.id)) for item in items}
+        for item in by_id.values():
+            self._listing.add(item)
+        for attachment in attachments:
+            if attachment.parent and (page := by_id.get(attachment.parent[1])) and page.name:
+                self._listing.add(self._attached(attachment, page))
 
     async def _space(self) -> Space:
         _, kind, id, named = self._listing.address
@@ -69,8 +80,8 @@ class Walk:
         """Fetches what lies above pages but is not listed: folders, and archived pages."""
 
         async def fetch(parent: tuple[str, str]) -> None:
-            if found := await self._listing.if_allowed(self._edition.content(*parent)):
-                self._contents[found.id] = found
+            with contextlib.suppress(NotFound):  # a draft, for one
+                self._contents[parent[1]] = await self._edition.content(*parent)
 
         asked: set[tuple[str, str]] = set()
         while unknown := {
@@ -79,7 +90,7 @@ class Walk:
             if c.parent and c.parent[1] not in self._contents and c.parent not in asked
         }:
             asked |= unknown
-            await in_lanes(fetch, unknown)
+            await in_lanes(lambda parent: self._listing.if_allowed(fetch(parent)), unknown)
 
     def _chain(self, content: Content) -> list[Content]:
         """From the top down. If the first has a parent, that one is closed to us."""
@@ -131,7 +142,7 @@ class Walk:
             },
         )
 
-    async def _attachments(self, space: Space, pages: dict[str, Item]) -> Iterable[Content]:
+    async def _attachments(self, space: Space, pages: list[str]) -> Iterable[Content]:
         if (found := await self._search(space, len(pages), "attachment", "container")) is not None:
             return found
 
@@ -162,16 +173,25 @@ class Walk:
             for name in set(self._everyone) - groups.keys():
                 listing.warn(f"confluence.everyone names {name}, which is no group of the site")
         restrictions = await self._restrictions(space, {c.id for v in chains.values() for c in v})
+        return await asyncio.to_thread(self._combined, in_space, restrictions, chains)
+
+    def _combined(
+        self,
+        in_space: list[Grant],
+        restrictions: dict[str, list[Grant] | None],
+        chains: dict[str, list[Content]],
+    ) -> dict[str, Readers]:
         limits = {
-            id: UNKNOWN if grants is None else Readers.of(self._level(grants or [Grant("staff")]))
+            id: UNKNOWN if grants is None else Readers.of(self._level(grants))
             for id, grants in restrictions.items()
+            if grants != []
         }
         top, shared = Readers.of(self._level(in_space)), dict[Readers, Readers]()
         found = {}
         for id, chain in chains.items():
             readers = UNKNOWN if chain[0].parent else top
             for content in chain:
-                readers &= limits[content.id]
+                readers = readers & limits[content.id] if content.id in limits else readers
             found[id] = shared.setdefault(readers, readers)
         return found
 

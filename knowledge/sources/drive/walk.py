@@ -1,5 +1,6 @@
 """Lists a folder, and finds out who may read each file."""
 
+import mimetypes
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,6 +9,7 @@ from knowledge.clients.errors import Unavailable
 from knowledge.clients.lanes import in_lanes
 from knowledge.clients.service_client import Json
 from knowledge.permissions.readers import EMPLOYEES, UNKNOWN, Readers
+from knowledge.readers import SUFFIXES, suffix_of
 from knowledge.sources.drive.client import Client, resource_key
 from knowledge.sources.library.listing import SHORTCUT, Item, Listing, Withdrawn, seconds_of
 
@@ -86,7 +88,10 @@ class Walk:
             facts={name: value for name, value in facts.items() if value},
         )
         if kind == "file":
-            item = replace(item, name=title)
+            # Drive needs no extension. Text is not guessed at, since that is often code.
+            guessed = form.startswith("application/") and mimetypes.guess_extension(form)
+            lacks_one = suffix_of(title) not in SUFFIXES and guessed in SUFFIXES
+            item = replace(item, name=f"{title}{guessed}" if lacks_one else title)
         elif kind in EXPORTS:
             item = replace(item, name=f"{title.replace('/', '-')}.{EXPORTS[kind]}")
         elif kind not in {"folder", SHORTCUT}:  # a form or a drawing, counted by its kind

@@ -4,6 +4,7 @@ Only its blocks tell what lies below a page, at a call or more for each. A large
 takes its pages' edit times from the search, and opens only those that have changed.
 """
 
+import asyncio
 import hashlib
 import time
 from collections import defaultdict
@@ -67,7 +68,7 @@ class Walk:
             own = (
                 r for r in rows if plain_id(r["parent"].get("database_id", parent.id)) == parent.id
             )
-            return self._add(list(own), parent)
+            return await asyncio.to_thread(self._add, list(own), parent)
         edited, children = self._known.get(parent.id, ("", []))
         searched = self._searched_below.get(parent.id, set())
         if edited != _edited(found) or searched - {id for _, id, _ in children}:

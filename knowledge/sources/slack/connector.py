@@ -1,5 +1,6 @@
 """Slack, as a library's connector."""
 
+import asyncio
 import contextlib
 import time
 from collections.abc import Sequence, Set
@@ -57,25 +58,11 @@ class Slack(Connector):
             found = (await self._thread(listing.address.id))[:1]
         else:
             found = await self._client.listed("conversations.history", "messages", channel=id)
-        before = {item.id: item for item in listing.before}
-        items, unchanged = {}, []
-        for message in found:
-            if not messages.opens_a_document(message, bot):
-                continue
-            item = self._item(channel, message)
-            old = before.get(item.id)
-            if old and old.facts.get("opener") == item.facts["opener"]:
-                item = replace(item, stamp=old.stamp, facts=old.facts)
-                unchanged += [item] * bool(message.get("reply_count"))
-            elif message.get("reply_count"):
-                self._lone.pop(item.id, None)
-            else:
-                self._lone[item.id] = message
-            items[item.id] = item
+        items, unchanged = await asyncio.to_thread(self._items, channel, bot, found, listing.before)
         latest = sorted(unchanged, key=lambda item: -(item.modified or 0))
         overdue = sorted(latest[REVISITED:], key=lambda item: float(item.facts["read_at"]))
         revisited = await in_lanes(self._revisit, [*latest[:REVISITED], *overdue[:REVISITED]])
-        for item in (items | {item.id: item for item in revisited}).values():
+        for item in {item.id: item for item in (*items, *revisited)}.values():
             listing.add(item)
 
     async def fetch(self, item: Item) -> Fetched:
@@ -111,6 +98,25 @@ class Slack(Connector):
 
     async def close(self) -> None:
         await self._client.close()
+
+    def _items(
+        self, channel: Json, bot: str, found: Sequence[Json], before: Sequence[Item]
+    ) -> tuple[Sequence[Item], Sequence[Item]]:
+        """All of them, and the threads that look unchanged."""
+        known = {item.id: item for item in before}
+        items, unchanged = [], []
+        for message in (m for m in found if messages.opens_a_document(m, bot)):
+            item = self._item(channel, message)
+            old = known.get(item.id)
+            if old and old.facts.get("opener") == item.facts["opener"]:
+                item = replace(item, stamp=old.stamp, facts=old.facts)
+                unchanged += [item] * bool(message.get("reply_count"))
+            elif message.get("reply_count"):
+                self._lone.pop(item.id, None)
+            else:
+                self._lone[item.id] = message
+            items.append(item)
+        return items, unchanged
 
     def _item(self, channel: Json, message: Json) -> Item:
         ts, id = message["ts"], f"{channel['id']}/{message['ts']}"

@@ -159,6 +159,7 @@ class MyDrive(Service):
             "resourceKey": doc.more.get("key"),
             "shortcutDetails": {"targetId": doc.more["to"].id} if "to" in doc.more else None,
         }
+        found["mimeType"] = doc.more.get("type", found["mimeType"])
         if doc.kind in EXPORTS:
             link = f"https://docs.google.com/feeds/download/{doc.id}?exportFormat=office"
             found["exportLinks"] = {EXPORTS[doc.kind]: link}

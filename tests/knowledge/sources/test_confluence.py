@@ -51,11 +51,15 @@ async def test_the_token_is_only_for_its_own_site(workspace_with):
 
 
 @on(ConfluenceDataCenter)
-async def test_with_two_sites_neither_gets_the_token(site, reader_of):
-    reader = reader_of(open=[site.top(), "https://wiki.example.org/display/KAFKA"])
+async def test_data_center_gets_the_token_only_once_it_is_named(site, reader_of):
+    space = site.top()
+    site.site = f"{site.url}/confluence"
+    page = site.add(space, "Leave")
+    reader = reader_of(open=[space], settings={"api_url": None})
     await reader.refresh()
-    assert ["confluence.site" in p.reason for p in reader.scan.problems] == [True, True]
-    assert site.calls == []
+    assert f"confluence.site: {site.url}" in reader.scan.problems[0].reason and site.calls == []
+    named = reader_of(open=[space], settings={"api_url": None, "site": site.url})
+    assert (await named.refresh()).keys() == {page}
 
 
 @both

@@ -54,6 +54,13 @@ async def test_docs_sheets_slides_and_files_are_read(site, reader_of):
     assert sum("/permissions" in call for call in site.calls) == 1
 
 
+@on(MyDrive)
+async def test_a_file_without_an_extension_is_known_by_its_type(site, reader_of):
+    doc = site.add(top := site.top(), "Policy v1.2", more={"type": "application/pdf"})
+    entry = (await reader_of(open=[top]).refresh())[doc]
+    assert (entry.name, entry.title) == ("Policy v1.2.pdf", "Policy v1.2")
+
+
 @both
 async def test_links_other_domains_and_lapsed_permissions_admit_nobody(site, reader_of):
     site.page_size = 2
