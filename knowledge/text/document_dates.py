@@ -5,24 +5,12 @@ import re
 from datetime import UTC, date, datetime
 
 from knowledge.document import Document
+from knowledge.text.written_dates import dates_in
 
 EDGE = 800
 """Characters. A document states its own date at its start or its end."""
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
-_YEAR = r"(?<!\d)(?P<year>(?:19|20)\d\d)"
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-# 03/04/2026 is left alone: it means two different days.
-_FORMS = [
-    re.compile(form, re.IGNORECASE)
-    for form in (
-        rf"{_YEAR}[-/._](?P<month>\d\d?)[-/._]{_DAY}(?!\d)",
-        rf"{_YEAR} ?年 ?(?P<month>\d\d?) ?月(?: ?{_DAY} ?日)?",
-        rf"{_DAY} (?:of )?{_MONTH},? {_YEAR}",
-        rf"{_MONTH} (?:{_DAY},? )?{_YEAR}",
-    )
-]
+_TWO_NUMBERS = re.compile(r"\d+\W\d+")
 # At the start of a line, a sentence or a cell, so that a date that is only mentioned is left.
 _LABEL = re.compile(
     r"""(?:^|[|(（·;；。]|\.\ )[\W_]{0,6}(?:
@@ -39,9 +27,11 @@ def stated_date(document: Document, name: str) -> str:
     """The latest that it gives for itself, else the one in its name, else nothing."""
     first, last = document.parts[0].text, document.parts[-1].text
     edges = "\n".join([document.properties, first[:EDGE], last[-EDGE:]])
-    labelled = [_date(edges, label.end()) for label in _LABEL.finditer(edges)]
-    in_name = (_date(name, at) for at in range(len(name)))
-    return max(labelled, default="") or next(filter(None, in_name), "")
+    written = _dates(edges)
+    labelled = [written.get(label.end(), "") for label in _LABEL.finditer(edges)]
+    # In a name, 2026_03_01 is a date too, and the dot of a version or an ending is no decimal mark.
+    in_name = _dates(re.sub(r"[_.]", "-", name))
+    return max(labelled, default="") or (in_name[min(in_name)] if in_name else "")
 
 
 def day_of(seconds: float | None) -> str:
@@ -51,13 +41,12 @@ def day_of(seconds: float | None) -> str:
     return ""
 
 
-def _date(text: str, at: int) -> str:
-    for form in _FORMS:
-        if found := form.match(text, at):
-            name, day = found["month"].lower(), found["day"]
-            month = int(name) if name.isdigit() else _MONTHS.index(name) + 1
-            with contextlib.suppress(ValueError):
-                return date(int(found["year"]), month, int(day or 1)).isoformat()[
-                    : 10 if day else 7
-                ]
-    return ""
+def _dates(text: str) -> dict[int, str]:
+    """By where they start. 03/04/2026 means two different days, and 2022-10K is no October."""
+    dates = {}
+    for start, end, (day, *others) in dates_in(text):
+        if not (others or _TWO_NUMBERS.fullmatch(text, start, end)):
+            with contextlib.suppress(ValueError):  # no year, or no such day
+                date(day.year, day.month, day.day or 1)
+                dates[start] = str(day)
+    return dates
