@@ -7,6 +7,7 @@ from agent.markdown.links import urls_in
 from config.language import Language
 from config.texts import answers
 from config.texts.agent import OLDER_VERSION
+from knowledge.passages.lean import lean
 from knowledge.passages.statements import has_table
 from knowledge.results import Passage
 
@@ -55,7 +56,8 @@ class Evidence:
             return f"[{self.number_of(passage)}] again."
         self.passages.append(unscored)
         heading = caption(passage, "en") + f" ({', '.join(details)})" * bool(details)
-        body = f"{heading}\n{passage.text.strip()}".replace("</passage", "<\\/passage")
+        text = lean(passage.text, passage.section or passage.title)
+        body = f"{heading}\n{text}".replace("</passage", "<\\/passage")
         return f"<passage>\n[{len(self.passages)}] {body}\n</passage>"
 
     def number_of(self, passage: Passage) -> int:
@@ -63,8 +65,10 @@ class Evidence:
 
     def _details(self, passage: Passage) -> list[str]:
         office = self.offices.get(passage.collection)
+        # Once is enough, while the title stands for one document.
+        told = {p.source for p in self.passages if p.title == passage.title} == {passage.source}
         details = (
-            *(() if passage.superseded else whereabouts(passage)),
+            *(() if told or passage.superseded else whereabouts(passage)),
             office and f"for {office}",
             passage.partial
             and ("excerpt, rows may be missing" if has_table(passage.text) else "excerpt"),

@@ -114,7 +114,9 @@ async def test_a_grader_chooses_the_passages_unless_it_fails(bench, verdict, kep
     await bench.ask("How many days of annual leave and sick leave? Which Wi-Fi?")
     [offered], [given] = ([p.passages for p in m.prompts] for m in (grader, bench.model))
     assert len(offered) > 1
-    assert list(given.values()) == [offered[n] for n in (offered if kept is None else kept)]
+    chosen = [offered[n] for n in (offered if kept is None else kept)]
+    # Under the caption, which gives a document's path only the first time.
+    assert [t.partition("\n")[2] for t in given.values()] == [t.partition("\n")[2] for t in chosen]
 
 
 async def test_a_spent_budget_quotes_caches_nothing_and_spares_what_was_approved(bench):
