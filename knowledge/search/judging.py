@@ -4,6 +4,9 @@ import logging
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
 
 from config.language import language_of
 from knowledge.models.base import ModelUnavailable, Reranker
@@ -19,16 +22,25 @@ CONTENDING_GAP = 0.2
 """Only passages this near to the best are reranked."""
 DECISIVE_LEAD = 0.15
 """With this lead over the second, the first is only judged, in one pass."""
+IN_DOUBT, FOREIGN_CONTENDERS = 0, 4
+"""If none is rated above this, the best in the other language are read too. Passages that share a
+word with the question by chance may have pushed them back."""
 RERANKER_WEIGHT = 0.03
 CHINESE_BIAS = 3.25
 """The reranker rates any Chinese text higher."""
-LEANING = 0.5
+LEANING = 0.25
 """From here on, the reranker reads the question together with the turn before."""
 
 CROWD = 20
 USUAL_CROWD_MATCH = 0.15
 FALL = 6
 """In log-odds, for each unit of score behind the best."""
+
+
+class _Verdict(NamedTuple):
+    logit: float
+    window: str
+    """What the reranker read."""
 
 
 def estimated(ranking: Ranking, query: Query) -> list[Ranked]:
@@ -42,27 +54,40 @@ async def judged(ranking: Ranking, query: Query, reranker: Reranker) -> list[Ran
     decisive = all(r.score < best - DECISIVE_LEAD for r in ranked[1:2])
     most = 1 if decisive and not reranker.hosted else CONTENDERS
     contenders = [r for r in ranked[:most] if r.score >= best - CONTENDING_GAP]
-    texts = [_text(contender) for contender in contenders]
-    windows = ["".join(t) if reranker.hosted else best_window(question, *t) for t in texts]
+    # Or what answered the earlier question would win again.
+    wordings = list(dict.fromkeys([question, query.question]))
     try:
-        logits = await reranker.scores(question, windows)
-        if question != query.question:  # Or what answered the earlier question would win again.
-            own = await reranker.scores(query.question, windows)
-            logits = [(both + alone) / 2 for both, alone in zip(logits, own, strict=True)]
+        verdicts = await _verdicts(wordings, contenders, reranker)
+        if max(verdict.logit for verdict in verdicts.values()) < IN_DOUBT:
+            foreign = [r for r in ranked if r.foreign and r.passage.id not in verdicts]
+            verdicts |= await _verdicts(wordings, foreign[:FOREIGN_CONTENDERS], reranker)
     except ModelUnavailable as error:
         log.warning("Searching without reranking. %s", error)
         return estimated(ranking, query)
 
     bias = CHINESE_BIAS * (language_of(question) == "en")
-    fair = [logit - bias * c.foreign for logit, c in zip(logits, contenders, strict=True)]
-    padded = fair + [min(fair)] * (len(ranked) - len(fair))
+    read = (r for r in ranked if r.passage.id in verdicts)
+    fair = {r.passage.id: verdicts[r.passage.id].logit - bias * r.foreign for r in read}
+    least = min(fair.values())
     reranked = best_first(
-        replace(r, score=r.score + RERANKER_WEIGHT * logit)
-        for r, logit in zip(ranked, padded, strict=True)
+        replace(r, score=r.score + RERANKER_WEIGHT * fair.get(r.passage.id, least)) for r in ranked
     )
-    winner = [contender.passage.id for contender in contenders].index(reranked[0].passage.id)
-    logit = logits[winner] - CHINESE_BIAS * (language_of(windows[winner]) == "zh")
+    logit, window = verdicts[reranked[0].passage.id]
+    logit -= CHINESE_BIAS * (language_of(window) == "zh")
     return _as_chances(reranked, _log_odds(reranked, query, logit))
+
+
+async def _verdicts(
+    wordings: Sequence[str], contenders: Sequence[Ranked], reranker: Reranker
+) -> dict[int, _Verdict]:
+    """By passage, averaged over the wordings of the question."""
+    if not contenders:
+        return {}
+    texts = map(_text, contenders)
+    windows = ["".join(t) if reranker.hosted else best_window(wordings[0], *t) for t in texts]
+    logits = np.mean([await reranker.scores(wording, windows) for wording in wordings], axis=0)
+    verdicts = map(_Verdict, logits.tolist(), windows)
+    return {r.passage.id: verdict for r, verdict in zip(contenders, verdicts, strict=True)}
 
 
 def _as_chances(ranked: Sequence[Ranked], odds_of_best: float) -> list[Ranked]:

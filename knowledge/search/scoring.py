@@ -14,12 +14,13 @@ from config.language import language_of
 from knowledge.index.records import Stored
 from knowledge.models.base import Space
 from knowledge.passages.cutting import size_of
+from knowledge.passages.statements import has_table
 from knowledge.search.gathering import CANDIDATES, Gathered, SearchedText
-from knowledge.text.keywords import word_count
+from knowledge.text.keywords import is_bare_phrase, word_count
 
 Scores = NDArray[np.floating]
 
-KEYWORD_WEIGHT = 0.25
+KEYWORD_WEIGHT = 0.22
 STRONG_KEYWORD_SCORE = 12
 """When even the best BM25 score is below this, keywords count for less."""
 USUAL_CLOSENESS = 0.5
@@ -33,6 +34,8 @@ CLEAR_LEAD = 0.07
 """In closeness, over the crowd in the other language."""
 NAME_WEIGHT = 0.35
 STUB_BYTES, STUB_WEIGHT = 50, 0.15
+TABLE_WEIGHT = 0.12
+"""In a named document. Its prose repeats the name, and figures mean little to the model."""
 
 NEARBY, NEARBY_WEIGHT = 3, 0.7
 """Passages so near to one on the subject are on it too, and may hold what is asked next."""
@@ -46,9 +49,12 @@ SOME_MATCH = 0.35
 ON_THE_SUBJECT = 10
 CHANGE_OF_SUBJECT = 0.55
 """A question has moved on if it matches so much better elsewhere than on the subject."""
+SOME_WORDS = 0.3
+"""A bare phrase names a subject of its own, unless its words match the old one so well."""
 
 SHARED_PLACES = (4, 10)
 """The best two passages for a part of the question come no later than these, counted from 0."""
+FOLLOW_UP_PLACE = 2
 
 
 @dataclass(frozen=True)
@@ -75,21 +81,23 @@ def rank(gathered: Gathered, space: Space) -> Ranking:
     pool = _Pool(passages, space)
     named = np.array([gathered.named.get(p.document, 0.0) for p in passages])
     stubs = np.array(list(map(_is_stub, passages)))
-    prior = NAME_WEIGHT * named - STUB_WEIGHT * stubs
-    alone = pool.match(question)
+    tables = np.array([has_table(p.cut.header + p.cut.text) for p in passages])
+    prior = (NAME_WEIGHT + TABLE_WEIGHT * tables) * named - STUB_WEIGHT * stubs
+    alone, words = pool.match(question), pool.words(question)
     subject, leaning = np.zeros_like(alone), 0.0
     if gathered.subject:
         subject = pool.match(gathered.subject)
-        leaning = _leaning(question.text, alone, subject)
         subject += NEARBY_WEIGHT * (pool.best_nearby(subject) - subject)
+        leaning = _leaning(question.text, alone, words, subject)
     context = prior + leaning * subject
 
     scores = alone + context
     for part in gathered.parts:
         scores = _with_share(scores, pool.match(part) + context, SHARED_PLACES)
-    if leaning:  # in case it is a new question after all
+    if leaning:  # in case it is a new question after all, or wholly a follow-up
         scores = _with_share(scores, alone + prior, SHARED_PLACES)
-    if (words := pool.words(question)).max() > 0:  # A name or a code means nothing to the model.
+        scores = _with_share(scores, alone + prior + subject, [FOLLOW_UP_PLACE])
+    if words.max() > 0:  # A name or a code means nothing to the model.
         scores = _with_share(scores, words, SHARED_PLACES[:1])
 
     match = pool.own_match(question) + LEFT_UNSAID * min(leaning, 1) * subject
@@ -125,12 +133,14 @@ def best_first(ranked: Iterable[Ranked]) -> list[Ranked]:
     return sorted(ranked, key=lambda r: (-r.score, r.passage.document.source, r.passage.id))
 
 
-def _leaning(question: str, match: Scores, subject: Scores) -> float:
+def _leaning(question: str, match: Scores, words: Scores, subject: Scores) -> float:
     """The less a question says, and the better the subject's passages answer it, the more."""
-    on_the_subject = match[np.argsort(-subject)[:ON_THE_SUBJECT]]
-    better_elsewhere = float(match.max() - on_the_subject.max())
-    stays = max(1 - better_elsewhere / CHANGE_OF_SUBJECT, 0)
-    stays *= float(np.clip(on_the_subject.max() / SOME_MATCH, 0, 1))
+    on_the_subject = np.argsort(-subject)[:ON_THE_SUBJECT]
+    best_there = float(match[on_the_subject].max())
+    stays = max(1 - (float(match.max()) - best_there) / CHANGE_OF_SUBJECT, 0)
+    stays *= float(np.clip(best_there / SOME_MATCH, 0, 1))
+    if is_bare_phrase(question):
+        stays *= min(float(words[on_the_subject].max()) / SOME_WORDS, 1)
     return MOST_LEANING * stays * TELLING_WORDS / max(word_count(question), TELLING_WORDS)
 
 

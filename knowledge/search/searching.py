@@ -45,7 +45,7 @@ async def search(index: Index, setup: Setup, wanted: Wanted) -> Findings:
     gathered = await gather(query, view, embedder, wanted.limit or 0)
     if not gathered.passages:
         return Findings(found=False)
-    ranking = await asyncio.to_thread(lambda: diversified(rank(gathered, space)))
+    ranking = await asyncio.to_thread(lambda: diversified(rank(gathered, space), space))
     if wanted.judge:
         quote_only = view.collections & setup.quote_only
         ranked = await judged(

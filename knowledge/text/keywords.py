@@ -25,7 +25,7 @@ _HAN = re.compile("[\u3400-\u9fff]")
 _RAISED = re.compile(r"(?<=\d)(?=[⁰¹²³⁴-⁹])")
 """Or $200¹ would be folded into 2001."""
 YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-_ASKING = re.compile("请问|是?什么(?:意思)?|怎么[办样]?|如何|多少|哪[些里个]|是否|[吗呢吧]")
+_ASKING = re.compile("请问|是?什么(?:意思)?|怎么[办样]?|如何|多[少久]|谁|哪[些里个]|是否|[吗呢吧]")
 """Rare in documents, so these would outweigh the subject of the question."""
 STOP_WORDS = frozenset(
     "a about an and any are as at be been by can could did do does for from has have how i if in "  # noqa: SIM905
@@ -63,6 +63,12 @@ def word_count(question: str) -> float:
     """Of the words that carry meaning. Two Chinese characters make a word."""
     runs = _RUN.findall(_ASKING.sub(" ", question).casefold())
     return sum(len(run) / 2 if run else word not in STOP_WORDS for run, word in runs)
+
+
+def is_bare_phrase(question: str) -> bool:
+    """Whether it is several words, all of which carry meaning: "gross margin?"."""
+    plain = not (_ASKING.search(question) or STOP_WORDS & set(_PIECE.findall(question.casefold())))
+    return plain and word_count(question) > 1
 
 
 def codes(text: str) -> set[str]:

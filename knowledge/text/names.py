@@ -1,6 +1,7 @@
 """The words of a document's file name and folders, and those of a question that may name it."""
 
 import re
+from functools import lru_cache
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
@@ -22,8 +23,9 @@ def name_of(source: str, title: str = "") -> str:
     return keywords.normalized(f"{name} {title}")
 
 
-def terms_of(document: Version) -> set[str]:
-    return terms_in(name_of(document.source, document.title * document.named))
+@lru_cache(maxsize=4096)
+def terms_of(document: Version) -> frozenset[str]:
+    return frozenset(terms_in(name_of(document.source, document.title * document.named)))
 
 
 def terms_in(name: str) -> set[str]:

@@ -136,9 +136,12 @@ async def test_follow_ups_keep_their_subject_and_new_questions_drop_it(knowledge
         not in (passage := await best(knowledge, question, history=history, judge=judge)).text
     ]
     assert wrong == []
-    for history, question in ((abroad, "Who painted the Mona Lisa?"), (filters, "明天会下雨吗")):
+    uncovered = ("Who painted the Mona Lisa?", "gross margin?", "dress code")
+    for history, question in (*((abroad, new) for new in uncovered), (filters, "明天会下雨吗")):
         findings = await knowledge.search(question, ["handbook"], history=history, judge=judge)
         assert not findings.found
+    alone = await best(knowledge, "gross margin?", judge=judge)
+    assert await best(knowledge, "gross margin?", history=abroad, judge=judge) == alone
 
 
 async def test_the_room_is_shared(company, knowledge):
