@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from datetime import datetime
 from functools import partial
 
 from aiohttp import web
@@ -10,7 +9,7 @@ from aiohttp import web
 from bot.chat.api_replies import reads_replies
 from bot.chat.cards import Card
 from bot.chat.connection import Connection
-from bot.chat.events import Place, Posted, Room
+from bot.chat.events import Place, Room
 from bot.chat.protocol import Desk, Refused, Stream
 from bot.feishu import cardkit, cards, diagnosis, outbox
 from bot.feishu.calls import FeishuCalls
@@ -50,6 +49,7 @@ class FeishuChat:
         self.diagnose = partial(diagnosis.diagnose, self._calls, workspace)
         self.close = self._calls.close
         self.fits = cards.fits
+        self.post = reads_replies(self._outbox.post)
         self.update = self._outbox.update
         self.profile = reads_replies(self._directory.profile)
         self.find = reads_replies(self._directory.find)
@@ -76,12 +76,6 @@ class FeishuChat:
         if load >= CROWDED or quota_short or not self._settings.streaming:
             return None
         return self._settings.pace * (1 if streaming else 2) * (1 if load < BUSY else 3)
-
-    @reads_replies
-    async def post(
-        self, place: Place, card: Card, key: str, since: datetime | None = None
-    ) -> Posted:
-        return await (self._outbox.post_again if since else self._outbox.post)(place, card, key)
 
     @reads_replies
     async def stream(self, place: Place, asker: str, working: Card, key: str) -> Stream:

@@ -4,6 +4,7 @@ import hashlib
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from datetime import datetime
 from functools import partial
 from typing import TypeVar
 
@@ -43,16 +44,16 @@ class FeishuOutbox:
         self._cardkit = cardkit
         self._on_topic = on_topic
 
-    async def post(self, place: Place, card: Card, key: str) -> Posted:
+    async def post(
+        self, place: Place, card: Card, key: str, since: datetime | None = None
+    ) -> Posted:
+        """Feishu answers a repeated key with the earlier message, which may be an open stream."""
         sent = await self._post(place, card, key)
         entity = RICH_TEXT if sent.get("msg_type") == RICH_TEXT else ""
-        return MessageAddress(sent["message_id"], entity).posted
-
-    async def post_again(self, place: Place, card: Card, key: str) -> Posted:
-        """Feishu answers a repeated key with the earlier message, which may be an open stream."""
-        posted = await self.post(place, card, key)
+        posted = MessageAddress(sent["message_id"], entity).posted
         try:
-            await self.update(posted, card)
+            if since:
+                await self.update(posted, card)
         except FeishuRefusal as refusal:  # A stream is changed by its card's id, which is lost.
             logger.warning("Recalling a message, and posting anew. %s", refusal)
             with suppress(FeishuRefusal):

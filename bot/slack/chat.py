@@ -5,21 +5,18 @@ from collections.abc import Sequence
 from functools import partial
 
 from aiohttp import web
-from slack_bolt.async_app import AsyncApp
 
 from bot.chat.api_replies import reads_replies
 from bot.chat.cards import Card
 from bot.chat.connection import Connection
-from bot.chat.events import Attachment, Message, Place, Revision, Room, Said
+from bot.chat.events import Place, Revision, Room
 from bot.chat.protocol import Check, Desk
 from bot.slack import dialogs, history, rendering
 from bot.slack.api import SlackApi, SlackRefusal, secret
-from bot.slack.clicks import ClickHandler
 from bot.slack.directory import SlackDirectory
 from bot.slack.listeners import build_app
 from bot.slack.manifest import SCOPES
 from bot.slack.outbox import SlackOutbox
-from bot.slack.parsing import parse_quoted
 from bot.slack.streaming import StreamOpener
 from bot.slack.transports import SlackSocket, webhook
 from config.base import Platform
@@ -39,21 +36,24 @@ class SlackChat:
         self._api = SlackApi(workspace)
         self.vitals = self._api.vitals
         self._directory = SlackDirectory(self._api)
-        self._outbox = SlackOutbox(self._api, self._directory)
-        streams = StreamOpener(self._api, self._directory, self._outbox)
-        self._clicks = ClickHandler(self._api, self._directory, self._outbox)
+        outbox = SlackOutbox(self._api, self._directory)
+        streams = StreamOpener(self._api, self._directory, outbox)
+        self._app = partial(build_app, self._api, self._directory, outbox)
         socket_mode = "SLACK_APP_TOKEN" in workspace.secrets
         self._socket = SlackSocket(self._api, workspace) if socket_mode else None
         self._connection = Connection()
 
         self.close = self._api.close
         self.pace = streams.pace
-        self.post = reads_replies(self._outbox.post)
-        self.update = self._outbox.update
+        self.post = reads_replies(outbox.post)
+        self.update = outbox.update
         self.stream = reads_replies(streams.open)
         self.profile = reads_replies(self._directory.profile)
         self.find = reads_replies(self._directory.find)
         self.members = reads_replies(self._directory.members)
+        self.read_thread = partial(history.read_thread, self._api, self._directory)
+        self.read_quoted = partial(history.read_quoted, self._api)
+        self.download = partial(history.download, self._api)
 
     @property
     def connected(self) -> bool:
@@ -92,27 +92,9 @@ class SlackChat:
     async def room(self, place: Place) -> Room:
         return await self._directory.room(place)
 
-    @reads_replies
-    async def read_thread(self, message: Message, limit: int) -> list[Said]:
-        if not message.place.thread or message.starts_thread:
-            return []
-        channel = await self._directory.channel_of(message.place)
-        return await history.read_thread(self._api, channel, message, limit)
-
-    @reads_replies
-    async def read_quoted(self, message: Message) -> list[Said]:
-        return parse_quoted(message, await self._api.identity())
-
     async def read_revisions(self, place: Place) -> list[Revision]:
         """Slack sends an event for each."""
         return []
-
-    @reads_replies
-    async def download(self, attachment: Attachment, max_bytes: int) -> bytes:
-        return await history.download(self._api, attachment, max_bytes)
-
-    def _app(self, desk: Desk, key: str) -> AsyncApp:
-        return build_app(desk, self._api, self._directory, self._outbox, self._clicks, key)
 
     def _signing_secret(self) -> str:
         needed_for = "Slack over HTTP (for Socket Mode, set SLACK_APP_TOKEN instead)"
@@ -136,9 +118,7 @@ class SlackChat:
 
     async def _verify_scopes(self) -> None:
         granted = (await self._api.identity()).scopes
-        if missing := [
-            f"{scope} (to {use})" for scope, use in SCOPES.items() if scope not in granted
-        ]:
+        if missing := [f"{name} (to {use})" for name, use in SCOPES.items() if name not in granted]:
             raise SetupError(
                 f"The app lacks {', '.join(missing)}. Paste the output of `askdesk manifest slack` "
                 "into its App Manifest page, then reinstall it."

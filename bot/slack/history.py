@@ -5,16 +5,23 @@ from collections import deque
 import aiohttp
 from yarl import URL
 
+from bot.chat.api_replies import reads_replies
 from bot.chat.events import Attachment, Message, Said
 from bot.chat.protocol import Refused, Unreachable
 from bot.slack.api import SlackApi
-from bot.slack.parsing import parse_forwarded, parse_said
+from bot.slack.directory import SlackDirectory
+from bot.slack.parsing import parse_forwarded, parse_quoted, parse_said
 
 _DOWNLOAD_TIMEOUT = aiohttp.ClientTimeout(total=120, sock_connect=10)
 
 
-async def read_thread(api: SlackApi, channel: str, message: Message, limit: int) -> list[Said]:
-    us, place = await api.identity(), message.place
+@reads_replies
+async def read_thread(
+    api: SlackApi, directory: SlackDirectory, message: Message, limit: int
+) -> list[Said]:
+    if not (place := message.place).thread or message.starts_thread:
+        return []
+    us, channel = await api.identity(), await directory.channel_of(place)
     last: deque[Said] = deque(maxlen=limit)
     replies = api.pages(
         "conversations.replies", "messages", channel=channel, ts=place.thread, latest=place.reply_to
@@ -27,6 +34,12 @@ async def read_thread(api: SlackApi, channel: str, message: Message, limit: int)
     return list(last)
 
 
+@reads_replies
+async def read_quoted(api: SlackApi, message: Message) -> list[Said]:
+    return parse_quoted(message, await api.identity())
+
+
+@reads_replies
 async def download(api: SlackApi, attachment: Attachment, max_bytes: int) -> bytes:
     # Asked for afresh, since an event from a shared channel holds only the file's id.
     file = (await api.call("files.info", file=attachment.ref))["file"]

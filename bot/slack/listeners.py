@@ -25,13 +25,10 @@ _bolt_log.setLevel(logging.ERROR)
 
 
 def build_app(
-    desk: Desk,
-    api: SlackApi,
-    directory: SlackDirectory,
-    outbox: SlackOutbox,
-    clicks: ClickHandler,
-    signing_secret: str,
+    api: SlackApi, directory: SlackDirectory, outbox: SlackOutbox, desk: Desk, signing_secret: str
 ) -> AsyncApp:
+    clicks = ClickHandler(api, directory, outbox)
+
     # Our own, or Bolt would switch to OAuth whenever SLACK_CLIENT_ID is in the environment.
     async def authorize() -> AuthorizeResult:
         us = await api.identity()
