@@ -13,6 +13,7 @@ class Concern:
     subject: str
     """What to search for. It holds no figure, since a search may use a hosted model."""
     figure: str
+    percentage: float | None = None
 
 
 @dataclass

@@ -1,18 +1,23 @@
 """The asker's own usage report, with what the documents say about its figures."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
 from langchain.tools import ToolRuntime, tool
 
 from agent.clearance import Label
+from agent.tools.report_source import Concern
 from agent.tools.rule import ToolRule
 from agent.turn import Turn
 from config.language import language_of
 from config.texts import reports
+from knowledge.results import Passage
 
 USAGE_REPORT = "usage_report"
 ADVICE_PASSAGES = 5
+
+_PERCENTAGE = re.compile(r"(?<![\d.])(\d{1,3}(?:\.\d+)?) ?[%％]")
 
 
 @tool
@@ -32,12 +37,25 @@ async def usage_report(runtime: ToolRuntime[Any], month: str = "", figure: str =
         anyone = replace(turn, clearance=replace(turn.clearance, reader=None))
         collections = turn.clearance.unrestricted - turn.elsewhere
         found = await anyone.search(query, collections, best=ADVICE_PASSAGES)
-        if turn.evidence.relevant:
-            briefing.advice.setdefault(turn.evidence.relevant[0], concern)
+        for passage in turn.evidence.relevant[:1]:
+            if await _is_due(turn, concern, passage):
+                briefing.advice.setdefault(passage, concern)
+            else:
+                found = "It is above every level at which they call for action. Give no advice."
         shown.append(f"The documents on {concern.subject}:\n{found}")
     # The conversation keeps the figures, for follow-ups, but not the passages.
     turn.evidence.by_call[runtime.tool_call_id or ""] = "\n\n".join(shown)
     return briefing.figures
+
+
+async def _is_due(turn: Turn, concern: Concern, passage: Passage) -> bool:
+    """Not for a percentage above all that the passage names, or failing that its introduction."""
+    if concern.percentage is None:
+        return True
+    if not (levels := _PERCENTAGE.findall(passage.text)):
+        whole = await turn.knowledge.document(passage.source, [passage.collection])
+        levels = [level for opening in whole[:1] for level in _PERCENTAGE.findall(opening.text)]
+    return not levels or concern.percentage <= max(map(float, levels))
 
 
 def may_report(turn: Turn) -> bool:

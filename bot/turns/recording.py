@@ -121,12 +121,14 @@ async def _record_turn(
     shown = filter(turn.clearance.is_for_everyone, turn.evidence.passages)
     nearest = next((passage.collection for passage in (*cited, *shown)), "")
     sensitive = turn.state.label.sensitive
+    # Or a report would count its own advice among the sources that the person used.
+    is_report = bool(turn.reports and turn.reports.briefing)
     # An earlier run of this turn may have spent tokens too.
     async with services.database.begin() as db:
         read, written, cached = await tokens_spent(db, turn=context.job.id)
         given = await db.get(GivenAnswer, context.job.id)
         answered = not given.unanswered if given else False if outcome == "failed" else None
-        if cited and not await db.get(TurnRecord, context.job.id):
+        if cited and not is_report and not await db.get(TurnRecord, context.job.id):
             await count_citations(db, documents_of(cited), services.now())
         await db.merge(
             TurnRecord(
@@ -134,7 +136,7 @@ async def _record_turn(
                 person=context.person.key,
                 at=services.now(),
                 is_question=context.incoming.resume is None,
-                sources=tuple(dict.fromkeys(passage.title for passage in cited)),
+                sources=() if is_report else tuple(dict.fromkeys(p.title for p in cited)),
                 input_tokens=read,
                 output_tokens=written,
                 cached_tokens=cached,

@@ -71,7 +71,7 @@ async def test_records_that_are_all_prose(records):
         Chart("覆盖率", months, (None, None, None, None, 83, 85), "%"),
         Chart("HEPA滤网 剩余", months, (None, None, None, None, 40, 12), "%"),
     )
-    assert figures.concerns == (Concern("HEPA滤网 剩余", "HEPA滤网 剩余: 12%"),)
+    assert figures.concerns == (Concern("HEPA滤网 剩余", "HEPA滤网 剩余: 12%", 12),)
 
 
 def test_a_missing_month_is_a_gap_and_gives_no_change():

@@ -95,6 +95,18 @@ async def test_without_a_model_the_figures_charts_and_quoted_advice_arrive(one_c
         assert "EVE-HOME" not in (await company.eve.ask(question)).text
 
 
+async def test_advice_waits_for_the_documents_level_and_is_not_counted_as_a_source(one_company):
+    company = one_company
+    del company.settings["model"]
+    await started(company, RECORDS + "eve@example.com,2026-12,EVE-HOME,93%,61%\n", advice=True)
+    assert "undo its one screw" in (await company.eve.ask("report 2026-11")).text
+    december = (await company.eve.ask("report 2026-12")).text
+    assert "61%" in december and "undo its one screw" not in december
+    assert "Sources used most" not in december
+    await company.eve.ask("How many days of annual leave do I get?")
+    assert "Leave policy ×1" in (await company.eve.ask("report 2026-12")).text
+
+
 @pytest.mark.parametrize("text", ["report", "how did I do in November?"])
 async def test_follow_ups_have_the_figures(one_company, text):
     company = await started(one_company)

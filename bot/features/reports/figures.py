@@ -63,7 +63,12 @@ def figures_from(history: UsageHistory, month: Month, language: Language) -> Fig
     moving = [key for key, chart in trends.items() if len(set(chart.values) - {None}) > 1]
     # The company's first figure is its headline.
     order = dict.fromkeys([*moving[:1], *(m.key for m in worrying), *moving, *trends])
-    concerns = (Concern(m.name, f"{m.name}: {m.quantity}") for m in worrying)
+    concerns = (
+        Concern(
+            m.name, f"{m.name}: {m.quantity}", float(m.quantity.value) if m.is_percentage else None
+        )
+        for m in worrying
+    )
     return Figures(tuple(fields), tuple(trends[key] for key in order), tuple(concerns))
 
 
