@@ -26,13 +26,18 @@ class Passage:
     partial: bool = False
     """Whether its document holds more than this."""
     superseded: bool = False
-    """Whether the same search found a newer near twin, or a saved answer that corrects it."""
+    """Whether the same search found a newer near twin, or a saved answer that corrects it.
+
+    For chat, also whether a document gives other figures.
+    """
     block: int = 0
     """The number of its section in the document. A page break starts a new one."""
     describes: bool = False
     """Whether the text is not the document's, but our description of a table in that section."""
     limited: bool = False
     """Whether its document's service lets only some employees read it."""
+    is_chat: bool = False
+    """Whether it is from a thread of messages."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from agent.markdown.links import urls_in
 from config.language import Language
 from config.texts import answers
 from config.texts.agent import OLDER_VERSION
+from config.texts.sources import OVERRULED_CHAT
 from knowledge.passages.lean import lean
 from knowledge.passages.statements import has_table
 from knowledge.results import Passage
@@ -83,12 +84,13 @@ def whereabouts(passage: Passage) -> list[str]:
 
 def location(passage: Passage, language: Language) -> str:
     """Where in its document a passage is, and whether that document is outdated."""
+    outdated = OVERRULED_CHAT if passage.is_chat else OLDER_VERSION
     parts = (
         passage.page and answers.PAGE(language, page=passage.page),
         passage.slide and answers.SLIDE(language, slide=passage.slide),
         passage.sheet,
         passage.section,
-        *((OLDER_VERSION(language), *whereabouts(passage)) if passage.superseded else ()),
+        *((outdated(language), *whereabouts(passage)) if passage.superseded else ()),
     )
     return " · ".join(part for part in parts if part and part != passage.title)
 

@@ -1,4 +1,4 @@
-"""Puts what is current ahead of its older twins, and a saved answer ahead of what it corrects."""
+"""Puts what is current ahead of its older twins, of what it corrects, and of chat."""
 
 import re
 from collections.abc import Callable, Collection, Sequence
@@ -41,14 +41,16 @@ def current_first(
     ranked: Sequence[Ranked],
     space: Space,
     is_saved: Callable[[Version], bool],
+    is_chat: Callable[[str], bool],
     outdated: Collection[str] = (),
 ) -> list[Ranked]:
     """The current passage and the one that it replaces keep their scores in order."""
     order = list(ranked[:COMPARED])
     marked = {r.passage.id for r in order if r.passage.document.source in outdated}
     saved = {r.passage.id for r in order if is_saved(r.passage.document)} - marked
+    said = {r.passage.id for r in order if is_chat(r.passage.document.source)}
     for old in [r for r in order if r.passage.id not in saved]:
-        current = [r for r in order if r.passage.id not in marked]
+        current = [r for r in order if r.passage.id not in marked and r.passage.id not in said]
         answers = [r for r in current if r.passage.id in saved and _takes_over(r, old, space)]
         twins = [
             r for r in current if r.passage.id not in saved and _is_newer(r.passage, old.passage)
@@ -63,8 +65,21 @@ def current_first(
         )
         if behind := [r for r in ahead if order.index(r) > at]:
             order[at:] = behind + [r for r in order[at:] if r not in behind]
+    _put_chat_behind(order, said, space)
     scored = (replace(r, score=place.score) for r, place in zip(order, ranked, strict=False))
     return [*scored, *ranked[COMPARED:]]
+
+
+def _put_chat_behind(order: list[Ranked], said: set[int], space: Space) -> None:
+    """However new, it follows the documents on its matter. Other figures than theirs mark it."""
+    written = [r for r in order if r.passage.id not in said and not r.superseded]
+    for chat in [r for r in order if r.passage.id in said]:
+        at, ahead = order.index(chat), [r for r in written if _may_replace(r, chat, space)]
+        stated = set[str]().union(*(figures_in(r.passage.cut.prose) for r in ahead))
+        differs = bool(stated and figures_in(chat.passage.cut.prose) - stated)
+        order[at] = replace(chat, superseded=chat.superseded or differs)
+        behind = [r for r in order[at:] if r in ahead]
+        order[at:] = behind + [r for r in order[at:] if r not in behind]
 
 
 def _takes_over(answer: Ranked, other: Ranked, space: Space) -> bool:

@@ -55,9 +55,8 @@ async def search(index: Index, setup: Setup, wanted: Wanted) -> Findings:
         ranked = estimated(ranking, query)
 
     def chosen() -> tuple[Passage, ...]:
-        best = list(
-            distinct(current_first(ranked, space, setup.is_saved_answer, curation.outdated))
-        )
+        is_saved, is_chat = setup.is_saved_answer, setup.catalog.is_chat
+        best = list(distinct(current_first(ranked, space, is_saved, is_chat, curation.outdated)))
         if wanted.limit is None:
             best = within(settings.retrieval.search_bytes, best[: settings.retrieval.passage_count])
         return tuple(_found(setup, one) for one in best[: wanted.limit])
@@ -98,6 +97,7 @@ def _passage(setup: Setup, document: Version, cut: Cut, partial: bool) -> Passag
         slide=cut.slide,
         link=setup.catalog.link(document.source, document.collection),
         date=document.date,
+        is_chat=setup.catalog.is_chat(document.source),
         partial=partial,
         block=cut.block,
         describes=bool(cut.describes),

@@ -6,8 +6,11 @@ import time
 import pytest
 
 from knowledge.document import Unreadable
+from knowledge.indexing import watching
+from knowledge.opening import open_knowledge
 from knowledge.permissions.readers import EVERY_EMPLOYEE, NOBODY, UNKNOWN
-from tests.emulators.sources.confluence import ConfluenceDataCenter
+from tests.emulators.sources.confluence import ConfluenceCloud, ConfluenceDataCenter
+from tests.emulators.sources.drive import MyDrive
 from tests.emulators.sources.service import EVERYONE, LONG_AGO
 from tests.knowledge.sources.conftest import SERVICES, TELL_READERS, WITH_GROUPS, on
 from tests.knowledge.sources.helpers import ANN, BOB, FAY
@@ -230,3 +233,33 @@ async def test_doctor_tries_what_a_listing_does_not(site, reader_of):
     assert findings and not any(finding.problem for finding in findings)
     site.fail(status=403)
     assert all(finding.problem for finding in await reader.catalog.diagnose())
+
+
+@on(ConfluenceCloud)
+async def test_a_link_to_the_next_page_leads_to_no_other_host_and_not_in_circles(site, reader_of):
+    top = site.top()
+    endless = {"results": [], "_links": {"next": f"{site.files_url}/1?cursor=1"}}
+    site.fail("/pages", 200, body=endless)
+    reader = reader_of(open=[top])
+    await reader.refresh()
+    assert "does not end" in reader.scan.problems[0].reason and site.downloads == []
+
+
+@on(MyDrive)
+async def test_a_server_withdraws_what_was_closed_without_a_reindex(
+    site, workspace_with, monkeypatch
+):
+    monkeypatch.setattr(watching, "RECHECK_SECONDS", 0.05)
+    top = site.top()
+    site.add(top, "Leave", "The allowance is 23 days in each year.")
+    workspace = workspace_with(site.settings, site.secrets, open=[site.address(top)])
+    async with open_knowledge(workspace, serving=True) as knowledge:
+        await knowledge.reindex()
+        [state] = (await knowledge.state()).sources
+        assert (state.service, state.documents) == ("Google Drive", 1)
+        assert (await knowledge.search("allowance", ["open"], judge=False)).passages
+        top.readers = {ANN}
+        async with asyncio.timeout(30):
+            while not (await knowledge.state()).sources[0].left_out:
+                await asyncio.sleep(0.05)
+        assert not (await knowledge.search("allowance", ["open"], judge=False)).passages

@@ -1,5 +1,7 @@
 import pytest
 
+from agent.answering.evidence import location
+from knowledge.opening import open_knowledge
 from knowledge.sources.slack import connector
 from knowledge.sources.slack.addresses import parse_address
 from tests.emulators.sources.slack import BOT, SlackHistory
@@ -34,7 +36,7 @@ async def test_a_thread_is_a_document_without_the_bot_and_chatter(site, reader_o
             site.add(opener, "", reply, more=fields)
         return opener
 
-    shared = {"attachments": [{"is_share": True, "text": "from a private channel"}]}
+    shared = {"attachments": [{"is_msg_unfurl": True, "text": "from a private channel"}]}
     thread = post(
         "<!here> Which port does the <https://vpn.example.com|VPN page> use, <@UBOB>?",
         ("I could not find that.", BY_THE_BOT),
@@ -113,3 +115,27 @@ async def test_leaving_a_private_channel_holds_at_once(site, reader_of):
     assert await reader.vetoed(thread) == {BOB, FAY}
     site.lacks_scope = {"users.lookupByEmail": "users:read.email"}
     assert "add users:read.email" in (await reader.catalog.diagnose())[-1].problem
+
+
+@slack
+async def test_a_document_outranks_a_thread_that_disagrees(site, workspace_with, root):
+    channel = site.top("People")
+    leave = site.add(channel, "", "How many days of annual leave do we get?")
+    site.add(leave, "", "We get 30 days of annual leave.", more=BY_BOB)
+    printer = site.add(channel, "", "How do I unjam the printer on floor 3?")
+    site.add(printer, "", "Open tray 2 and pull the green lever.", more=BY_BOB)
+    (root / "docs").mkdir()
+    (root / "docs/leave.md").write_text(
+        "# Time off\n\nUpdated 2025-01-10.\n\n## Entitlement\n\n"
+        "Full-time employees are entitled to 23 days of paid annual leave.\n"
+    )
+    workspace = workspace_with(site.settings, site.secrets, open=["docs", site.address(channel)])
+    async with open_knowledge(workspace) as knowledge:
+        await knowledge.reindex()
+        for judge in (False, True):
+            first, second, *_ = (await knowledge.search(leave.text, ["open"], judge=judge)).passages
+            assert "23 days" in first.text and not first.superseded
+            assert "30 days" in second.text and "overruled by a document" in location(second, "en")
+        first = (await knowledge.search("printer is jammed", ["open"], judge=False)).passages[0]
+        assert (first.link, first.date) == (site.address(printer), "2026-05-28")
+        assert not first.superseded
