@@ -120,8 +120,9 @@ class Agent:
 
     def _graph_for(self, turn: Turn) -> Graph:
         budget = self._settings.middleware.daily_tokens
-        # What an approver has allowed is carried out, and reported, whatever it costs.
-        approved = turn.state.permit and turn.state.permit.tool in self._settings.approvals.tools
+        # What a person has allowed is carried out, and reported, whatever it costs.
+        acting = (*self._settings.approvals.tools, *self._settings.tools.confirm)
+        approved = turn.state.permit and turn.state.permit.tool in acting
         if self._graphs.quoting and budget and turn.tokens_today >= budget and not approved:
             return self._graphs.quoting
         return self._graphs.on(turn.platform).graph

@@ -26,6 +26,7 @@ from agent.middleware.grader import Grader
 from agent.middleware.history import OldResults, Summary
 from agent.middleware.last_resort import LastResort
 from agent.middleware.masking import Masking
+from agent.middleware.own_words import OwnWords
 from agent.middleware.plan import Plan
 from agent.middleware.speaking import Speaking
 from agent.middleware.staged_prompt import staged_prompt
@@ -88,6 +89,7 @@ def middleware_of(
         models and AnswerCheck(),
         FirstLook(settings, prompts["tables"], for_a_model=models is not None),
         staged_prompt(prompts, settings.collections),
+        settings.tools.confirm and OwnWords(settings.tools.confirm),
         pause_for_people(rules),
         ToolCallLimitMiddleware(run_limit=chosen.call_limits.tool),
         ToolGuard(rules),

@@ -37,6 +37,8 @@ class McpServer(Group):
     """The variable that holds the bearer token for `url`."""
     only: list[str] | None = None
     """Which of its tools to take."""
+    anonymous: bool = False
+    """Do not tell it who is asking."""
 
     @model_validator(mode="after")
     def _one_transport(self) -> Self:
@@ -55,5 +57,7 @@ class ToolSettings(Group):
     """The company's own tools, each as `module:name`."""
     safe: list[str] = []
     """Those of the company's own tools that only read, and need no approval."""
+    confirm: list[str] = []
+    """Those that change something for the asker, who sees the arguments and clicks first."""
     timeout: float = Field(default=60, gt=0)
     result_characters: int = Field(default=20_000, ge=100)

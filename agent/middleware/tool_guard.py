@@ -79,7 +79,7 @@ class ToolGuard(Middleware):
 
 
 def pause_for_people(rules: Mapping[str, ToolRule]) -> Middleware:
-    """Interrupts the run at each call that needs an approver or the asker's DM."""
+    """Interrupts the run at each call that needs an approver, the asker's click or their DM."""
 
     def must_pause(request: ToolCallRequest) -> bool:
         turn, call = turn_of(request), request.tool_call
@@ -92,7 +92,7 @@ def pause_for_people(rules: Mapping[str, ToolRule]) -> Middleware:
 
     review = InterruptOnConfig(allowed_decisions=["approve"], description="", when=must_pause)
     return HumanInTheLoopMiddleware(
-        {name: review for name, rule in rules.items() if rule.gated or rule.handed_over}
+        {name: review for name, rule in rules.items() if rule.may_pause}
     )
 
 

@@ -11,6 +11,7 @@ from langgraph.runtime import get_runtime
 
 from agent.answering.quoted import Quoted
 from agent.markdown.links import as_markdown
+from agent.phrases.person_requests import only_asks_for_a_person
 from agent.phrases.report_requests import month_requested
 from agent.phrases.small_talk import asks_for_summary, is_greeting, is_yes_or_no
 from agent.quoting.quotations import cited, quote, shortened
@@ -21,7 +22,7 @@ from agent.tools.search import SEARCH_KNOWLEDGE, SEARCH_RESTRICTED
 from agent.tools.usage_report import USAGE_REPORT, may_report
 from agent.turn import Turn
 from config.collections import Collection
-from config.texts import Text, answers, reports
+from config.texts import Text, answers, helpdesk, reports
 from config.texts.agent import TOOL_FAILED
 
 MOST_ADVICE = 2
@@ -70,6 +71,8 @@ class QuotingModel(BaseChatModel):
         if first_call and turn.is_small_talk:
             text = answers.GREETING if is_greeting(turn.question) else answers.WELCOME
             return _remark(text, turn)
+        if first_call and only_asks_for_a_person(turn.question):
+            return _remark(helpdesk.OF_COURSE if turn.has_experts else helpdesk.NO_EXPERTS, turn)
         if first_call and is_yes_or_no(turn.question):
             return _remark(answers.NOTED, turn)
         if first_call and asks_for_summary(turn.question, bool(turn.background)):

@@ -3,18 +3,34 @@
 import asyncio
 import os
 from pathlib import Path
+from typing import Any
 
 from fastmcp import Client
 from fastmcp.client.transports import ClientTransport, StdioTransport, StreamableHttpTransport
 from langchain_core._api import suppress_langchain_beta_warning
 from langchain_core.tools import BaseTool
+from langgraph.runtime import get_runtime
 
+from agent.turn import Turn
 from config.errors import SetupError
 from config.tools import McpServer
 from config.workspace import Workspace
 
 with suppress_langchain_beta_warning():
     from langchain.mcp import as_langchain_tool
+
+
+ASKER_KEY = "askdesk/asker"
+
+
+class _ClientForTheAsker(Client[Any]):
+    """Says who asks in each call's `_meta`, which lies beside the arguments that a model writes."""
+
+    async def call_tool(self, *args: Any, **options: Any) -> Any:
+        if asker := get_runtime(Turn).context.asker:
+            who = {"id": asker.id, "email": asker.email, "name": asker.name}
+            options["meta"] = {**(options.get("meta") or {}), ASKER_KEY: who}
+        return await super().call_tool(*args, **options)
 
 
 class McpConnection:
@@ -25,7 +41,8 @@ class McpConnection:
         self._server = workspace.settings.tools.mcp[name]
         self._timeout = workspace.settings.tools.timeout
         transport = _transport(workspace, self._server, self.setting)
-        self._client = Client(transport, log_handler=_ignore)
+        client = Client if self._server.anonymous else _ClientForTheAsker
+        self._client = client(transport, log_handler=_ignore)
 
     async def list_tools(self) -> list[BaseTool]:
         try:
@@ -41,7 +58,7 @@ class McpConnection:
             ) from None
 
     async def close(self) -> None:
-        await self._client.transport.close()  # type: ignore[no-untyped-call]
+        await self._client.transport.close()
 
 
 def _transport(workspace: Workspace, server: McpServer, setting: str) -> ClientTransport:

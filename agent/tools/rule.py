@@ -20,6 +20,8 @@ class ToolRule:
     """Whether this call must leave the conversation, for an approval or for the asker's DM."""
     gated: bool = False
     """Every call needs an approval."""
+    confirmed: bool = False
+    """Every call needs the asker's click."""
     outbound: bool = False
     """Its arguments leave Askdesk."""
     side_effects: bool = False
@@ -29,11 +31,18 @@ class ToolRule:
         """Whether a failed call may be tried again. Only a service's failure may pass."""
         return self.outbound and not (self.side_effects or self.gated)
 
+    @property
+    def may_pause(self) -> bool:
+        return self.gated or self.confirmed or self.handed_over is not None
+
     def offered(self, turn: Turn) -> bool:
+        if self.confirmed:  # `OwnWords` keeps what the conversation has seen out of its calls.
+            return self.available(turn) and turn.may_ask
         # An approver reads a call's arguments, so a gated tool is a way out too.
         if (self.outbound or self.gated) and turn.state.label.sensitive:
             return False
         return self.available(turn) and (turn.may_ask or not self.gated)
 
     def pauses(self, turn: Turn, args: Mapping[str, Any]) -> bool:
-        return self.gated or (self.handed_over is not None and self.handed_over(turn, args))
+        handed_over = self.handed_over is not None and self.handed_over(turn, args)
+        return self.gated or self.confirmed or handed_over

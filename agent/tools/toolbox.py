@@ -6,7 +6,7 @@ from dataclasses import replace
 from langchain_core.tools import BaseTool, tool
 
 from agent.company_code import import_named
-from agent.tools import search, usage_report
+from agent.tools import ask_a_person, search, usage_report
 from agent.tools.asker import asker_rules
 from agent.tools.documents import DOCUMENT_TOOLS, document_rules
 from agent.tools.rule import ToolRule
@@ -22,6 +22,7 @@ def built_in_rules(workspace: Workspace) -> list[ToolRule]:
     return [
         *search.RULES,
         *usage_report.RULES,
+        *ask_a_person.RULES,
         *asker_rules(settings.timezone),
         *document_rules(settings),
     ]
@@ -55,24 +56,43 @@ def gather_rules(
                 f"tools: two tools are called {one.name}. "
                 "Rename one, or leave it out with its MCP server's `only`."
             )
-        elif one.name not in (*settings.safe, *gated):
+        elif one.name in settings.confirm and one.name in (*settings.safe, *gated):
+            other = "tools.safe" if one.name in settings.safe else "approvals.tools"
+            mistakes.append(f"tools.confirm: {one.name} is in {other} too. Keep one of the two.")
+        elif one.name not in (*settings.safe, *settings.confirm, *gated):
             mistakes.append(
                 f"The tool {one.name} needs approval but has no approvers. Name them in "
-                f"approvals.tools.{one.name}.approvers, or list the tool in tools.safe."
+                f"approvals.tools.{one.name}.approvers, or list the tool in tools.confirm if the "
+                "asker decides, or in tools.safe if it changes nothing."
             )
         else:
             rules[one.name] = ToolRule(
-                one, outbound=True, side_effects=one.name not in settings.safe
+                one,
+                confirmed=one.name in settings.confirm,
+                outbound=True,
+                side_effects=one.name not in settings.safe,
             )
     # A passage's number means nothing to an approver, nor in the run that goes on afterwards.
     gateable = sorted(
-        name for name, rule in rules.items() if not rule.handed_over and name not in DOCUMENT_TOOLS
+        name
+        for name, rule in rules.items()
+        if not rule.handed_over and name not in (*DOCUMENT_TOOLS, ask_a_person.ASK_A_PERSON)
     )
     awaited = [server for name, server in settings.mcp.items() if name not in listed]
+
+    def may_yet_come(name: str) -> bool:
+        return name not in rules and any(s.only is None or name in s.only for s in awaited)
+
+    ours = sorted(one.name for one in tools)
+    mistakes += [
+        f"tools.confirm names {name}, which is none of your own tools: {', '.join(ours) or '-'}."
+        for name in settings.confirm
+        if name not in ours and not may_yet_come(name)
+    ]
     for name in gated:
         if name in gateable:
             rules[name] = replace(rules[name], gated=True)
-        elif name in rules or not any(s.only is None or name in s.only for s in awaited):
+        elif not may_yet_come(name):
             mistakes.append(
                 f"approvals.tools.{name}: name one of these tools: {', '.join(gateable)}."
             )

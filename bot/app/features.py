@@ -4,6 +4,7 @@ from bot.desk.feature import Feature
 from bot.desk.notices import Notices
 from bot.desk.services import Services
 from bot.desk.settings_in_force import SettingsInForce
+from bot.features.actions.confirmations import Confirmations
 from bot.features.admin.alerts import Alerts
 from bot.features.admin.reindex import Reindexing
 from bot.features.admin.reload import Reloading
@@ -17,7 +18,12 @@ from bot.features.approvals.erasure import RequestErasure
 from bot.features.approvals.grants import Grants
 from bot.features.approvals.held_documents import HeldDocuments
 from bot.features.approvals.offers import Offers
-from bot.features.helpdesk.experts import Experts
+from bot.features.helpdesk.buttons import HelpdeskButtons
+from bot.features.helpdesk.delivery import HelpdeskDelivery
+from bot.features.helpdesk.inherited import InheritedQuestions
+from bot.features.helpdesk.offers import PersonOffers
+from bot.features.helpdesk.queue import Queue
+from bot.features.helpdesk.reminders import Reminders
 from bot.features.learning.answer_cache import CacheUpkeep
 from bot.features.learning.drafts import AnswerDrafts
 from bot.features.learning.feedback import Feedback
@@ -44,7 +50,13 @@ def installed_features(services: Services, in_force: SettingsInForce) -> list[Fe
         Feedback(services),
         AskByDm(services),
         Reports(services),
-        Experts(services),
+        Confirmations(services),
+        PersonOffers(services),
+        Queue(services),
+        HelpdeskButtons(services),
+        InheritedQuestions(services),
+        HelpdeskDelivery(services),
+        Reminders(services),
         AnswerDrafts(services),
         SavedAnswers(services),
         CacheUpkeep(services),

@@ -12,6 +12,7 @@ from bot.cli.common import print_text, start
 from bot.store import backups, restoring
 from bot.store.audit import AuditEntry
 from bot.store.audit_salvage import carry_over
+from bot.store.confirmations import confirmations_with, expire_confirmations
 from bot.store.database import Session, open_database, unusable
 from bot.store.jobs import unfinished_jobs
 from bot.store.outages import DatabaseError
@@ -92,9 +93,12 @@ def _keep_later_audit(restored: Storage, replaced: Storage) -> str:
 
 
 async def _doubt_unfinished_work(db: Session) -> None:
-    """The bot may have gone on after the backup, so an approved tool may have run already."""
+    """The bot may have gone on after the backup, so an allowed tool may have run already."""
+    await expire_confirmations(db)
     for job in await unfinished_jobs(db):
         job.attempts += 1
         request = await db.get(Request, job.request) if job.request and job.fork else None
         if request and request.collection is None:
             job.side_effect = request.tool
+        for confirmed in await confirmations_with(db, fork=job.fork) if job.fork else ():
+            job.side_effect = confirmed.tool

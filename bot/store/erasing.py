@@ -9,11 +9,13 @@ from sqlalchemy import delete, select, update
 from agent.checkpoints.paused import Fork
 from agent.checkpoints.store import Checkpoints
 from bot.store.audit import AuditEntry
+from bot.store.card_copies import drop_copies
 from bot.store.conversations import Conversation
 from bot.store.database import Database, Session
+from bot.store.escalations import erase_gists
 from bot.store.jobs import UNFINISHED, Job, digest
 from bot.store.learning import GivenAnswer
-from bot.store.requests import Request, RequestCard
+from bot.store.requests import Request
 from bot.store.schema import all_tables
 from bot.store.turns import TurnRecord
 
@@ -71,7 +73,7 @@ async def erase_requests(
 ) -> None:
     for request in requests:
         await checkpoints.forget(request.fork.thread)
-        await db.execute(delete(RequestCard).filter_by(request=request.id))
+        await drop_copies(db, [request.id])
         await db.delete(request)
 
 
@@ -79,3 +81,4 @@ async def erase_traces_and_gists(db: Session, turns: Collection[str]) -> None:
     traced = update(TurnRecord).where(TurnRecord.id.in_(turns))
     await db.execute(traced.values(steps=(), grounds=None))
     await db.execute(update(GivenAnswer).where(GivenAnswer.id.in_(turns)).values(gist=""))
+    await erase_gists(db, turns)

@@ -9,6 +9,7 @@ from sqlalchemy import delete, select, update
 
 from agent.checkpoints.store import Checkpoints
 from bot.store.audit import AuditEntry
+from bot.store.confirmations import Confirmation, erase_confirmations
 from bot.store.conversations import Contact, Conversation
 from bot.store.database import Database, Session
 from bot.store.erasing import (
@@ -20,6 +21,8 @@ from bot.store.erasing import (
     in_use,
     personal_tables,
 )
+from bot.store.escalations import Escalation, forget_in_escalations
+from bot.store.heard import Heard
 from bot.store.jobs import UNFINISHED, Job
 from bot.store.learning import GivenAnswer, SavedAnswer
 from bot.store.requests import OPEN, Request
@@ -29,6 +32,7 @@ _LINKS = (
     (Contact.id, Contact.key),
     (GivenAnswer.asker, GivenAnswer.person),
     (Request.asker, Request.asker_key),
+    (Escalation.asker, Escalation.asker_key),
     (Subscription.account, Subscription.person),
     (AuditEntry.person, AuditEntry.email),
 )
@@ -58,6 +62,7 @@ async def forget(database: Database, checkpoints: Checkpoints, names: Collection
             result.busy |= len(free) < len(batch)
     async with database.begin() as db:
         await _erase_requests(db, checkpoints, result)
+        await _erase_questions_and_calls(db, result)
         waiting = select(Job.id).where(UNFINISHED, Job.person.in_(result.names))
         result.busy |= await db.scalar(waiting) is not None
         for table in personal_tables():
@@ -107,6 +112,14 @@ async def _stray_forks(db: Session, checkpoints: Checkpoints, names: set[str]) -
     jobs = set(await db.scalars(select(Job.id).where(~UNFINISHED, Job.person.in_(names))))
     busy = await in_use(db)
     return [thread for thread in await checkpoints.forks_of(jobs) if not busy(thread)]
+
+
+async def _erase_questions_and_calls(db: Session, result: Forgotten) -> None:
+    names = result.names
+    pointed_at = select(Heard.turn).filter_by(role="pointed at").where(Heard.person.in_(names))
+    turns = (await db.scalars(pointed_at)).all()
+    result.rows["escalations"] += await forget_in_escalations(db, names, turns)
+    result.rows["confirmations"] += await erase_confirmations(db, Confirmation.asker.in_(names))
 
 
 async def _erase_requests(db: Session, checkpoints: Checkpoints, result: Forgotten) -> None:

@@ -1,4 +1,4 @@
-"""Prunes what is past its retention. Never a pending request, a live grant or the audit trail."""
+"""Prunes what is past its retention. Never what is open, a live grant or the audit trail."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -6,6 +6,7 @@ from sqlalchemy import ColumnElement, String, cast, delete, func, select, true, 
 from sqlalchemy import Table as Rows
 
 from agent.checkpoints.store import Checkpoints
+from bot.store.confirmations import Confirmation, erase_confirmations
 from bot.store.conversations import Conversation, ThreadName
 from bot.store.database import Database
 from bot.store.erasing import (
@@ -17,6 +18,7 @@ from bot.store.erasing import (
     in_use,
     personal_tables,
 )
+from bot.store.escalations import Escalation, erase_escalations
 from bot.store.jobs import Job
 from bot.store.learning import GivenAnswer, SavedAnswer
 from bot.store.requests import OPEN, Request
@@ -39,6 +41,7 @@ class Pruner:
         idle_since = now - timedelta(days=retention.conversation_days)
         await self._prune_conversations(idle_since)
         await self._prune_requests(idle_since)
+        await self._prune_questions_and_calls(idle_since)
         await self._prune_words(idle_since)
         await self._prune_stray_threads(now - STRAYS_KEPT)
         tables = all_tables().tables
@@ -80,6 +83,17 @@ class Pruner:
                 requests = await db.scalars(select(Request).where(Request.id.in_(batch)))
                 unused = [request for request in requests if not busy(request.id)]
                 await erase_requests(db, self._checkpoints, unused)
+
+    async def _prune_questions_and_calls(self, before: datetime) -> None:
+        settled = Escalation.state.in_(("draft", "closed")) & (Escalation.changed_at < before)
+        over = (Confirmation.state != "waiting") & (Confirmation.created_at < before)
+        async with self._database() as db:
+            questions = (await db.scalars(select(Escalation.id).where(settled))).all()
+            calls = (await db.scalars(select(Confirmation.id).where(over))).all()
+        for batch in batches([*questions, *calls]):
+            async with self._database.begin() as db:
+                await erase_escalations(db, settled & Escalation.id.in_(batch))
+                await erase_confirmations(db, Confirmation.id.in_(batch))
 
     async def _prune_words(self, before: datetime) -> None:
         span = self._wordless_until, before

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import ForeignKey, String, select, type_coerce, update
+from sqlalchemy import String, select, type_coerce, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from agent.checkpoints.paused import Fork
 from agent.clearance import Label
-from bot.chat.events import Place, Posted
+from bot.chat.events import Place
 from bot.store.database import Session
 from bot.store.table import JsonOf, Table
 from config.language import Language
@@ -39,9 +39,11 @@ class Choice:
     ticked: bool
 
 
-def new_request_id() -> str:
+def short_id(letter: str) -> str:
     """Short enough to type, with no letter that looks like a digit."""
-    return "R-" + "".join(secrets.choice("23456789ABCDEFGHJKMNPQRSTVWXYZ") for _ in range(8))
+    return f"{letter}-" + "".join(
+        secrets.choice("23456789ABCDEFGHJKMNPQRSTVWXYZ") for _ in range(8)
+    )
 
 
 class Request(Table):
@@ -102,23 +104,6 @@ class Request(Table):
         return self.id if self.revision == 1 else f"{self.id}.{self.revision}"
 
 
-class RequestCard(Table):
-    """One message that shows a request: an approver's card, or the asker's status."""
-
-    __tablename__ = "request_copies"
-
-    id: Mapped[int] = mapped_column(primary_key=True)
-    request: Mapped[str] = mapped_column(ForeignKey("requests.id"), index=True)
-    approver: Mapped[str | None]
-    posted: Mapped[Posted] = mapped_column(JsonOf(Posted))
-    shows: Mapped[str]
-    """A digest of the card."""
-    withheld: Mapped[bool] = mapped_column(default=False)
-    """Its holder is no longer an approver."""
-    clicked: Mapped[bool] = mapped_column(default=False)
-    """The reaction to a click has redrawn it, perhaps after our last update."""
-
-
 async def requests_with(db: Session, **equal: object) -> Sequence[Request]:
     return (await db.scalars(select(Request).filter_by(**equal))).all()
 
@@ -172,10 +157,6 @@ async def change_as_seen(db: Session, seen: Request, values: Mapping[str, Any]) 
 async def erase_unclaimed_text(db: Session, decided_before: datetime) -> None:
     approved = update(Request).filter_by(state="approved").where(Request.passages.is_not(None))
     await db.execute(approved.where(Request.decided_at < decided_before).values(NO_TEXT))
-
-
-async def cards_of(db: Session, request: str) -> Sequence[RequestCard]:
-    return (await db.scalars(select(RequestCard).filter_by(request=request))).all()
 
 
 async def request_states(db: Session, names: Collection[str]) -> list[tuple[datetime, State]]:

@@ -60,24 +60,6 @@ ADMINS_TOLD = Text(
 
 # Experts
 ASK_A_PERSON = Text("Ask a person", "请教专家")
-NO_EXPERTS = Text("I know of no expert whom I can ask about this.", "目前没有可以请教的专家。")
-ALREADY_ASKED = Text("I have already asked the experts.", "已经请教过专家了。")
-ASKING_EXPERTS = Text("I am asking the experts.", "正在联系专家。")
-WILL_SHARE = Text(
-    "I will send {names} your name and what you see here. Nothing else from this chat is shared.",
-    "我会把你的名字和这里显示的内容发给 {names}，本次对话的其他内容不会分享。",
-)
-EXPERTS_ASKED = Text(
-    "I have asked {names}. Their reply will appear here.", "已请教 {names}，回复会发到这里。"
-)
-EXPERT_TITLE = Text("A colleague needs your help", "有同事需要你的帮助")
-ASKER = Text("Who asks", "提问人")
-MY_ANSWER = Text("What I answered", "我的回答")
-TRIED = Text("What I searched", "我查找过")
-REPLY = Text("Reply", "回复")
-YOUR_ANSWER = Text("Your answer", "你的回答")
-REPLY_SENT = Text("Your reply has been sent.", "你的回复已发送。")
-EXPERT_REPLIED = Text("{name} replies", "{name} 的回复")
 EXPERTS_ONLY = Text(
     "Sorry, only experts and admins can do that.", "抱歉，只有专家和管理员可以这样做。"
 )

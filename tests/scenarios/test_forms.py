@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bot.chat.cards import Button, Card, Checkbox, Form
 from bot.chat.events import Place, Reaction
+from tests.scenarios.test_helpdesk import sent_on
 from tests.scenarios.test_learning import DOGS, with_expert
 
 EDIT = Card(title="Request", buttons=(Button("Edit", "edit"),), private=True)
@@ -47,14 +48,15 @@ async def test_each_box_shows_its_whole_text_and_no_log_does(company, caplog, mo
 async def test_nothing_that_is_typed_is_cut_or_lost(company):
     bob, ada = company.bob, company.ada
     await with_expert(company).start()
-    await company.eve.click(await company.eve.mention(DOGS), "Ask a person")
+    await sent_on(company, await company.eve.mention(DOGS))
     [card], long = bob.dms, "Dogs are welcome." * 66 + " On a lead."
     sent = await bob.fill(card, "Reply", {"Your answer": long})
     if company.platform == "feishu":  # Its client cuts what is pasted into one box.
         assert "a box is full" in sent.toast and sent.form.inputs["Your answer"] == long[:1000]
         await bob.submit(sent.form, {"Your answer (2)": long[1000:]})
     assert any(long in shown.text and shown.channel for shown in company.emulator.shown)
-    await bob.click(card, "Save")
+    await bob.click(card, "Save as an answer")
+    await bob.click(card := bob.dms[-1], "Save")
 
     typed = {"Question": "May dogs come in?", "Collection": "pay"}
     refused = await bob.fill(card, "Edit", typed)

@@ -4,6 +4,7 @@ import pytest
 
 from tests.scenarios.company import DOCUMENTS, REVENUE
 from tests.scenarios.scripts import QUESTION, asked
+from tests.scenarios.test_helpdesk import sent_on
 
 LEAVE = "How many days of annual leave do I get?"
 DOGS = "Can I bring my dog to the office?"
@@ -40,15 +41,10 @@ async def test_an_unhelpful_answer_takes_a_comment_that_reaches_the_admins(compa
 async def test_an_experts_reply_reaches_the_asker_and_then_everyone(company):
     await with_expert(company).start()
     answer = await company.eve.mention(DOGS)
-    assert "Only the person" in (await company.gus.click(answer, "Ask a person")).toast
-    await company.eve.click(answer, "Ask a person")
-    [called] = [shown for shown in company.emulator.shown if shown.pings]
-    assert called.pings == [company.bob.user] and called.thread == answer.thread
-    [card] = company.bob.dms
-    assert "Eve" in card.text and DOGS in card.text and "The documents do not say." in card.text
-
-    await company.bob.fill(card, "Reply", {"Your answer": DOGS_ANSWER})
-    assert any(DOGS_ANSWER in s.text and s.thread == answer.thread for s in company.emulator.shown)
+    await sent_on(company, answer)
+    await company.bob.fill(company.bob.dms[0], "Reply", {"Your answer": DOGS_ANSWER})
+    await company.bob.click(company.bob.dms[0], "Save as an answer")
+    card = company.bob.dms[-1]
     assert "Save this as an answer?" in card.text and not (company.root / "saved-answers").exists()
     await company.bob.click(card, "Save")
     [file] = (company.root / "saved-answers/handbook").iterdir()
@@ -61,27 +57,15 @@ async def test_an_experts_reply_reaches_the_asker_and_then_everyone(company):
     assert not file.exists()
 
 
-async def test_from_a_dm_it_first_says_what_will_be_shared(company):
-    await with_expert(company).start()
-    await company.eve.ask("My manager is on leave, by the way")
-    await company.eve.click(await company.eve.ask(DOGS), "Ask a person")
-    offer = company.eve.dms[-1]
-    assert "I will send Bob your name" in offer.text and DOGS in offer.text and not company.bob.dms
-    await company.eve.click(offer, "Send")
-    assert DOGS in company.bob.dms[0].text and "manager" not in company.bob.dms[0].text
-    await company.bob.fill(company.bob.dms[0], "Reply", {"Your answer": DOGS_ANSWER})
-    assert DOGS_ANSWER in company.eve.dms[-1].text
-    assert DOGS not in company.bob.dms[0].text and "Save" not in company.bob.dms[0].buttons
-
-
-async def test_it_does_not_claim_to_have_asked_an_expert_whom_it_could_not_reach(one_company):
+async def test_a_question_from_a_dm_is_not_saved_in_its_askers_words(one_company):
     company = await with_expert(one_company).start()
-    answer = await company.eve.mention(DOGS)
-    company.emulator.refuse("dm", times=1)
-    await company.eve.click(answer, "Ask a person")
-    assert "no expert" in company.emulator.shown[-1].text
-    await company.eve.click(answer, "Ask a person")
-    assert DOGS in company.bob.dms[0].text
+    await sent_on(company, await company.eve.ask(DOGS))
+    await company.bob.fill(company.bob.dms[0], "Reply", {"Your answer": DOGS_ANSWER})
+    await company.bob.click(company.bob.dms[0], "Save as an answer")
+    preview = company.bob.dms[-1]
+    assert (
+        DOGS_ANSWER in preview.text and DOGS not in preview.text and "Save" not in preview.buttons
+    )
 
 
 async def test_an_answer_that_cannot_be_written_is_not_left_looking_saved(one_company):

@@ -1,11 +1,11 @@
 """The buttons and forms on a request's cards."""
 
-import asyncio
 from collections.abc import Mapping
 from dataclasses import replace
 
 from bot.chat.cards import Card, Checkbox, Form
 from bot.chat.events import Reaction
+from bot.desk.card_copies import CardCopies
 from bot.desk.feature import Action, Feature, Press
 from bot.desk.languages import language_for
 from bot.desk.refusal import Refusal
@@ -13,8 +13,8 @@ from bot.features.approvals.cards import approver_card, status_card
 from bot.features.approvals.choices import choices_of
 from bot.features.approvals.decisions import Decision, look_up, record_refusal
 from bot.features.approvals.forms import edit_form, reason_form, reject_form
-from bot.store.database import set_values
-from bot.store.requests import Request, RequestCard, cards_of
+from bot.store.card_copies import CardCopy
+from bot.store.requests import Request
 from config.language import Language
 from config.texts import approvals
 
@@ -60,19 +60,19 @@ class ApprovalButtons(Feature):
                 return Reaction(toast)  # A card would change for everyone who sees it.
             # The form is shown again as the request now stands, with what was entered.
             form = reopen(decision.request, language).refilled(press.click.inputs)
-        if copy.approver is None:
+        if copy.holder is None:
             return Reaction(card=replace(status_card(services, decision.request), form=form))
         if decision.request.state == "pending":
             # These passages could land on the card just after someone else's decision cleared it.
             async with services.database.begin() as db:
-                await set_values(db, RequestCard, copy.id, clicked=True)
+                await CardCopies(services, copy.subject).note_reaction(db, copy)
                 decision.request = await db.get_one(Request, decision.request.id)
         card = approver_card(services, decision.request, language)
         if form and any(isinstance(field, Checkbox) for field in form.inputs):
             card = replace(card, quotes=())  # The boxes show that text, and more.
         return Reaction(toast, replace(card, form=form))
 
-    async def _act(self, press: Press, decision: Decision, copy: RequestCard) -> Form | None:
+    async def _act(self, press: Press, decision: Decision, copy: CardCopy) -> Form | None:
         inputs = press.click.inputs
         match press.click.action:
             case "approve" | "grant" as action:
@@ -98,23 +98,17 @@ class ApprovalButtons(Feature):
                 return reason_form(decision.request)
             case "reasoned":
                 await decision.give_reason(str(inputs.get("reason", "")))
-            case "back" if copy.approver:
+            case "back" if copy.holder:
                 await decision.check_approver()
         return None
 
-    async def _clicked_copy(self, press: Press, decision: Decision) -> RequestCard:
+    async def _clicked_copy(self, press: Press, decision: Decision) -> CardCopy:
         """The card must be one that we sent, and an approver's card must be the clicker's own."""
-        # A very quick click can come before the card is on record.
-        for wait in (0.05, 0.25, 0):
-            async with self.services.database() as db:
-                copies = await cards_of(db, decision.request.id)
-            if known := [copy for copy in copies if copy.posted == press.click.on]:
-                break
-            await asyncio.sleep(wait)
-        else:
+        copy = await CardCopies(self.services, decision.request.id).clicked(press.click.on)
+        if copy is None:
             raise Refusal(approvals.NOT_ORIGINAL)
-        copy, action = known[0], press.click.action
-        if (copy.approver or action in APPROVERS_ACTIONS) and copy.approver != press.person.id:
+        action = press.click.action
+        if (copy.holder or action in APPROVERS_ACTIONS) and copy.holder != press.person.id:
             await decision.check_approver()
             raise Refusal(approvals.NOT_ORIGINAL)
         return copy

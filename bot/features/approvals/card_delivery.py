@@ -1,12 +1,12 @@
 """Gets each request in front of its approvers, and keeps every copy of its card true."""
 
 import logging
-from collections.abc import Sequence
-from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from bot.chat.cards import Card
 from bot.chat.protocol import ChatError, Unreachable
+from bot.desk.card_copies import CardCopies
 from bot.desk.feature import Feature, Jobs
 from bot.desk.languages import language_for
 from bot.desk.notices import notify_admins, notify_person
@@ -18,22 +18,20 @@ from bot.features.approvals.cards import (
     status_card,
     withheld_card,
 )
-from bot.features.approvals.changes import SYNC, change, keep_copy
+from bot.features.approvals.changes import SYNC, change
 from bot.features.approvals.choices import search_choices
 from bot.features.approvals.preview import preview
 from bot.features.approvals.release import has_lost_a_document
 from bot.logs import log_failure
 from bot.people.directory import Person, names_of
+from bot.store.card_copies import CardCopy
 from bot.store.database import set_values
-from bot.store.jobs import Job, digest
-from bot.store.requests import OPEN, Request, RequestCard, cards_of
+from bot.store.jobs import Job
+from bot.store.requests import OPEN, Request
 from config.language import Language
 from config.texts import approvals
 
 log = logging.getLogger(__name__)
-
-REACTION = timedelta(seconds=10)
-"""By then, the reaction to a click has landed."""
 
 
 class CardDelivery(Feature):
@@ -45,8 +43,7 @@ class CardDelivery(Feature):
         services = self.services
         async with services.database() as db:
             request = await db.get_one(Request, request_id)
-            copies = await cards_of(db, request_id)
-        complete = True
+        copies, complete = CardCopies(services, request_id), True
         if request.state == "pending" and gate_of(services, request):
             if request.collection and await self._renew_preview(request):
                 return
@@ -55,9 +52,9 @@ class CardDelivery(Feature):
             complete = await self._ask_to_confirm(request)
         elif request.state not in (*OPEN, "approved"):
             await services.agent.checkpoints.forget(request.fork.thread)
-        for copy in copies:
-            complete &= await self._refresh(request, copy)
-        await self._mark_behind(request, not complete)
+        for copy in await copies.all():
+            await copies.refresh(copy, partial(self._card_for, request, copy))
+        await self._mark_behind(request, not (complete and copies.complete))
 
     async def _renew_preview(self, request: Request) -> bool:
         """Search if that has not been done, or if a document found has gone."""
@@ -82,18 +79,16 @@ class CardDelivery(Feature):
             async with self.services.database.begin() as db:
                 await set_values(db, Request, request.id, cards_behind=behind)
 
-    async def _send_cards(self, job: Job, request: Request, copies: Sequence[RequestCard]) -> bool:
+    async def _send_cards(self, job: Job, request: Request, copies: CardCopies) -> bool:
         services = self.services
         roster = await approvers_of(services, request)
-        complete, reached = not roster.incomplete, []
-        for person in roster.people:
-            try:
-                if all(copy.approver != person.id for copy in copies):
-                    await self._send_card(job, request, person)
-                reached.append(person)
-            except ChatError as error:
-                log_failure(log, f"An approver of {request.id} was not reached", error)
-                complete &= not isinstance(error, Unreachable)
+        holders = {copy.holder for copy in await copies.all()}
+        reached = [
+            person
+            for person in roster.people
+            if person.id in holders or await self._send_card(job, request, person, copies)
+        ]
+        complete = copies.complete and not roster.incomplete
         gate = gate_of(services, request)
         if not reached and complete and gate and gate.backup_approvers and not request.escalated:
             news: dict[str, Any] = {"escalated": True}
@@ -113,48 +108,30 @@ class CardDelivery(Feature):
             await notify_person(self.services, person.id, text, once=f"{request.reference}:confirm")
         return not roster.incomplete
 
-    async def _send_card(self, job: Job, request: Request, person: Person) -> None:
+    async def _send_card(
+        self, job: Job, request: Request, person: Person, copies: CardCopies
+    ) -> bool:
         language = await language_for(self.services, person, request.language)
         card = approver_card(self.services, request, language)
-        chat, key = self.services.chats[person.platform], digest(f"{request.id}:{person.id}")
-        in_doubt = job.in_doubt_since or request.cards_behind
-        posted = await chat.post(person.dm, card, key, request.created_at if in_doubt else None)
-        await keep_copy(self.services, request, card, posted, person.id)
+        since = request.created_at if job.in_doubt_since or request.cards_behind else None
+        return await copies.post(person.dm, card, person.id, since, holder=person.id)
 
-    async def _refresh(self, request: Request, copy: RequestCard) -> bool:
+    async def _card_for(self, request: Request, copy: CardCopy) -> Card:
         services = self.services
-        if copy.posted.platform not in services.chats:
-            return False
-        try:
-            card = await self._card_for(request, copy.approver)
-            redrawn = copy.clicked and request.state not in OPEN
-            if (shows := digest(repr(card))) != copy.shows or redrawn:
-                await services.chats[copy.posted.platform].update(copy.posted, card)
-                values = {"shows": shows, "withheld": card == withheld_card(request, card.language)}
-                if (
-                    redrawn
-                    and services.now() > (request.decided_at or request.created_at) + REACTION
-                ):
-                    values["clicked"] = redrawn = False
-                async with services.database.begin() as db:
-                    await set_values(db, RequestCard, copy.id, **values)
-        except ChatError as error:
-            log_failure(log, f"A card of {request.id} was not updated", error)
-            return not isinstance(error, Unreachable)
-        return not redrawn
-
-    async def _card_for(self, request: Request, approver: str | None) -> Card:
-        services = self.services
-        if approver is None:
+        if copy.holder is None:
             return status_card(services, request)
         try:
-            person = await services.people.get(approver)
+            person = await services.people.get(copy.holder)
         except Unreachable:
             raise
         except ChatError:
+            copy.withheld = True
             return withheld_card(request, request.language)
         language = await language_for(services, person, request.language)
-        if request.state == "pending" and not await may_decide(services, person, request):
+        copy.withheld = request.state == "pending" and not await may_decide(
+            services, person, request
+        )
+        if copy.withheld:
             return withheld_card(request, language)
         return approver_card(services, request, language)
 

@@ -1,13 +1,13 @@
 """How a request looks to an approver, and to everyone where it was asked."""
 
-import json
 from dataclasses import replace
 from datetime import datetime
-from typing import Any, Literal
+from typing import Literal
 
 from agent.markdown.links import as_markdown
 from bot.chat.cards import LONGEST_INPUT, Button, Card, Field, Quote
 from bot.desk.answer_card import clip, level_of, listed, quotes_of
+from bot.desk.arguments import arguments_of, as_text
 from bot.desk.services import Services
 from bot.features.approvals.approvers import gate_of, grant_days_of
 from bot.store.requests import OPEN, Request, State
@@ -46,8 +46,7 @@ def approver_card(services: Services, request: Request, language: Language) -> C
             tone=_TONES.get(request.state, "plain"),
         )
     if request.collection is None:
-        arguments = "\n".join(f"{name}: {as_text(value)}" for name, value in request.args.items())
-        lead, asked = approvals.WOULD_RUN, Quote(request.tool, arguments or "-")
+        lead, asked = approvals.WOULD_RUN, Quote(request.tool, arguments_of(request.args) or "-")
     else:
         nothing = approvals.NOTHING_LEFT if request.choices else approvals.NO_MATCH
         lead = approvals.WOULD_RELEASE if request.passages else nothing
@@ -104,10 +103,6 @@ def mentioned(request: Request) -> dict[str, str]:
 
 def awaits_confirmation(services: Services, request: Request) -> bool:
     return request.unconfirmed and _grant_lasts(services, request)
-
-
-def as_text(argument: Any) -> str:
-    return argument if isinstance(argument, str) else json.dumps(argument, ensure_ascii=False)
 
 
 def offered_decisions(services: Services, request: Request) -> list[str]:

@@ -4,11 +4,11 @@ from typing import Any
 
 from bot.chat.cards import Card
 from bot.chat.events import Posted
+from bot.desk.card_copies import CardCopies
 from bot.desk.services import Services
 from bot.jobs.inbox import JobKind
 from bot.store.database import Session
-from bot.store.jobs import digest
-from bot.store.requests import Request, RequestCard, change_as_seen
+from bot.store.requests import Request, change_as_seen
 
 SYNC = JobKind("sync request", str)
 
@@ -29,9 +29,5 @@ async def keep_copy(
 ) -> None:
     """Keep a card up to date from now on. The request may have changed while it was being sent."""
     async with services.database.begin() as db:
-        db.add(
-            RequestCard(
-                request=request.id, approver=approver, posted=posted, shows=digest(repr(card))
-            )
-        )
+        CardCopies(services, request.id).keep(db, card, posted, holder=approver)
         await sync_later(services, db, request.id)

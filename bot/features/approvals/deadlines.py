@@ -14,11 +14,11 @@ from bot.features.approvals.cards import mentioned
 from bot.features.approvals.changes import change, sync_later
 from bot.features.approvals.release import has_lost_a_document
 from bot.people.directory import split_id
+from bot.store.card_copies import copies_of
 from bot.store.requests import (
     NO_TEXT,
     OPEN,
     Request,
-    cards_of,
     erase_unclaimed_text,
     open_or_behind,
 )
@@ -64,8 +64,8 @@ class Deadlines(Feature):
         """Change the request, and tell the approvers who hold a card, and perhaps the asker."""
         services = self.services
         async with services.database() as db:
-            cards = await cards_of(db, request.id)
-        people = [card.approver for card in cards if card.approver and not card.withheld]
+            cards = await copies_of(db, request.id)
+        people = [card.holder for card in cards if card.holder and not card.withheld]
         people += [request.asker] * (news is not approvals.REMINDER)
         languages = {id: await language_by_id(services, id, request.language) for id in people}
         async with services.database.begin() as db:

@@ -9,7 +9,7 @@ from typing import Any
 from agent.answering.evidence import caption
 from bot.chat.cards import Button, Checkbox, Form, TextInput
 from bot.desk.answer_card import clip
-from bot.features.approvals.cards import as_text
+from bot.desk.arguments import as_text
 from bot.store.jobs import digest
 from bot.store.requests import Choice, Request
 from config.language import Language

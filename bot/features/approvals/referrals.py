@@ -1,4 +1,4 @@
-"""Sends each paused call on its way: to the asker's DM, or to approvers first."""
+"""Sends each paused call on its way: to the asker's DM, or first to approvers or the asker."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,6 +12,7 @@ from bot.desk.access import is_reader
 from bot.desk.context import MessageContext, Resumption
 from bot.desk.feature import Release
 from bot.desk.services import Services
+from bot.features.actions.confirmations import ask_to_confirm
 from bot.features.approvals.release import claim
 from bot.features.approvals.requesting import ask_approvers
 from bot.turns.hand_off import hand_off
@@ -51,6 +52,9 @@ async def refer(
 ) -> None:
     for number, paused in enumerate(calls):
         fork = Fork(context.job.id, number)
+        if paused.tool in services.settings.tools.confirm:
+            await ask_to_confirm(services, context, paused, fork, label)
+            continue
         if paused.tool == SEARCH_RESTRICTED:
             # Approvers read the query, and a model that has seen secrets could put them in it.
             query = context.message.text if label.sensitive else paused.args["query"]

@@ -13,7 +13,7 @@ from bot.features.approvals.approvers import approvers_of, gate_of
 from bot.features.approvals.cards import status_card
 from bot.features.approvals.changes import keep_copy, sync_later
 from bot.people.directory import names_of
-from bot.store.requests import OPEN, Request, new_request_id, recent_requests, requests_with
+from bot.store.requests import OPEN, Request, recent_requests, requests_with, short_id
 from bot.turns.thread import SHORT_QUESTION
 from config.texts import approvals
 from knowledge.text.keywords import word_count
@@ -49,7 +49,7 @@ def _draft(
 ) -> Request:
     person, now = context.person, services.now()
     return Request(
-        id=new_request_id(),
+        id=short_id("R"),
         fork=fork,
         asker=person.id,
         asker_key=person.key,

@@ -1,1 +1,1 @@
-"""Questions that go to a person."""
+"""Questions for a person, from the offer to the close."""

@@ -1,0 +1,15 @@
+"""A tool's arguments, as a person reads them before it runs."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+
+def as_text(argument: Any) -> str:
+    return argument if isinstance(argument, str) else json.dumps(argument, ensure_ascii=False)
+
+
+def arguments_of(args: Mapping[str, Any]) -> str:
+    """A value's further lines are indented, so that none can pass for another argument."""
+    lines = (f"{name}: {as_text(value)}".splitlines() for name, value in args.items())
+    return "\n".join("\n    ".join(parts) for parts in lines)

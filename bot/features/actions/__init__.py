@@ -1,0 +1,1 @@
+"""Tools that change something for the asker, who confirms each call."""

@@ -1,0 +1,151 @@
+"""The buttons on a question's cards."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+
+from bot.chat.cards import Card
+from bot.chat.events import Reaction
+from bot.desk.card_copies import CardCopies
+from bot.desk.feature import Action, Feature, Press
+from bot.desk.languages import language_for
+from bot.desk.notices import notify
+from bot.desk.paging import page_wanted
+from bot.desk.refusal import Refusal
+from bot.desk.services import Services
+from bot.features.helpdesk.cards import View, action_of, card_of, quotes_of, withheld_card
+from bot.features.helpdesk.changes import sync_later
+from bot.features.helpdesk.delivery import with_recipients
+from bot.features.helpdesk.experts import may_work_on
+from bot.features.helpdesk.forms import MOVES_WITH_FORMS, form_for, topics_card
+from bot.features.helpdesk.operations import Helpdesk
+from bot.features.helpdesk.saving import offer_to_save
+from bot.store.card_copies import CardCopy
+from bot.store.escalations import Escalation, discard_draft, events_of
+from config.texts import Text, approvals, helpdesk
+
+PLAIN_MOVES = ("send", "discard", "topic", "solved", "claim", "take over", "save")
+LOOKS = ("show", "history", "topics", "more topics")
+TOASTS = {"reply form": helpdesk.REPLY_SENT, "pass form": helpdesk.PASSED}
+
+
+class HelpdeskButtons(Feature):
+    def actions(self) -> Mapping[str, Action]:
+        submitted = (f"{move} form" for move in MOVES_WITH_FORMS)
+        moves = (*PLAIN_MOVES, *LOOKS, *MOVES_WITH_FORMS, *submitted)
+        return {action_of(move): partial(react, self.services, move) for move in moves}
+
+
+async def react(services: Services, move: str, press: Press) -> Reaction:
+    value = press.click.value
+    number, value = page_wanted(value) if move == "more topics" else (1, value)
+    id, _, topic = value.partition(" ")
+    try:
+        if (copy := await CardCopies(services, id).clicked(press.click.on)) is None:
+            await Helpdesk(services, press.person).read(id)
+            raise Refusal(approvals.NOT_ORIGINAL)
+        return await _Click(services, press, copy).react(move, topic, number)
+    except Refusal as refusal:
+        return Reaction(refusal.words(press.language))  # A form stays open, with what was typed.
+
+
+class _Click:
+    def __init__(self, services: Services, press: Press, copy: CardCopy) -> None:
+        self._services, self._press, self._copy = services, press, copy
+        self._desk = Helpdesk(services, press.person)
+        self._copies = CardCopies(services, copy.subject)
+
+    async def react(self, move: str, topic: str, page: int) -> Reaction:
+        services, id, platform = self._services, self._copy.subject, self._copy.posted.platform
+        if self._copy.holder not in (None, self._press.person.id):
+            raise Refusal(approvals.NOT_ORIGINAL)
+        if move in ("history", "save"):
+            return await (self._send_history() if move == "history" else self._save())
+        if self._copy.holder is None:
+            await self._desk.own(id)
+        elif move in (*MOVES_WITH_FORMS, "topics", "more topics"):
+            await self._desk.workable(id)
+        if move == "discard":
+            return await self._discard()
+        await self._act(move, topic)
+        view = await self._view()
+        if view.expert and not await may_work_on(services, view.expert, view.escalation):
+            card = withheld_card(view.escalation, view.language)
+        elif move in ("topics", "more topics"):
+            if (choice := topics_card(services, view, page)) is None:
+                raise Refusal(helpdesk.NO_OTHER_TOPIC)
+            return await self._redrawn(choice, settled=False)
+        else:
+            form = form_for(move, view, topic) if move in MOVES_WITH_FORMS else None
+            card = card_of(services, view, platform, form)
+        return await self._redrawn(card, TOASTS.get(move))
+
+    async def _act(self, move: str, topic: str) -> None:
+        desk, id, inputs = self._desk, self._copy.subject, self._press.click.inputs
+        text = str(inputs.get("text", ""))
+        match move:
+            case "edit form":
+                await desk.edit(id, text, str(inputs.get("comment", "")))
+            case "topic":
+                await desk.change_topic(id, topic)
+            case "send":
+                await desk.send(id)
+            case "answer back form":
+                await desk.answer_back(id, text)
+            case "solved":
+                await desk.close_own(id)
+            case "reopen form":
+                await desk.reopen(id, text)
+            case "claim" | "take over":
+                await desk.claim(id, take_over=move == "take over")
+            case "reply form":
+                await desk.reply(id, text)
+            case "ask back form":
+                await desk.ask_back(id, text)
+            case "pass form":
+                await desk.pass_on(id, topic, text)
+            case "close form":
+                await desk.close(id, text)
+
+    async def _view(self) -> View:
+        services, copy = self._services, self._copy
+        async with services.database() as db:
+            escalation = await db.get_one(Escalation, copy.subject)
+            events = await events_of(db, copy.subject)
+        view = View(await with_recipients(services, escalation), events, escalation.language)
+        if copy.holder:
+            language = await language_for(services, self._press.person, escalation.language)
+            view = replace(view, language=language, expert=self._press.person)
+        return view.of(copy, await self._copies.all())
+
+    async def _redrawn(
+        self, card: Card, toast: Text | None = None, *, settled: bool = True
+    ) -> Reaction:
+        """A card that is not `settled` stays until the question changes."""
+        async with self._services.database.begin() as db:
+            await self._copies.note_reaction(db, self._copy, card if settled else None)
+            if settled and not card.form:  # It may have changed again since it was drawn.
+                await sync_later(self._services, db, self._copy.subject)
+        return Reaction(toast(self._press.language) if toast else "", card)
+
+    async def _discard(self) -> Reaction:
+        escalation = await self._desk.own(self._copy.subject)
+        async with self._services.database.begin() as db:
+            if not await discard_draft(db, escalation.id):
+                raise Refusal(helpdesk.IS_SENT)
+        language = escalation.language
+        return Reaction(card=Card(text=helpdesk.NOT_SENT(language), language=language))
+
+    async def _send_history(self) -> Reaction:
+        services, press = self._services, self._press
+        escalation, events = await self._desk.read(self._copy.subject)
+        quotes = quotes_of(events, press.language)
+        card = Card(quotes=quotes, note=escalation.id, private=True, language=press.language)
+        async with services.database.begin() as db:
+            await notify(services, db, press.person.dm, card, f"{escalation.id}:{len(quotes)}")
+        return Reaction(helpdesk.SENT_BY_DM(press.language))
+
+    async def _save(self) -> Reaction:
+        await self._desk.read(self._copy.subject)
+        await offer_to_save(self._services, await self._view())
+        return Reaction()

@@ -1,0 +1,166 @@
+"""Gets each question, and each message about it, to those whom it concerns."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import partial
+
+from bot.chat.cards import Card
+from bot.chat.events import Place
+from bot.chat.protocol import Unreachable
+from bot.desk.answer_card import listed
+from bot.desk.card_copies import CardCopies
+from bot.desk.feature import Feature, Jobs
+from bot.desk.languages import language_by_id, language_for
+from bot.desk.notices import notify
+from bot.desk.services import Services
+from bot.features.helpdesk.cards import FOR_THE_ASKER, FOR_THE_EXPERTS, View, card_of, withheld_card
+from bot.features.helpdesk.changes import SYNC, back_in_queue, change, sync_later
+from bot.features.helpdesk.experts import admin_roster, expert_roster, is_asker, responsible
+from bot.people.directory import Person, names_of, split_id
+from bot.store.card_copies import CardCopy
+from bot.store.database import set_values
+from bot.store.escalations import OPEN, Escalation, EscalationEvent, events_of, unclosed
+from bot.store.jobs import Job
+from config.texts import helpdesk
+
+MOST_MENTIONS = 5
+
+
+class HelpdeskDelivery(Feature):
+    def jobs(self) -> Jobs:
+        return {SYNC: self._sync}
+
+    async def settings_changed(self) -> None:
+        async with self.services.database.begin() as db:
+            for id in await unclosed(db):
+                await sync_later(self.services, db, id)
+
+    async def _sync(self, job: Job, id: str) -> None:
+        async with self.services.database() as db:
+            escalation, events = await db.get(Escalation, id), await events_of(db, id)
+        if escalation:
+            await _Delivery(self.services, job, escalation, events).run()
+
+
+async def with_recipients(services: Services, escalation: Escalation) -> Escalation:
+    """Until it has reached anyone, it names the experts as they are now. That is not stored."""
+    if escalation.asked is None:
+        experts = (await expert_roster(services, escalation)).people
+        escalation.asked = names_of(responsible(escalation, experts, ())) or None
+    return escalation
+
+
+class _Delivery:
+    """Makes the world match one question, however often it runs."""
+
+    def __init__(
+        self,
+        services: Services,
+        job: Job,
+        escalation: Escalation,
+        events: Sequence[EscalationEvent],
+    ) -> None:
+        self._services, self._escalation = services, escalation
+        self._view = View(escalation, events, escalation.language)
+        self._copies = CardCopies(services, escalation.id)
+        in_doubt = job.in_doubt_since or escalation.cards_behind
+        self._since = escalation.created_at if in_doubt else None
+        self._staff: dict[str, Person] = {}
+        self._staff_known = True
+
+    async def run(self) -> None:
+        services, escalation, copies = self._services, self._escalation, self._copies
+        if escalation.state != "draft" and not await self._tell_staff():
+            return
+        await with_recipients(services, escalation)
+        await self._tell_asker()
+        for copy in (held := await copies.all()):
+            copy.withheld = bool(copy.holder and copy.holder not in self._staff)
+            at_once = copy.withheld or not escalation.question
+            await copies.refresh(copy, partial(self._card_for, copy, held), patient=not at_once)
+        behind = not (copies.complete and self._staff_known)
+        if behind != escalation.cards_behind:
+            async with services.database.begin() as db:
+                await set_values(db, Escalation, escalation.id, cards_behind=behind)
+
+    async def _tell_staff(self) -> bool:
+        """False if the question had to change first, which brings another run."""
+        services, escalation = self._services, self._escalation
+        experts = await expert_roster(services, escalation)
+        admins = await admin_roster(services, escalation)
+        self._staff = {person.id: person for person in (*experts.people, *admins.people)}
+        self._staff_known = not (experts.incomplete or admins.incomplete)
+        if escalation.state not in OPEN:
+            return True
+        owners = responsible(escalation, experts.people, admins.people)
+        if escalation.state == "claimed" and not (escalation.owner and owners):
+            if self._staff_known:
+                async with services.database.begin() as db:
+                    await change(services, db, escalation, "rerouted", **back_in_queue(services))
+            return not self._staff_known
+        reached = [person for person in owners if await self._tell(person, FOR_THE_EXPERTS)]
+        stranded = not reached and self._staff_known and self._copies.complete
+        for admin in admins.people:
+            if stranded and not is_asker(admin, escalation):
+                reached += [admin] * await self._tell(admin, FOR_THE_EXPERTS)
+            elif admin not in owners:
+                await self._tell(admin, ())
+        await self._note_reached(reached)
+        return True
+
+    async def _tell(self, person: Person, kinds: Collection[str]) -> bool:
+        """Send a card if they have missed such an event, or their reminder. False if it failed."""
+        language = await language_for(self._services, person, self._escalation.language)
+        view = replace(self._view, language=language, expert=person)
+        return await self._post(view, person.dm, view.news(kinds))
+
+    async def _tell_asker(self) -> None:
+        escalation = self._escalation
+        events = self._view.news(FOR_THE_ASKER)
+        if not await self._post(self._view, escalation.place, events) and self._copies.complete:
+            # The thread has gone, or the bot has left its chat.
+            await self._post(self._view, Place.dm(*split_id(escalation.asker)), events)
+
+    async def _post(self, view: View, place: Place, events: Sequence[EscalationEvent]) -> bool:
+        escalation, holder = self._escalation, view.expert.id if view.expert else None
+        held = [copy for copy in await self._copies.all() if copy.holder == holder]
+        seen = max((copy.span[1] for copy in held), default=0)
+        if not (missed := [event for event in events if event.revision > seen]):
+            return True
+        news = missed[0]
+        whole = not seen and (holder or news.kind == "offered")  # A first card tells it all.
+        span = (0 if whole else news.revision, escalation.revision)
+        card = card_of(self._services, replace(view, since=span[0]), place.platform)
+        if not holder and not place.direct and news.kind != "offered":
+            card = replace(card, notify=(split_id(escalation.asker)[1],))
+        key = f"{holder or place.conversation}:{news.revision}"
+        return await self._copies.post(place, card, key, self._since, holder=holder, span=span)
+
+    async def _note_reached(self, reached: Sequence[Person]) -> None:
+        services, escalation = self._services, self._escalation
+        if escalation.asked == (names := names_of(reached)):
+            return
+        here = tuple(p.profile.id for p in reached if p.platform == escalation.place.platform)
+        async with services.database.begin() as db:
+            current = await db.get(Escalation, escalation.id)
+            if current is None or current.revision != escalation.revision:
+                return
+            current.asked = escalation.asked = names
+            if (
+                escalation.public and here and self._view.events
+            ):  # The mention leads them to the thread.
+                language = escalation.language
+                text = helpdesk.EXPERTS_ASKED(language, names=listed(names, language))
+                card = Card(text=text, notify=here[:MOST_MENTIONS], language=language)
+                await notify(services, db, escalation.place, card, once=escalation.id)
+
+    async def _card_for(self, copy: CardCopy, held: Sequence[CardCopy]) -> Card:
+        services, view = self._services, self._view.of(copy, held)
+        if copy.holder:
+            if copy.withheld and not self._staff_known:
+                raise Unreachable("who the experts are is not known")
+            language = await language_by_id(services, copy.holder, view.language)
+            if copy.withheld:
+                return withheld_card(self._escalation, language)
+            view = replace(view, language=language, expert=self._staff[copy.holder])
+        return card_of(services, view, copy.posted.platform)

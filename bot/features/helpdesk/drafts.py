@@ -1,0 +1,96 @@
+"""Puts together what a person would be sent: a question that stands alone, and what was tried."""
+
+import re
+from collections.abc import Sequence
+
+from agent.phrases.person_requests import names_no_subject
+from bot.chat.cards import LONGEST_INPUT
+from bot.chat.events import Place
+from bot.desk.answer_card import clip
+from bot.desk.services import Services
+from bot.features.helpdesk.experts import topics_on
+from bot.features.learning.given_answers import in_public
+from bot.people.directory import Person
+from bot.store.conversations import Conversation
+from bot.store.escalations import Escalation, answers_before, comment_on
+from bot.store.learning import GivenAnswer
+from bot.store.requests import short_id
+from config.language import Language
+from knowledge.search.query import FEW_WORDS
+from knowledge.text.keywords import word_count
+
+MOST_EARLIER = 3
+
+_GOES_ON = re.compile(
+    r"^\W*(?:(?:and|but|also|so|then|still|(?:what|how) about|what if)\b|那|还有|还是)|呢\W*$",
+    re.IGNORECASE,
+)
+_POINTS_BACK = re.compile(
+    r"\b(?:it|its|that|this|they|them|those|these|one)\b|[它这那]", re.IGNORECASE
+)
+
+
+def new_draft(
+    services: Services, asker: Person, place: Place, language: Language, answer: str, topic: str
+) -> Escalation:
+    now = services.now()
+    return Escalation(
+        id=short_id("Q"),
+        answer=answer,
+        asker=asker.id,
+        asker_key=asker.key,
+        asker_name=asker.name,
+        place=place,
+        language=language,
+        topic=topic,
+        question="",
+        state="draft",
+        revision=1,
+        created_at=now,
+        changed_at=now,
+    )
+
+
+async def draft_from(services: Services, asker: Person, given: GivenAnswer) -> Escalation | None:
+    """None if no topic has experts. From a restricted or personal turn, `given` has no gist."""
+    topics = topics_on(services, given.place.platform)
+    if not topics:
+        return None
+    topic = next((name for name in given.collections if name in topics), topics[0])
+    draft = new_draft(services, asker, given.place, given.language, given.id, topic)
+    earlier = [g for g in await asked_in(services, given.place, asker) if g.at < given.at]
+    chain = _with_what_it_leans_on(given, earlier)
+    async with services.database() as db:
+        draft.comment = clip(await comment_on(db, given.id, given.person), LONGEST_INPUT)
+    draft.question, draft.turns = "\n".join(g.question for g in chain), tuple(g.id for g in chain)
+    draft.gist, draft.cited, draft.searched = given.gist, given.cited, given.collections
+    draft.public = await in_public(services, given)
+    return draft
+
+
+async def asked_in(services: Services, place: Place, asker: Person) -> list[GivenAnswer]:
+    """Their own questions in the conversation as it stands, oldest first."""
+    async with services.database() as db:
+        conversation = await db.get(Conversation, place.conversation)
+        answers = await answers_before(db, conversation.turns if conversation else (), asker.id)
+    return [given for given in answers if given.question and not names_no_subject(given.question)]
+
+
+def _with_what_it_leans_on(given: GivenAnswer, earlier: Sequence[GivenAnswer]) -> list[GivenAnswer]:
+    """A thread is about one matter. A DM is about many, so there the wording must show it."""
+    chain = [given]
+    for before in reversed(earlier[-MOST_EARLIER:]):
+        length = sum(len(g.question) + 1 for g in chain) + len(before.question)
+        if length > LONGEST_INPUT or (given.place.direct and not _leans(chain[0].question)):
+            break
+        chain.insert(0, before)
+    return chain
+
+
+def _leans(question: str) -> bool:
+    words = word_count(question)
+    return bool(
+        words < 2
+        or _GOES_ON.search(question)
+        or (words <= FEW_WORDS and _POINTS_BACK.search(question))
+    )

@@ -1,0 +1,113 @@
+"""Offers the asker a person: at the button, at the model's call, or when they ask for one."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from agent.agent import Outcome
+from agent.phrases.person_requests import asks_for_a_person, names_no_subject
+from agent.tools.ask_a_person import was_called
+from agent.turn import Turn
+from bot.chat.cards import Card
+from bot.chat.events import Reaction
+from bot.desk.context import MessageContext
+from bot.desk.feature import Action, Feature, Jobs, Press
+from bot.desk.services import Services
+from bot.features.helpdesk.changes import change, closed
+from bot.features.helpdesk.drafts import asked_in, draft_from, new_draft
+from bot.features.helpdesk.experts import topics_on
+from bot.features.learning.given_answers import pressed_answer
+from bot.jobs.inbox import JobKind
+from bot.store.database import Session
+from bot.store.escalations import Escalation, escalations_holding, escalations_with
+from bot.store.jobs import Job
+from bot.store.learning import GivenAnswer
+from config.texts import commands, helpdesk
+
+ASK = "ask a person"
+SHOW = JobKind("show escalation", str)
+
+
+class PersonOffers(Feature):
+    def actions(self) -> Mapping[str, Action]:
+        return {ASK: self._press}
+
+    def jobs(self) -> Jobs:
+        return {SHOW: self._show}
+
+    async def prepare_turn(self, context: MessageContext, turn: Turn) -> Turn:
+        topics = topics_on(self.services, context.place.platform)
+        return replace(turn, has_experts=bool(topics) and not turn.clearance.outsider)
+
+    async def decorate_answer(
+        self, context: MessageContext, turn: Turn, outcome: Outcome, card: Card
+    ) -> Card:
+        services, place = self.services, context.place
+        typed = asks_for_a_person(turn.question) and context.message.addressed
+        if not turn.has_experts or context.incoming.resume or not (typed or was_called(turn)):
+            return card
+        if draft := await self._draft_for(context, turn):
+            async with services.database.begin() as db:
+                id = (await stored(db, draft)).id
+                # In the conversation's lane, so that the card comes after this answer.
+                how = {"queue": place.platform, "lane": place.conversation}
+                await services.inbox.add(db, SHOW, id, once=f"offer:{context.job.id}", **how)
+        return replace(card, buttons=tuple(b for b in card.buttons if b.action != ASK))
+
+    async def erase_question(self, db: Session, turn: str) -> None:
+        services = self.services
+        for seen in await escalations_holding(db, turn):
+            blank: dict[str, Any] = {"question": "", "comment": "", "gist": "", "turns": ()}
+            if seen.state in ("draft", "closed"):
+                await change(services, db, seen, **blank)
+            else:
+                await change(services, db, seen, "erased", **blank, **closed(services))
+
+    async def _draft_for(self, context: MessageContext, turn: Turn) -> Escalation | None:
+        """Of this question. If the message only asks for a person, of the one before."""
+        services, person, place = self.services, context.person, context.place
+        async with services.database() as db:
+            given = await db.get(GivenAnswer, context.job.id)
+        if not given or not given.question or names_no_subject(given.question):
+            given = next(reversed(await asked_in(services, place, person)), None)
+        if given:
+            return await draft_from(services, person, given)
+        topics = topics_on(services, place.platform)
+        return new_draft(services, person, place, turn.language, context.job.id, topics[0])
+
+    async def _press(self, press: Press) -> Reaction:
+        services, language = self.services, press.language
+        if (given := await pressed_answer(services, press)) is None:
+            return Reaction(toast=commands.OLD_BUTTON(language))
+        if given.asker != press.person.id:
+            return Reaction(toast=helpdesk.NOT_ASKER(language))
+        draft = await draft_from(services, press.person, given)
+        if draft is None or press.person.profile.outsider:
+            return Reaction(toast=helpdesk.NO_EXPERTS(language))
+        async with services.database.begin() as db:
+            if (kept := await stored(db, draft)) is draft:
+                await offer(services, db, draft)
+                return Reaction()
+        again = helpdesk.SEE_THE_CARD if kept.state == "draft" else helpdesk.ALREADY_ASKED
+        return Reaction(toast=again(language))
+
+    async def _show(self, job: Job, id: str) -> None:
+        async with self.services.database.begin() as db:
+            if escalation := await db.get(Escalation, id):
+                await offer(self.services, db, escalation)
+            await self.services.inbox.finish(db, job)
+        job.finished_at = self.services.now()
+
+
+async def stored(db: Session, draft: Escalation) -> Escalation:
+    """The draft, or what its answer has led to already."""
+    if made := await escalations_with(db, answer=draft.answer):
+        return made[0]
+    db.add(draft)
+    await db.flush()
+    return draft
+
+
+async def offer(services: Services, db: Session, escalation: Escalation) -> None:
+    """Have its card posted where it was asked."""
+    await change(services, db, escalation, "offered")

@@ -1,0 +1,64 @@
+"""A question's clock: a reminder in the experts' working hours, then the admins, then the close."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from bot.desk.feature import Feature
+from bot.features.helpdesk.changes import change, closed, sync_later
+from bot.features.helpdesk.experts import admin_roster, expert_roster, is_asker, responsible
+from bot.features.helpdesk.working_hours import WorkingHours
+from bot.people.directory import Person
+from bot.people.offices import asker_of
+from bot.store.escalations import Escalation, Kind, due_or_behind, events_of
+
+LOOK_AGAIN = timedelta(minutes=20)
+"""Each look asks the platforms who the experts are."""
+
+
+class Reminders(Feature):
+    async def tick(self) -> None:
+        services = self.services
+        async with services.database() as db:
+            watched = await due_or_behind(db, services.now())
+        for escalation in watched:
+            due = escalation.due_at and escalation.due_at <= services.now()
+            if due and escalation.waiting_since:
+                await self._chase(escalation)
+                continue
+            async with services.database.begin() as db:
+                if due:
+                    await change(services, db, escalation, **closed(services))
+                else:
+                    await sync_later(services, db, escalation.id)
+
+    async def _chase(self, escalation: Escalation) -> None:
+        """Each person is told once in each wait."""
+        services, settings, since = self.services, self.services.settings, escalation.waiting_since
+        assert since
+        now, experts = services.now(), await expert_roster(services, escalation)
+        admins = await admin_roster(services, escalation)
+        async with services.database() as db:
+            events = [e for e in await events_of(db, escalation.id) if e.made_at >= since]
+
+        def untold(people: Sequence[Person], kind: Kind) -> list[Person]:
+            told = {event.person for event in events if event.kind == kind}
+            return [p for p in people if told.isdisjoint(p.names) and not is_asker(p, escalation)]
+
+        owners = responsible(escalation, experts.people, admins.people)
+        to_remind, to_tell = untold(owners, "reminded"), untold(admins.people, "overdue")
+        waited = {p.id: self._hours_of(p).between(since, now) for p in owners or admins.people}
+        kind: Kind = "reminded"
+        due = [p for p in to_remind if waited[p.id] >= settings.helpdesk.remind_hours]
+        due = [person for person in due if self._hours_of(person).include(now)]
+        overdue = max(waited.values(), default=0) >= settings.helpdesk.admin_hours
+        if not due and overdue and (not to_remind or to_remind != owners):
+            kind, due = "overdue", [p for p in to_tell if self._hours_of(p).include(now)]
+        done = not (to_remind or to_tell or experts.incomplete or admins.incomplete)
+        due_at = None if done and escalation.asked else now + LOOK_AGAIN
+        async with services.database.begin() as db:
+            # Even with nobody to tell, its delivery then follows any change in a group of experts.
+            await change(services, db, escalation, kind if due else None, due, due_at=due_at)
+
+    def _hours_of(self, person: Person) -> WorkingHours:
+        settings = self.services.settings
+        return WorkingHours(settings.helpdesk, asker_of(settings, person).zone or settings.timezone)

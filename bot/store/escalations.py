@@ -1,0 +1,200 @@
+"""Questions that were handed to a person, and what has happened to each."""
+
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, String, case, cast, delete, or_, select, update
+from sqlalchemy.orm import Mapped, mapped_column
+
+from bot.chat.events import Place
+from bot.store.card_copies import drop_copies
+from bot.store.database import Session
+from bot.store.learning import GivenAnswer, Names, Vote
+from bot.store.pages import Page, page_of_rows
+from bot.store.table import JsonOf, Table
+from config.language import Language
+
+State = Literal["draft", "waiting", "claimed", "answered", "closed"]
+OPEN = ("waiting", "claimed")
+ENDED = ("answered", "closed")
+Kind = Literal[
+    "offered",
+    "sent",
+    "claimed",
+    "replied",
+    "asked back",
+    "answered back",
+    "passed",
+    "rerouted",
+    "closed",
+    "solved",
+    "reopened",
+    "reminded",
+    "overdue",
+    "erased",
+]
+UNOWNED = {"owner": None, "owner_name": ""}
+
+
+class Escalation(Table):
+    """It holds no restricted text. A draft is what its asker has not sent, and is theirs alone."""
+
+    __tablename__ = "escalations"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    answer: Mapped[str] = mapped_column(unique=True)
+    """The turn that it comes from, or whatever else keeps it from being made twice."""
+    turns: Mapped[Names] = mapped_column(JsonOf(Names), default=())
+    """Those whose questions it holds."""
+    asker: Mapped[str]
+    asker_key: Mapped[str] = mapped_column(index=True)
+    asker_name: Mapped[str]
+    place: Mapped[Place] = mapped_column(JsonOf(Place))
+    public: Mapped[bool] = mapped_column(default=False)
+    language: Mapped[Language] = mapped_column(String)
+    topic: Mapped[str]
+    """The collection whose experts it is for."""
+    question: Mapped[str]
+    comment: Mapped[str] = mapped_column(default="")
+    gist: Mapped[str] = mapped_column(default="")
+    """How the bot's answer began."""
+    cited: Mapped[Names] = mapped_column(JsonOf(Names), default=())
+    searched: Mapped[Names] = mapped_column(JsonOf(Names), default=())
+    experts_only: Mapped[bool] = mapped_column(default=False)
+    """Its asker agreed to less than today's card says: to this topic's experts, and no admin."""
+
+    state: Mapped[State] = mapped_column(String, index=True)
+    revision: Mapped[int] = mapped_column(default=1)
+    """Rises with each change."""
+    owner: Mapped[str | None]
+    """The `Person.key` of whoever has claimed it."""
+    owner_name: Mapped[str] = mapped_column(default="")
+    asked: Mapped[Names | None] = mapped_column(JsonOf(Names))
+    """The names of those whom it has reached. None until that has been tried."""
+    cards_behind: Mapped[bool] = mapped_column(default=False, index=True)
+    created_at: Mapped[datetime]
+    changed_at: Mapped[datetime]
+    sent_at: Mapped[datetime | None] = mapped_column(index=True)
+    first_reply_at: Mapped[datetime | None]
+    closed_at: Mapped[datetime | None]
+    waiting_since: Mapped[datetime | None]
+    """Since when the next move has been the experts'. None while it is the asker's."""
+    due_at: Mapped[datetime | None] = mapped_column(index=True)
+    """When to look whether a reminder is due, or an answered question can be closed."""
+
+
+class EscalationEvent(Table):
+    __tablename__ = "escalation_events"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    escalation: Mapped[str] = mapped_column(index=True)
+    revision: Mapped[int]
+    """The one that it brought about."""
+    kind: Mapped[Kind] = mapped_column(String)
+    person: Mapped[str] = mapped_column(default="")
+    """The `Person.key` of whoever did it, or was reminded."""
+    name: Mapped[str] = mapped_column(default="")
+    text: Mapped[str] = mapped_column(default="")
+    """As it was typed."""
+    made_at: Mapped[datetime]
+
+
+async def escalations_with(db: Session, **equal: object) -> Sequence[Escalation]:
+    return (await db.scalars(select(Escalation).filter_by(**equal))).all()
+
+
+async def escalations_holding(db: Session, turn: str) -> Sequence[Escalation]:
+    holding = cast(Escalation.turns, String).contains(turn)
+    return (await db.scalars(select(Escalation).where(holding))).all()
+
+
+async def events_of(db: Session, escalation: str) -> Sequence[EscalationEvent]:
+    events = select(EscalationEvent).filter_by(escalation=escalation)
+    return (await db.scalars(events.order_by(EscalationEvent.id))).all()
+
+
+async def change_unless_changed(
+    db: Session, seen: Escalation, values: Mapping[str, Any]
+) -> Escalation | None:
+    unchanged = update(Escalation).filter_by(id=seen.id, revision=seen.revision)
+    changing = unchanged.values({**values, "revision": seen.revision + 1})
+    return await db.scalar(changing.returning(Escalation))
+
+
+async def due_or_behind(db: Session, now: datetime) -> Sequence[Escalation]:
+    watched = (Escalation.due_at <= now) | Escalation.cards_behind
+    return (await db.scalars(select(Escalation).where(watched))).all()
+
+
+async def unclosed(db: Session) -> Sequence[str]:
+    return (await db.scalars(select(Escalation.id).where(Escalation.state != "closed"))).all()
+
+
+async def queue_page(
+    db: Session,
+    *,
+    names: Collection[str],
+    topics: Collection[str],
+    admin: bool,
+    ended: bool,
+    number: int,
+    size: int,
+) -> Page[Escalation]:
+    """The longest wait first, or of those that have ended, the latest.
+
+    An answered question stays in its asker's queue, since the next move is theirs.
+    """
+    own = Escalation.asker_key.in_(names) | Escalation.asker.in_(names)
+    theirs = or_(own, Escalation.topic.in_(topics), *[~Escalation.experts_only] * admin)
+    current = Escalation.state.in_(OPEN) | (own & (Escalation.state == "answered"))
+    rows = select(Escalation).where(theirs, Escalation.state != "draft")
+    if ended:
+        rows = rows.where(~current).order_by(Escalation.changed_at.desc(), Escalation.id)
+    else:
+        waits = case((own, 2), (Escalation.waiting_since.is_(None), 1), else_=0)
+        rows = rows.where(current).order_by(waits, Escalation.waiting_since, Escalation.id)
+    return await page_of_rows(db, rows, number, size)
+
+
+async def answers_before(db: Session, turns: Collection[str], asker: str) -> Sequence[GivenAnswer]:
+    """Those of these turns that answered this person, oldest first."""
+    theirs = select(GivenAnswer).filter_by(asker=asker).where(GivenAnswer.id.in_(turns))
+    return (await db.scalars(theirs.order_by(GivenAnswer.at))).all()
+
+
+async def escalated_answers(db: Session) -> Sequence[GivenAnswer]:
+    """Those that were sent to experts before questions were tracked."""
+    return (await db.scalars(select(GivenAnswer).filter_by(escalated=True))).all()
+
+
+async def comment_on(db: Session, answer: str, person: str) -> str:
+    return await db.scalar(select(Vote.comment).filter_by(answer=answer, person=person)) or ""
+
+
+async def erase_gists(db: Session, turns: Collection[str]) -> None:
+    holding = update(Escalation).where(Escalation.answer.in_(turns), Escalation.gist != "")
+    await db.execute(holding.values(gist="", cards_behind=True))
+
+
+async def erase_escalations(db: Session, which: ColumnElement[bool]) -> int:
+    ids = (await db.scalars(delete(Escalation).where(which).returning(Escalation.id))).all()
+    await db.execute(delete(EscalationEvent).where(EscalationEvent.escalation.in_(ids)))
+    await drop_copies(db, ids)
+    return len(ids)
+
+
+async def discard_draft(db: Session, id: str) -> bool:
+    return bool(await erase_escalations(db, (Escalation.id == id) & (Escalation.state == "draft")))
+
+
+async def forget_in_escalations(db: Session, names: Collection[str], turns: Collection[str]) -> int:
+    """`turns` are colleagues' questions in their words. Returns how many questions went."""
+    theirs = Escalation.asker.in_(names) | Escalation.asker_key.in_(names)
+    erased = await erase_escalations(db, theirs | Escalation.answer.in_(turns))
+    touched = select(EscalationEvent.escalation).where(EscalationEvent.person.in_(names))
+    redrawn = update(Escalation).values(cards_behind=True, revision=Escalation.revision + 1)
+    await db.execute(redrawn.where(Escalation.id.in_(touched)))
+    # The next delivery finds a claimed question with no owner, and gives it back to the experts.
+    await db.execute(redrawn.where(Escalation.owner.in_(names)).values(UNOWNED))
+    return erased
