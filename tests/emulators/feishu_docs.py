@@ -51,6 +51,7 @@ class FeishuDocs:
         self.members = {}  # the id of a department, group or chat -> open ids
         self.departments_above = {}
         self.nodes = {}
+        self.lists_nothing = False
         self.faults = []
         self.calls = []
         self.tokens = []  # only the last is valid
@@ -128,7 +129,8 @@ class FeishuDocs:
         if "/auth/" not in request.path and request.headers.get("Authorization") not in valid:
             return _error(99991663)
         try:
-            answer = await handler(request)
+            empty = self.lists_nothing and request.path.endswith(("/nodes", "/files"))
+            answer = {"has_more": False} if empty else await handler(request)
         except LookupError:
             return _error(131005 if "/wiki/" in request.path else 1061003)
         if isinstance(answer, dict):

@@ -32,9 +32,13 @@ class Feishu(Connector):
     def __init__(self, workspace: Workspace) -> None:
         self._calls = Calls(workspace)
         self._sees_blocks = True
+        self._listed_empty: set[str] = set()
 
     async def list(self, listing: Listing) -> None:
         await Walk(self._calls, listing, self.principal).run()
+        self._listed_empty.discard(listing.address.id)
+        if not listing.items:
+            self._listed_empty.add(listing.address.id)
         if page := next((item for item in listing.items if item.kind == "docx"), None):
             self._sees_blocks = await may_list_blocks(self._calls, page)
             if not self._sees_blocks:
@@ -51,10 +55,16 @@ class Feishu(Connector):
 
     async def is_in_place(self, item: Item) -> bool:
         if "/wiki/" not in item.url:
+            # Drive does not tell a file's folder, so only a list with nothing in it is doubted.
             asked = {"request_docs": [{"doc_token": item.id, "doc_type": item.kind}]}
-            return bool((await self._calls.post(f"{DRIVE}/metas/batch_query", asked)).get("metas"))
-        node = (await self._calls.get(f"{WIKI}/get_node", token=item.lineage[-2]))["node"]
-        return (node.get("parent_node_token") or str(node["space_id"])) in item.lineage
+            found = await self._calls.post(f"{DRIVE}/metas/batch_query", asked)
+            return item.lineage[0] in self._listed_empty and bool(found.get("metas"))
+        for at in range(len(item.lineage) - 2, 0, -2):  # a page has two tokens, its node's first
+            node = (await self._calls.get(f"{WIKI}/get_node", token=item.lineage[at]))["node"]
+            above = node.get("parent_node_token") or str(node["space_id"])
+            if above not in item.lineage[max(at - 2, 0) : at]:
+                return False
+        return True
 
     async def principals_of(self, employee: Employee, in_use: Set[str]) -> frozenset[str]:
         found = await self._people.memberships(employee, lambda kind: self.ids_among(in_use, kind))

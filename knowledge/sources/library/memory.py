@@ -34,7 +34,9 @@ class Memory:
         self.shelves: dict[str, Shelf] = {}
         self.surveyed: frozenset[str] = frozenset()
         """Ids below which everything has been listed at some time."""
-        with contextlib.suppress(LookupError, TypeError, ValueError):  # as safe as losing it
+        with contextlib.suppress(
+            AttributeError, LookupError, TypeError, ValueError
+        ):  # as safe as losing it
             self._load(self._cache.facts, connector)
         self._cache.facts = {}
 

@@ -270,6 +270,24 @@ async def test_a_failed_or_skipped_listing_deletes_nothing(
     assert not (await catalog.scan()).may_still_exist(page.url)
 
 
+async def test_an_empty_list_is_doubted_and_a_move_is_not(feishu, catalog_with):
+    top, folder = feishu.page(feishu.space(), "Top"), feishu.file(None, "Top", kind="folder")
+    branch = feishu.page(top, "Branch")
+    pages = [feishu.page(branch, f"Page {n}") for n in range(8)]
+    stays, *files = (feishu.file(folder, f"File {n}") for n in range(4))
+    catalog = catalog_with(hr=[top.url, folder.url])
+    await catalog.scan()
+    feishu.lists_nothing = True
+    scan = await catalog.scan()
+    assert all(scan.may_still_exist(node.url) for node in (*pages, *files))
+    assert list(reasons(scan)) == [top.url, folder.url]
+    feishu.lists_nothing = False
+    for node in (branch, *files):
+        node.parent = ""
+    scan = await catalog.scan()
+    assert (set(owners(scan)), scan.unlisted, scan.problems) == ({top.url, stays.url}, set(), [])
+
+
 async def test_open_pages_wait_while_a_restricted_source_fails(feishu, catalog_with):
     page, private = feishu.page(feishu.space(), "Leave"), feishu.space("private")
     catalog = catalog_with(open=[url_of(page.space)], hr=[url_of(private)])
