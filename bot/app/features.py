@@ -18,6 +18,7 @@ from bot.features.approvals.erasure import RequestErasure
 from bot.features.approvals.grants import Grants
 from bot.features.approvals.held_documents import HeldDocuments
 from bot.features.approvals.offers import Offers
+from bot.features.console.links import ConsoleLinks
 from bot.features.helpdesk.buttons import HelpdeskButtons
 from bot.features.helpdesk.delivery import HelpdeskDelivery
 from bot.features.helpdesk.inherited import InheritedQuestions
@@ -61,6 +62,7 @@ def installed_features(services: Services, in_force: SettingsInForce) -> list[Fe
         SavedAnswers(services),
         CacheUpkeep(services),
         GapReports(services),
+        ConsoleLinks(services),
         Reindexing(services),
         HeldDocuments(services),
         Status(services),

@@ -23,6 +23,7 @@ from bot.desk.settings_in_force import SettingsInForce
 from bot.features.approvals.buttons import APPROVERS_ACTIONS
 from bot.features.approvals.referrals import Referrals
 from bot.features.basics.commands import Basics
+from bot.features.console.links import link_if_allowed
 from bot.logs import log_failure
 from bot.store.conversations import thread_called
 from bot.store.priority_lock import urgent
@@ -103,6 +104,11 @@ class FrontDesk:
         return await self._basics.help_card(
             person, clearance, await language_for(self.services, person)
         )
+
+    async def console_link(self, platform: Platform, user: str) -> str | None:
+        person = await self.services.people.get(f"{platform}:{user}")
+        language = await language_for(self.services, person)
+        return await link_if_allowed(self.services, person, language)
 
     @urgent
     async def same_thread(self, platform: Platform, *names: str) -> str:

@@ -17,6 +17,8 @@ from bot.app.front_desk import FrontDesk
 from bot.app.health import Health
 from bot.app.startup import open_desk
 from bot.chat.protocol import Chat, ChatError
+from bot.console.app import Console
+from bot.console.rendering import ROOT
 from bot.jobs.replicas import Order, orders
 from bot.jobs.worker import JobRunner
 from bot.logs import log_failure
@@ -161,7 +163,11 @@ class Server:
         app.add_routes(health.routes())
         for chat in self.chats:
             app.add_routes(chat.routes(self.desk))
-        # The playground's token is in its URLs, so requests are not logged.
+        services = self.desk.services
+        app.add_subapp(
+            ROOT, Console(services, self.desk.in_force, self.http.public_url).application()
+        )
+        # Tokens and sign-in links are in URLs, so requests are not logged.
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=2)
         await runner.setup()
         try:
@@ -173,6 +179,7 @@ class Server:
                     "Choose another http.port, or for the demo another --port."
                 ) from None
             self.url = f"http://{self.http.host}:{runner.addresses[0][1]}"
+            services.address = self.http.address(runner.addresses[0][1])
             yield
         finally:
             await runner.cleanup()

@@ -71,6 +71,9 @@ class Desk(Protocol):
     async def home(self, platform: Platform, user: str) -> Card:
         """What the bot's own page shows to this person."""
 
+    async def console_link(self, platform: Platform, user: str) -> str | None:
+        """One that signs this person in to the console, if they may use it."""
+
     async def same_thread(self, platform: Platform, *names: str) -> str:
         """Record that these ids name one thread. Returns the one that it was first known by."""
 

@@ -184,6 +184,16 @@ def audit(
 
 
 @app.command()
+def console(
+    context: Context, person: Annotated[str, Argument(help="An admin's or expert's email or id.")]
+) -> None:
+    """Print a link that signs this person in to the console, once, within ten minutes."""
+    from bot.cli import console
+
+    console.console(context.obj, person)
+
+
+@app.command()
 def held(
     context: Context,
     to_open: Annotated[

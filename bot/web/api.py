@@ -5,6 +5,7 @@ import logging
 from dataclasses import asdict, replace
 
 from aiohttp import web
+from yarl import URL
 
 from bot.chat.cards import Card
 from bot.chat.events import Click, Posted, Revision
@@ -69,6 +70,11 @@ class PlaygroundApi:
     async def home(self, request: web.Request) -> web.Response:
         card = await self._desk.home("web", self._person(request))
         return web.json_response(_welcome_view(card))
+
+    async def console(self, request: web.Request) -> web.Response:
+        if link := await self._desk.console_link("web", self._person(request)):
+            raise web.HTTPSeeOther(URL(link).relative().with_fragment("now"))
+        raise web.HTTPForbidden(text="The console is for admins and experts.")
 
     async def say(self, request: web.Request) -> web.Response:
         person = self._person(request)

@@ -65,6 +65,7 @@ class Playground:
             ("GET", base + "/setup", api.setup),
             ("GET", person + "/feed", api.feed),
             ("GET", person + "/home", api.home),
+            ("GET", person + "/console", api.console),
             ("POST", person + "/say", api.say),
             ("POST", person + "/revise", api.revise),
             ("POST", person + "/click", api.click),

@@ -184,6 +184,8 @@ class OwnedKnowledgeBase:
             if self._run:
                 stack.callback((await self._run.interrupt()).release)
             old, self._setup = self._setup, new
+            # A problem names its document, which may be in a narrower collection now.
+            self._problems = await asyncio.to_thread(_still_in_place, self._problems, old, new)
             await old.catalog.close()
             try:
                 await self._follow_settings()
@@ -280,6 +282,14 @@ class OwnedKnowledgeBase:
         watcher, self._watcher = self._watcher, None
         if watcher:
             await watcher.stop()
+
+
+def _still_in_place(problems: Sequence[Problem], *setups: Setup) -> tuple[Problem, ...]:
+    return tuple(
+        problem
+        for problem in problems
+        if len({s.catalog.collection_of(problem.source, problem.collection) for s in setups}) == 1
+    )
 
 
 def _setup(workspace: Workspace) -> Setup:

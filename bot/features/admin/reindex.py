@@ -1,7 +1,7 @@
 """The `reindex` command."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import ceil
 
 from bot.chat.cards import Card, Quote
@@ -9,6 +9,7 @@ from bot.desk.answer_card import clip
 from bot.desk.context import MessageContext
 from bot.desk.feature import Command, Feature
 from bot.desk.reply import LiveContent
+from bot.desk.services import Services
 from bot.jobs.replicas import tell_replicas
 from config.language import Language
 from config.texts import commands, operations
@@ -26,13 +27,20 @@ class Reindexing(Feature):
         )
 
     async def _reindex(self, context: MessageContext, _: str) -> None:
-        await tell_replicas(self.services.database, "reindex")
         work = ReindexInProgress(context.language)
         async with context.reply.live(work, context.message.sender):
-            report = await self.services.knowledge.reindex(work.advance)
+            report = await reindex_everywhere(self.services, work.advance)
         await context.reply.send(_report_card(report, context))
-        for feature in self.services.features:
-            await feature.index_changed()
+
+
+async def reindex_everywhere(
+    services: Services, on_progress: Callable[[Progress], None]
+) -> Reindexed:
+    await tell_replicas(services.database, "reindex")
+    report = await services.knowledge.reindex(on_progress)
+    for feature in services.features:
+        await feature.index_changed()
+    return report
 
 
 class ReindexInProgress(LiveContent):

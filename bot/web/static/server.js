@@ -4,7 +4,7 @@ import { language, words } from "./words.js";
 
 const RETRY_MS = 1000;
 
-const address = (path) => new URL(`../${path}`, import.meta.url);
+export const address = (path) => new URL(`../${path}`, import.meta.url);
 
 async function request(path, body) {
   const response = await fetch(address(path), body && { method: "POST", body }).catch(() => {

@@ -3,6 +3,7 @@
 import { avatar, botAvatar } from "./avatar.js";
 import { fill, h } from "./dom.js";
 import { icon, iconButton } from "./icons.js";
+import { address } from "./server.js";
 import { setup, state } from "./state.js";
 import { switchTheme } from "./theme.js";
 import { switchLanguage, words } from "./words.js";
@@ -40,6 +41,7 @@ export function drawSidebar(openChat, switchPerson) {
       count,
     );
   };
+  const admin = setup.people.find(({ id }) => id === "admin");
   const focused = document.activeElement.id;
   fill(
     sidebar,
@@ -56,6 +58,7 @@ export function drawSidebar(openChat, switchPerson) {
       words.directMessages,
       chat(null, botAvatar(), setup.bot, unread.direct[person.id]),
     ),
+    admin && section("chats", words.manage, consoleLink(admin)),
     section("people", words.viewAs, setup.people.map(someone)),
     h(
       "footer",
@@ -69,6 +72,14 @@ export function drawSidebar(openChat, switchPerson) {
 
 const section = (kind, label, rows) =>
   h("section", { class: kind }, h("h2", { class: "label" }, label), rows);
+
+const consoleLink = (admin) =>
+  h(
+    "a",
+    { id: "console", class: "row", href: address(`people/${admin.id}/console`), target: "_blank" },
+    icon("report"),
+    h("span", { class: "name" }, words.consoleOf(admin.name)),
+  );
 
 const row = (id, current, onclick, symbol, name, count) =>
   h(

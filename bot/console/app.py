@@ -1,0 +1,133 @@
+"""The console as an aiohttp application, and what every request passes through."""
+
+import logging
+import secrets
+from collections.abc import AsyncIterator
+from functools import partial
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from bot.chat.protocol import ChatError
+from bot.console.background import Background
+from bot.console.guard import HEADERS, check_request
+from bot.console.pages import access, checks, documents, frame, knowledge, overview, questions
+from bot.console.rendering import address, asset, render
+from bot.console.sessions import Sessions, browser_language
+from bot.console.visit import Barred, Route, Visit
+from bot.desk.refusal import Refusal
+from bot.desk.services import Services
+from bot.desk.settings_in_force import SettingsInForce
+from bot.logs import log_failure
+from bot.store.outages import STORAGE_ERRORS
+from config.errors import SetupError
+from config.texts.console import common, signing_in
+
+log = logging.getLogger(__name__)
+
+PAGES = (frame, overview, questions, knowledge, documents, checks, access)
+ROUTES: list[Route] = [route for page in PAGES for route in page.ROUTES]
+
+
+class Console:
+    def __init__(
+        self, services: Services, in_force: SettingsInForce, public_url: str | None
+    ) -> None:
+        self._services, self._in_force, self._public_url = services, in_force, public_url
+        self._background = Background()
+        self._sessions = Sessions(services, self._background)
+
+    def application(self) -> web.Application:
+        app = web.Application(middlewares=[self._guarded, self._explained])
+        app.router.add_get("", self._to_the_root)
+        app.router.add_get("/static/{version}/{name}", asset)
+        app.router.add_get("/sign-in/{secret}", self._sessions.show_link)
+        app.router.add_post("/sign-in/{secret}", self._sessions.spend_link)
+        for route in ROUTES:
+            app.router.add_route(route.method, route.path, partial(self._serve, route))
+        app.cleanup_ctx.append(self._ending_its_work)
+        return app
+
+    async def _to_the_root(self, request: web.Request) -> web.Response:
+        raise web.HTTPFound(address())
+
+    async def _ending_its_work(self, app: web.Application) -> AsyncIterator[None]:
+        yield
+        await self._background.close()
+
+    @web.middleware
+    async def _guarded(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        try:
+            check_request(request, self._public_url)
+            response = await handler(request)
+        except web.HTTPException as refusal:
+            refusal.headers.update(HEADERS)
+            raise
+        for name, value in HEADERS.items():
+            response.headers.setdefault(name, value)
+        return response
+
+    @web.middleware
+    async def _explained(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        """For whatever goes wrong before it is known who asks."""
+        try:
+            if request.match_info.handler is not asset:
+                await self._catch_up()
+            return await handler(request)
+        except web.HTTPNotFound:
+            refusal = Barred(common.NOT_FOUND, 404)
+        except web.HTTPException:
+            raise
+        except Exception as error:
+            refusal = _as_refusal(error)
+        language, name = browser_language(request), self._services.settings.name
+        why = refusal.words(language)
+        return await render("outside", language, refusal.status, t=signing_in, why=why, name=name)
+
+    async def _catch_up(self) -> None:
+        """A replica with old settings would go by old roles, and show what is restricted now."""
+        async with self._services.database() as db:
+            if not await self._in_force.are_ours(db):
+                raise Barred(common.UNAVAILABLE, 503)
+        await self._services.curation.follow(self._services.settings)
+
+    async def _serve(self, route: Route, request: web.Request) -> web.StreamResponse:
+        visit = await self._sessions.visit(request)
+        try:
+            if not (route.experts or visit.role.admin):
+                raise Barred(common.ADMINS_ONLY, 403)
+            await _read_fields(visit, route)
+            return await route.handle(visit)
+        except Exception as error:
+            if request.writer.output_size:  # A download has begun, and must not look whole.
+                raise ConnectionAbortedError from None
+            refusal = _as_refusal(error)
+        written = [text for name in ("question", "text") if (text := visit.given.get(name))]
+        why = refusal.words(visit.language)
+        return await visit.page("refused", refusal.status, why=why, written=written)
+
+
+async def _read_fields(visit: Visit, route: Route) -> None:
+    if route.method == "GET":
+        visit.given = visit.request.query
+        return
+    try:
+        form = await visit.request.clone(client_max_size=route.largest_form).post()
+    except web.HTTPRequestEntityTooLarge:
+        megabytes = route.largest_form // 2**20
+        raise Barred(common.TOO_LARGE, 413, megabytes=megabytes) from None
+    except (ValueError, LookupError):
+        raise Refusal(common.STALE_FORM) from None
+    token = str(form.get("token", ""))
+    if not (token.isascii() and secrets.compare_digest(token, visit.token)):
+        raise Barred(common.STALE_FORM, 403)
+    visit.given = form
+
+
+def _as_refusal(error: Exception) -> Barred:
+    """An error's own words may quote a document, so they are not shown."""
+    if isinstance(error, Refusal):
+        return error if isinstance(error, Barred) else Barred(error.why, 400, **error.values)
+    log_failure(log, "A page of the console failed", error)
+    passing = isinstance(error, (ChatError, SetupError, *STORAGE_ERRORS))
+    return Barred(common.UNAVAILABLE, 503) if passing else Barred(common.FAILED, 500)

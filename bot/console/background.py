@@ -1,0 +1,61 @@
+"""Work that takes longer than a page may, such as a reindex. It belongs to this replica."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from bot.logs import log_failure
+from config.texts import Text
+from config.texts.console import common
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+
+@dataclass
+class Work(Generic[T]):
+    name: str
+    doing: Text = common.WORKING
+    done: int = 0
+    total: int = 0
+    result: T | None = None
+    """Of the last run that ended well."""
+    failed: bool = False
+    task: asyncio.Task[None] | None = field(default=None, repr=False)
+
+    @property
+    def running(self) -> bool:
+        return bool(self.task and not self.task.done())
+
+    def start(self, run: Callable[[], Awaitable[T]]) -> None:
+        """Unless it is running."""
+
+        async def noting_the_end() -> None:
+            try:
+                self.result = await run()
+            except Exception as error:
+                log_failure(log, f"The console's {self.name} failed", error)
+                self.failed = True
+
+        if not self.running:
+            self.doing, self.done, self.total, self.failed = common.WORKING, 0, 0, False
+            self.task = asyncio.create_task(noting_the_end())
+
+    async def wait_briefly(self) -> None:
+        """So that a page shows the result at once where there is little to do."""
+        if self.task:
+            await asyncio.wait([self.task], timeout=0.15)
+
+
+class Background(dict[str, Work[Any]]):
+    def __missing__(self, name: str) -> Work[Any]:
+        return self.setdefault(name, Work(name))
+
+    async def close(self) -> None:
+        tasks = [work.task for work in self.values() if work.task]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

@@ -1,0 +1,94 @@
+"""The figures of the overview, for a period and for each part of it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from itertools import pairwise
+from statistics import median
+
+from bot.desk.services import Services
+from bot.store.figures import Sums, TurnFilter
+from config.texts import Text
+from config.texts.console import overview as texts
+
+
+@dataclass(frozen=True)
+class Stretch:
+    start: date
+    sums: Sums
+    hand_overs: int
+    waits: Sequence[timedelta]
+    """Until the first reply, of the hand-overs that have had one."""
+
+
+@dataclass(frozen=True)
+class Measure:
+    label: Text
+    of: Callable[[Stretch], float | None]
+    style: str = ",.0f"
+    unit: Text | str = ""
+    adds_up: bool = True
+    """If so it is drawn as bars, and otherwise as a line."""
+
+    def written(self, value: float | None) -> str:
+        return "–" if value is None else format(value, self.style)
+
+
+def measures(services: Services) -> list[Measure]:
+    prices = services.settings.prices
+    cost = Measure(texts.COST, lambda s: s.sums.cost, ",.2f", prices.currency)
+    return [
+        Measure(texts.QUESTIONS, lambda s: s.sums.questions),
+        Measure(texts.ANSWERED, lambda s: _ratio(s.sums.answered, s.sums.judged), ".0%", "", False),
+        Measure(texts.HELPFUL, lambda s: _ratio(s.sums.helpful, s.sums.votes), ".0%", "", False),
+        Measure(texts.PEOPLE, lambda s: s.sums.people),
+        Measure(texts.HAND_OVERS, lambda s: s.hand_overs),
+        Measure(texts.WAIT, _median_hours, ",.1f", texts.HOURS, False),
+        Measure(texts.SPEED, _mean_seconds, ",.1f", texts.SECONDS, False),
+        Measure(texts.TOKENS, lambda s: s.sums.tokens),
+        *[cost] * bool(prices.models),
+    ]
+
+
+async def measure(
+    services: Services, period: str, wanted: TurnFilter
+) -> tuple[Stretch, list[Stretch]]:
+    """The whole period, and its parts. Each part is a query, so chat never waits for them all."""
+    zone = services.settings.timezone
+    days = boundaries(period, services.now().astimezone(zone).date())
+    moments = [datetime.combine(day, time(), zone) for day in days]
+    async with services.database() as db:
+        people = await wanted.people(db, moments[0], moments[-1])
+    handed: list[tuple[datetime, datetime | None]] = []
+    parts = []
+    for start, end in pairwise(moments):
+        async with services.database() as db:
+            sums = await wanted.sums(db, start, end)
+        own = [(sent, replied) for sent, replied in handed if start <= sent < end]
+        waits = [replied - sent for sent, replied in own if replied]
+        parts.append(Stretch(start.date(), sums, len(own), waits))
+    total = Sums(*map(sum, zip(*(part.sums for part in parts), strict=True)))
+    waits = [wait for part in parts for wait in part.waits]
+    return Stretch(days[0], total._replace(people=people), len(handed), waits), parts
+
+
+def boundaries(period: str, today: date) -> list[date]:
+    """Days, weeks from Monday or months. The last part holds today."""
+    if period == "year":
+        months = (divmod(today.year * 12 + today.month - 1 + n, 12) for n in range(-11, 2))
+        return [date(year, month + 1, 1) for year, month in months]
+    if period == "quarter":
+        return [today + timedelta(weeks=n, days=-today.weekday()) for n in range(-12, 2)]
+    return [today + timedelta(n) for n in range(-6 if period == "week" else -29, 2)]
+
+
+def _ratio(part: float, whole: float) -> float | None:
+    return part / whole if whole else None
+
+
+def _mean_seconds(stretch: Stretch) -> float | None:
+    return _ratio(stretch.sums.ms / 1000, stretch.sums.turns)
+
+
+def _median_hours(stretch: Stretch) -> float | None:
+    return median(wait / timedelta(hours=1) for wait in stretch.waits) if stretch.waits else None

@@ -1,0 +1,105 @@
+"""Who is asking for what, who has done what, and who may read what. Never any of the content."""
+
+from collections.abc import AsyncIterator, Sequence
+from datetime import date, datetime, time, timedelta
+from typing import get_args
+
+from aiohttp import web
+
+from bot.console.visit import PAGE_SIZE, Route, Visit
+from bot.desk.access import in_private, is_reader
+from bot.desk.refusal import Refusal
+from bot.people.directory import Person
+from bot.store.audit import COLUMNS, Action, AuditFilter, audit_page, audit_rows
+from bot.store.pages import page_of
+from bot.store.requests import OPEN, open_or_granted
+from config.texts import Text
+from config.texts.console import access as texts
+
+MOST_ACCOUNTS = 4
+
+
+async def requests(visit: Visit) -> web.Response:
+    async with visit.services.database() as db:
+        current = await open_or_granted(db, visit.services.now())
+    page = page_of(current, visit.page_number, 2 * PAGE_SIZE)
+    pending = [request for request in page.items if request.state in OPEN]
+    grants = [request for request in page.items if request.state not in OPEN]
+    return await visit.page("requests", t=texts, page=page, pending=pending, grants=grants)
+
+
+async def trail(visit: Visit) -> web.Response:
+    wanted, zone = _audit_filter(visit), visit.services.settings.timezone
+    async with visit.services.database() as db:
+        page = await audit_page(db, wanted, zone, visit.page_number, 2 * PAGE_SIZE)
+    visible = await visit.visible(source for entry in page.items for source in entry.documents)
+    actions = {action: texts.ACTIONS.get(action, action) for action in get_args(Action)}
+    return await visit.page("trail", t=texts, page=page, visible=visible, actions=actions)
+
+
+async def export_trail(visit: Visit) -> web.StreamResponse:
+    services, wanted = visit.services, _audit_filter(visit)
+
+    async def batches() -> AsyncIterator[list[Sequence[object]]]:
+        yield [COLUMNS]
+        async for rows in audit_rows(services.database, wanted, services.settings.timezone):
+            visible = await visit.visible(source for row in rows for source in row["documents"])
+            for row in rows:
+                row["documents"] = tuple(filter(visible.__contains__, row["documents"]))
+            yield [list(row.values()) for row in rows]
+
+    return await visit.spreadsheet("audit", batches())
+
+
+async def person(visit: Visit) -> web.Response:
+    name = visit.optional("person", 200)
+    roster = await visit.services.people.roster(
+        [name.lower() if "@" in name else name] * bool(name)
+    )
+    accounts = [(one, await _rights(visit, one)) for one in roster.people[:MOST_ACCOUNTS]]
+    return await visit.page("person", t=texts, name=name, accounts=accounts, roster=roster)
+
+
+async def _rights(visit: Visit, person: Person) -> dict[str, tuple[Text, str]]:
+    """For each collection, what their DM is answered from, and a tone to show that in."""
+    services, rights = visit.services, {}
+    clearance = await in_private(services, person)
+    for name, collection in services.settings.collections.items():
+        if name in clearance.open:
+            rights[name] = texts.READS_OPEN, "good"
+        elif name in clearance.per_document:
+            own = await services.knowledge.readable([name], clearance.reader)
+            limited = len(own.keys() - await visit.visible(own))
+            rights[name] = texts.READS_SOME.filled(count=len(own), limited=limited), "accent"
+        elif await is_reader(services, person, name):
+            named = [*collection.readers, *collection.approvers]
+            by_name = await services.people.is_among(person, named)
+            rights[name] = texts.READS_AS_NAMED if by_name else texts.READS_BY_GRANT, "attention"
+        else:
+            rights[name] = texts.MAY_ASK if name in clearance.requestable else texts.NOTHING, ""
+    return rights
+
+
+def _audit_filter(visit: Visit) -> AuditFilter:
+    def midnight(name: str, days_later: int = 0) -> datetime | None:
+        if not (written := visit.optional(name)):
+            return None
+        try:
+            day = date.fromisoformat(written)
+        except ValueError:
+            raise Refusal(texts.BAD_DATE) from None
+        # The first and last days of the calendar have no room for a time zone.
+        day = min(max(day, date(1970, 1, 1)), date(9000, 1, 1))
+        return datetime.combine(day + timedelta(days_later), time())
+
+    words = map(visit.optional, ("person", "subject", "action", "request"))
+    person, subject, action, request = words
+    return AuditFilter(person, subject, action, request, midnight("since"), midnight("until", 1))
+
+
+ROUTES = (
+    Route("GET", "/access", requests),
+    Route("GET", "/access/audit", trail),
+    Route("GET", "/access/audit.csv", export_trail),
+    Route("GET", "/access/person", person),
+)

@@ -1,0 +1,143 @@
+"""One request by someone who has signed in."""
+
+import hmac
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from aiohttp import web
+from yarl import URL
+
+from bot.console.background import Background
+from bot.console.guard import HEADERS
+from bot.console.rendering import ROOT, address, render
+from bot.desk.access import in_room
+from bot.desk.csv_text import BYTE_ORDER_MARK, csv_lines
+from bot.desk.refusal import Refusal
+from bot.desk.services import Services
+from bot.features.console.roles import Role
+from bot.people.directory import Person
+from config.base import PLAYGROUND
+from config.language import Language
+from config.texts import Text
+from config.texts.console import common
+
+PAGE_SIZE = 25
+LONGEST_FIELD = 2000
+
+
+class Barred(Refusal):
+    """With the HTTP status that says why."""
+
+    def __init__(self, why: Text, status: int, **values: object) -> None:
+        super().__init__(why, **values)
+        self.status = status
+
+
+@dataclass
+class Visit:
+    request: web.Request
+    services: Services
+    background: Background
+    person: Person
+    role: Role
+    language: Language
+    secret: str = field(repr=False)
+    """The session's."""
+    given: Mapping[str, Any] = field(default_factory=dict)
+    """The form, or else the query."""
+
+    @property
+    def token(self) -> str:
+        """What proves that a form came from one of this session's pages."""
+        return hmac.new(self.secret.encode(), b"form", "sha256").hexdigest()
+
+    @property
+    def in_playground(self) -> bool:
+        return self.person.platform == PLAYGROUND
+
+    @property
+    def unrestricted(self) -> frozenset[str]:
+        """The collections that would answer this person in a channel."""
+        return in_room(self.services, self.person, has_outsiders=False).unrestricted
+
+    @property
+    def here(self) -> str:
+        """The page to come back to."""
+        if self.request.method != "POST":
+            return str(self.request.rel_url.without_query_params("done"))
+        back = self.given.get("back")
+        ours = isinstance(back, str) and back.startswith(f"{ROOT}/") and back.isprintable()
+        return str(back) if ours else address()
+
+    @property
+    def page_number(self) -> int:
+        return self.number("page") or 1
+
+    def number(self, name: str) -> int:
+        written = self.optional(name)
+        return int(written) if written.isdecimal() and len(written) < 10 else 0
+
+    def optional(self, name: str, longest: int = LONGEST_FIELD) -> str:
+        value = self.request.match_info.get(name) or self.given.get(name, "")
+        value = value.replace("\r\n", "\n").strip() if isinstance(value, str) else ""
+        if len(value) > longest:
+            raise Refusal(common.TOO_LONG, longest=longest)
+        return value.replace("\0", "").encode(errors="replace").decode()
+
+    def required(self, name: str, longest: int = LONGEST_FIELD) -> str:
+        if not (value := self.optional(name, longest)):
+            raise Refusal(common.EMPTY_FIELD)
+        return value
+
+    async def visible(self, sources: Iterable[str]) -> dict[str, str]:
+        """Those that every employee may read now, with their collections. Name no others."""
+        among = set(sources)
+        return await self.services.knowledge.readable(self.unrestricted, among=among)
+
+    async def managed(self, source: str) -> str:
+        """The collection of a document that this person looks after."""
+        collection = (await self.visible([source])).get(source, "")
+        if collection not in self.role.collections:
+            raise Barred(common.NOT_FOUND, 404)
+        return collection
+
+    def local(self, moment: datetime | float) -> str:
+        if not isinstance(moment, datetime):
+            moment = datetime.fromtimestamp(moment, UTC)
+        return f"{moment.astimezone(self.services.settings.timezone):%Y-%m-%d %H:%M}"
+
+    def with_query(self, **changes: object) -> str:
+        return str(URL(self.here).update_query({k: str(v) for k, v in changes.items()}))
+
+    async def page(self, template: str, /, status: int = 200, **values: object) -> web.Response:
+        done = common.DONE.get(self.request.query.get("done", ""))
+        return await render(template, self.language, status, visit=self, done=done, **values)
+
+    def back(self, done: str = "", to: str = "") -> web.Response:
+        """`done` is a key of `common.DONE`, so no link can put words of its own on a page."""
+        place = URL(to or self.here).update_query({"done": done} if done else {})
+        return web.Response(status=303, headers={"Location": str(place)})
+
+    async def spreadsheet(
+        self, name: str, batches: AsyncIterable[Iterable[Iterable[object]]]
+    ) -> web.StreamResponse:
+        saved_as = {"Content-Disposition": f'attachment; filename="askdesk-{name}.csv"'}
+        response = web.StreamResponse(headers=HEADERS | saved_as)
+        response.content_type, response.charset = "text/csv", "utf-8"
+        await response.prepare(self.request)
+        await response.write(BYTE_ORDER_MARK.encode())
+        async for rows in batches:
+            await response.write(csv_lines(rows).encode(errors="replace"))
+        return response
+
+
+@dataclass(frozen=True)
+class Route:
+    method: Literal["GET", "POST"]
+    path: str
+    handle: Callable[[Visit], Awaitable[web.StreamResponse]]
+    experts: bool = False
+    """Whether experts may use it too."""
+    largest_form: int = 2**20

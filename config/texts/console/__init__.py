@@ -1,0 +1,1 @@
+"""The console's texts, one module for each of its parts."""

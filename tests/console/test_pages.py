@@ -1,0 +1,212 @@
+"""The overview, access, checks and knowledge, over HTTP."""
+
+import asyncio
+import csv
+from datetime import date
+
+from bot.console.measures import boundaries
+from bot.store.curation import CurationEntry, note_curation_changed
+from tests.operations.helpers import askdesk
+from tests.scenarios.company import REVENUE
+from tests.scenarios.scripts import seeks_finance
+
+LEAVE = "How much annual leave do I get?"
+MARKUP = '<img src=x onerror="alert(1)">'
+
+
+def cites_leave(prompt):
+    found = "23 days" in prompt.text and "leave" in prompt.question
+    return f"23 days. [{prompt.number_of('23 days')}]" if found else "I do not know."
+
+
+def figures(page):
+    return dict(zip(page.texts(".figures h2"), page.texts(".figures b"), strict=True))
+
+
+def sheet(seen):
+    return list(csv.DictReader(seen.html.removeprefix("\ufeff").splitlines()))
+
+
+async def test_the_overview_counts_by_period_office_and_collection(one_company, browsers):
+    company = one_company
+    company.settings["offices"] = {"Oslo": {}, "Lima": {}}
+    company.settings["people"] = "people.csv"
+    (company.root / "people.csv").write_text("email,office\neve@example.com,Oslo\n")
+    price = {"input": 1e6, "output": 1e6}
+    company.settings["prices"] = {"models": {company.settings["model"]["name"]: price}}
+    company.settings["collections"]["handbook"]["experts"] = ["gus@example.com"]
+    company.finance["approvers"].append("nobody@example.com")
+    await company.start()
+    ada = await browsers.signed_in(company.ada)
+    new = await ada.finished("/")
+    assert new.all("details[open]") and "To do Ask a first question" in new.text
+    assert "Fix collections.finance.approvers nobody@example.com" in new.text
+
+    company.model.script = cites_leave
+    await company.bob.click(await company.bob.mention(LEAVE), "Not helpful")
+    await company.wait(days=10)
+    ada = await browsers.signed_in(company.ada)
+    await company.eve.click(await company.eve.ask(LEAVE), "Helpful")
+    await company.eve.mention("May I bring my dog?")
+
+    async def counted(**filters):
+        shown = figures(await ada.get("/", **filters))
+        return [shown[name] for name in ("Questions", "People", "Answered", "Rated helpful")]
+
+    assert await counted() == await counted(period="year") == ["3", "2", "67%", "50%"]
+    assert await counted(period="week") == await counted(office="Oslo") == ["2", "1", "50%", "100%"]
+    assert await counted(office="Lima") == ["0", "0", "–", "–"]
+    assert await counted(collection="handbook", period="quarter") == await counted()
+    page = await ada.get("/")
+    assert figures(page)["Cost"] == figures(page)["Tokens"] + ".00" != "0.00"
+    rows = sheet(await page.follow("Export CSV"))
+    assert [row["Questions"] for row in rows] == ["0"] * 19 + ["1"] + ["0"] * 9 + ["2"]
+
+
+def test_a_year_is_twelve_whole_months():
+    months = boundaries("year", date(2026, 12, 31))
+    assert (len(months), months[0], months[-1]) == (13, date(2026, 1, 1), date(2027, 1, 1))
+
+
+async def test_access_shows_who_and_when_but_never_what(one_company, browsers):
+    company = one_company
+    company.finance["grant_days"] = 7
+    company.model.script = seeks_finance
+    mallory = type(company.eve)(company, company.emulator, "=1+1 " + MARKUP, email="m@example.com")
+    await company.start()
+    for account in (company.eve, mallory):
+        await account.ask("request finance What was our revenue, Quillon?")
+    grant = next(label for label in company.fay.dms[0].buttons if "7" in label)
+    await company.fay.click(company.fay.dms[0], grant)
+    assert REVENUE in company.everything_shown()
+
+    ada = await browsers.signed_in(company.ada)
+    current, trail = await ada.get("/access"), await ada.get("/access/audit", subject="finance")
+    pending, granted = current.texts("tbody")
+    assert MARKUP in pending and "Eve" in granted and "Fay" in granted
+    assert any("results.md" in str(entry.documents) for entry in await company.audit())
+    exported = await trail.follow("Export CSV")
+    assert "'=1+1 " + MARKUP in [row["name"] for row in sheet(exported)]
+    for seen in (current, trail, exported):
+        assert not any(word in seen.html for word in ("Quillon", "results", REVENUE))
+    assert not current.all("main img") and not trail.all("main img")
+    assert len((await ada.get("/access/audit", person="fa", action="granted")).all("tbody tr")) == 1
+    assert not (await ada.get("/access/audit", until="0001-01-01")).all("tbody tr")
+    assert "Write a date" in (await ada.get("/access/audit", since="yesterday")).text
+
+    async def reads(name):
+        page = await ada.get("/access/person", person=f"{name}@example.com")
+        return page.texts("td:last-child")  # of finance, the handbook and pay
+
+    ask, everything = "Only what an approver releases.", "Every document."
+    assert await reads("Eve") == ["Every document, while their grant lasts.", everything, ask]
+    assert await reads("gus") == [ask, everything, "Every document, as a reader or approver."]
+    assert await reads("vic") == ["Nothing."] * 3
+    assert await reads("nobody") == []
+
+
+async def test_a_check_shows_what_an_exclusion_made_worse(one_company, browsers):
+    company = one_company
+    company.model.script = cites_leave
+    await company.start()
+    ada = await browsers.signed_in(company.ada)
+    choice = await (await ada.get("/checks")).press("Choose its sources", question=LEAVE)
+    assert (await choice.press("Keep as a check", **{"source-0": "pay/bands.md"})).status == 400
+    kept = await choice.press("Keep as a check", **{"source-1": "docs/leave.md"})
+    assert "Passing Place 1" in kept.text
+
+    async def run():
+        await (await ada.get("/checks")).press("Run all")
+        return (await ada.finished("/checks")).text
+
+    document = await (await kept.follow("docs/leave.md")).press("Exclude")
+    assert "23 days" not in (await company.eve.mention(LEAVE)).text
+    assert "leave.md" not in await askdesk(company.root, "search", LEAVE)
+    assert "Worse Not found It was in place 1" in await run()
+    assert "Worse" in await run()
+    await document.press("Include again")
+    assert "Passing Place 1" in await run()
+    assert "23 days. [1]" in (await kept.press("Ask again")).text
+    assert not (await kept.press("Remove")).all("tbody tr")
+    actions = [entry.action for entry in await company.audit()]
+    assert actions == ["signed in", "check added", "excluded", "included", "check removed"]
+
+
+async def test_knowledge_shows_how_open_documents_were_read_and_used(one_company, browsers):
+    company, docs = one_company, one_company.root / "docs"
+    company.model.script = cites_leave
+    leave = (docs / "leave.md").read_text()
+    (docs / "leave.md").write_text(leave.replace("\n\n", "\n\nEffective date: 2019-03-01\n\n", 1))
+    await company.start()
+    await company.eve.mention(LEAVE)
+    (docs / "holidays.md").write_text(
+        leave.replace("23", "31") + f"\n| A |\n| - |\n| `{MARKUP}` |\n"
+    )
+    for name in ("docs/broken.docx", "finance/merger.docx"):
+        (company.root / name).write_bytes(b"PK\x03\x04 no such file")
+    (company.root / "pay/bands.md").rename(docs / "bands.md")
+    ada = await browsers.signed_in(company.ada)
+    await (await ada.get("/knowledge")).press("Reindex")
+    sources = await ada.finished("/knowledge")
+    assert "docs/broken.docx : it" in sources.text and "docs Folder" in sources.text
+    for page in (sources, await ada.get("/knowledge/unreadable")):
+        assert "merger" not in page.html and "bands.md" not in page.html
+
+    async def listed(**filters):
+        return (await ada.get("/knowledge/documents", **filters)).texts("tbody small")
+
+    assert await listed(show="old") == ["docs/leave.md"]
+    assert await listed(show="uncited") == ["docs/holidays.md", "docs/wifi.md", "docs/差旅办法.md"]
+    assert await listed(q="差旅") == ["docs/差旅办法.md"]
+    assert await listed(collection="finance") == []
+    read = await ada.get("/knowledge/document", source="docs/holidays.md")
+    assert MARKUP in read.texts("main td")[0] and not read.all("main img")
+    for source in ("finance/results.md", "docs/../finance/results.md", "docs/bands.md"):
+        assert (await ada.get("/knowledge/document", source=source)).status == 404
+        assert (await read.press("Exclude", source=source)).status == 404
+
+    twins = await ada.finished("/knowledge/twins")
+    assert "23 days" in twins.text and "31 days" in twins.text
+    assert "no twins" in (await twins.press("Mark outdated", "holidays.md")).text
+    assert await listed(show="outdated") == ["docs/holidays.md"]
+    await company.bob.mention(LEAVE + " Thanks.")
+    assert "older version" in company.model.prompts[-1].text.partition("31 days")[0].lower()
+
+    company.settings["collections"]["finance"]["sources"].append("docs/broken.docx")
+    await company.reload()
+    assert "broken" not in (await ada.get("/knowledge")).html
+
+
+async def test_experts_and_terms_take_effect_at_once_and_last(one_company, browsers):
+    company = one_company
+    (company.root / "it").mkdir()
+    (company.root / "it/vpn.md").write_text("# VPN\n\nThe VPN is called Burrow.\n")
+    company.settings["collections"]["it"] = {"access": "open", "sources": ["it"]}
+    await company.start()
+    ada = await browsers.signed_in(company.ada)
+    sources = await ada.get("/knowledge")
+    for wrong in ("vic@example.com", "nobody@example.com", "Bob"):
+        assert (await sources.press("Add an expert", person=wrong)).status == 400
+    refused = await sources.press("Add an expert", person="bob@example.com", collection="finance")
+    assert refused.status == 404
+    await sources.press("Add an expert", person="Bob@example.com", collection="it")
+    await (await ada.get("/knowledge/glossary")).press("Add the term", term="zorp", meaning="Wi-Fi")
+    await company.eve.mention("What is the zorp called?")
+    assert "Dustling-Guest" in company.model.prompts[-1].text.partition("</passage>")[0]
+
+    await company.start()
+    bob = await browsers.signed_in(company.bob)
+    assert (await bob.get("/knowledge/documents")).texts("tbody small") == ["it/vpn.md"]
+    own = await bob.get("/knowledge/document", source="it/vpn.md")
+    assert (await own.press("Exclude", source="docs/leave.md")).status == 404
+    glossary = await bob.get("/knowledge/glossary")
+    assert (await glossary.press("Add the term", term="Zorp", meaning="VPN")).status == 403
+
+    services = company.server.desk.services
+    async with services.database.begin() as db:  # as another replica would
+        await db.delete(await db.get(CurationEntry, ("expert", "it", "bob@example.com")))
+        await note_curation_changed(db)
+    async with asyncio.timeout(30):
+        while services.settings.collections["it"].experts:
+            await asyncio.sleep(0.05)
+    assert (await bob.get("/knowledge")).status == 403
