@@ -48,6 +48,17 @@ class Checkpoints(ABC):
         forks = {thread: Fork.of_thread(thread) for thread in await self.threads()}
         return [thread for thread, fork in forks.items() if fork and fork.turn in turns]
 
+    async def copy_to(self, other: "Checkpoints") -> None:
+        """Through the savers, since each lays its tables out in its own way."""
+        async for config, checkpoint, metadata, parent, pending in self.saver.alist(None):
+            after = parent or {"configurable": {**config["configurable"], "checkpoint_id": None}}
+            await other.saver.aput(after, checkpoint, metadata, checkpoint["channel_versions"])
+            by_task: dict[str, list[tuple[str, Any]]] = {}
+            for task, channel, value in pending or ():
+                by_task.setdefault(task, []).append((channel, value))
+            for task, writes in by_task.items():
+                await other.saver.aput_writes(config, writes, task)
+
     @abstractmethod
     async def threads(self) -> set[str]: ...
 

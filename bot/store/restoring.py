@@ -40,14 +40,19 @@ def restore(
     restored = Restored()
     with _opened(storage, archive) as zipped, scratch_folder(storage.folder, UNPACKED) as scratch:
         ready = scratch.with_name(scratch.name.replace(UNPACKED, READY))
-        if storage.postgres:
-            _load_postgres(storage, zipped, ready)
-            amend(storage)
-        else:
+        if not storage.postgres:
             for earlier in storage.unfinished_restores:
                 _put_in_place(storage, earlier)
             _unpack_sqlite(storage, zipped, Storage(scratch))
             amend(Storage(scratch))
+        elif DUMP in zipped.namelist():
+            _load_postgres(storage, zipped, ready)
+            amend(storage)
+        else:
+            _insist_on_empty(storage)
+            _unpack_sqlite(storage, zipped, Storage(scratch))
+            amend(Storage(scratch))
+            restored.aside = _move_to_postgres(Storage(scratch), storage, ready)
         _restore_answers(zipped, saved_answers, restored)
         if storage.postgres:
             for mark in storage.unfinished_restores:
@@ -65,12 +70,13 @@ def _opened(storage: Storage, archive: Path) -> Iterator[zipfile.ZipFile]:
             manifest = Manifest(written["engine"], written["revision"])
             if manifest.revision not in revisions():
                 raise SetupError(f"{archive} was made by a newer Askdesk. Install that version.")
-            if manifest.engine != engine_of(storage):
+            from_sqlite = manifest.engine == engine_of(Storage(storage.folder))
+            if not (from_sqlite or storage.postgres):
                 raise SetupError(
-                    f"{archive} is a backup of {manifest.engine}, but the setting `database` "
-                    f"means {engine_of(storage)}. Restore it to the same kind."
+                    f"{archive} is a backup of {manifest.engine}, which SQLite cannot take. "
+                    "Set `database` to an empty PostgreSQL database."
                 )
-            zipped.getinfo(DUMP if storage.postgres else storage.desk_file.name)
+            zipped.getinfo(storage.desk_file.name if from_sqlite else DUMP)
             if zipped.testzip():
                 raise zipfile.BadZipFile
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError):
@@ -116,9 +122,30 @@ def _put_in_place(storage: Storage, ready: Path) -> Path | None:
     return None
 
 
-def _load_postgres(storage: Storage, zipped: zipfile.ZipFile, mark: Path) -> None:
+def _insist_on_empty(storage: Storage) -> None:
     if inspect(create_engine(storage.url(storage.desk_file), poolclass=NullPool)).get_table_names():
         raise SetupError("database: it has tables already. Restore into a new, empty database.")
+
+
+def _move_to_postgres(unpacked: Storage, storage: Storage, mark: Path) -> Path | None:
+    """Returns where the SQLite files that were here have been put."""
+    from bot.store.moving import move_records  # which imports PostgreSQL's driver
+
+    if not damage_in(storage.restricted_file):
+        shutil.copy(storage.restricted_file, unpacked.restricted_file)
+    mark.mkdir()
+    move_records(unpacked, storage)
+    files = (*storage.backed_up, storage.queue_file)
+    if not (here := [part for file in files for part in storage.folder.glob(f"{file.name}*")]):
+        return None
+    (aside := mark.with_name(mark.name.replace(READY, ASIDE))).mkdir(mode=0o700)
+    for part in here:
+        part.rename(aside / part.name)
+    return aside
+
+
+def _load_postgres(storage: Storage, zipped: zipfile.ZipFile, mark: Path) -> None:
+    _insist_on_empty(storage)
     with TemporaryFile(dir=storage.folder) as dump, zipped.open(DUMP) as member:
         shutil.copyfileobj(member, dump)
         dump.seek(0)

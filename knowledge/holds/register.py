@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from itertools import groupby
+from pathlib import Path
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -128,7 +129,7 @@ class Register:
                 if shared and not self._ready:
                     _TABLES.create_all(db)
                     if self._file.exists():
-                        self._carry_over(db)
+                        carry_over(self._file, db)
                 yield db
         except sa.exc.DBAPIError as error:
             raise _unusable(str(error.orig).partition("\n")[0]) from None
@@ -146,12 +147,14 @@ class Register:
             elif damage := damage_in(self._file):
                 raise _unusable(damage)
 
-    def _carry_over(self, db: sa.Connection) -> None:
-        """A company that moves to PostgreSQL must not publish what was held."""
-        with self._local.connect() as local:
-            for table in _TABLES.tables.values():
-                for row in local.execute(table.select()).mappings():
-                    _put(db, table, dict(row))
+
+def carry_over(file: Path, db: sa.Connection) -> None:
+    """A company that moves to PostgreSQL must not publish what was held."""
+    _TABLES.create_all(db)
+    with _engine(sa.URL.create("sqlite", database=str(file))).connect() as local:
+        for table in _TABLES.tables.values():
+            for row in local.execute(table.select()).mappings():
+                _put(db, table, dict(row))
 
 
 def _unusable(cause: str) -> SetupError:

@@ -7,10 +7,11 @@ from zipfile import ZipFile
 
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import create_engine
+from sqlalchemy import NullPool, create_engine, select
 
 from bot.chat.events import Revision
 from bot.store.learning import Vote
+from bot.store.requests import Request
 from bot.store.schema import all_tables, migrate
 from bot.store.storage import Storage
 from tests.operations.helpers import askdesk, count, edit_desk
@@ -26,12 +27,14 @@ def test_the_migrations_make_exactly_the_tables_that_the_code_uses(tmp_path):
         assert compare_metadata(MigrationContext.configure(connection), all_tables()) == []
 
 
-async def test_the_first_release_s_state_carries_on(one_company):
-    company = one_company
+async def test_the_first_release_s_state_carries_on(stored):
+    company = stored
     company.write()
     await askdesk(company.root, "restore", SAVED_STATE)
-    [(request, made)] = edit_desk(company, "SELECT id, created_at FROM requests")
-    company.ahead = datetime.fromisoformat(made).replace(tzinfo=UTC) - datetime.now(UTC)
+    storage = Storage(company.root / ".askdesk", company.settings.get("database"))
+    with create_engine(storage.url(storage.desk_file), poolclass=NullPool).connect() as db:
+        [(request, made)] = db.execute(select(Request.id, Request.created_at))
+    company.ahead = made - datetime.now(UTC)
     await company.start()
     await company.settled()
     assert "23 days" in company.bob.dms[0].text  # It was halfway through being answered.
