@@ -9,6 +9,9 @@ from knowledge.base import KnowledgeBase
 from knowledge.permissions.authority import Employee
 from knowledge.results import Passage
 
+MOST_ASKED_ABOUT = 50
+"""Each document takes a call. With more, a lost right is noticed at the next refresh."""
+
 
 @dataclass(frozen=True)
 class Label:
@@ -106,10 +109,9 @@ class Clearance:
         """A shared document that has become limited is not covered, not even for its readers."""
 
         async def readable(sources: frozenset[str], reader: Employee | None) -> bool:
+            ask = ask_services and len(sources) <= MOST_ASKED_ABOUT
             return not sources or sources == set(
-                await knowledge.readable(
-                    self.per_document, reader, among=sources, ask_services=ask_services
-                )
+                await knowledge.readable(self.per_document, reader, among=sources, ask_services=ask)
             )
 
         return (

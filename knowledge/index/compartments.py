@@ -16,7 +16,7 @@ from knowledge.index.ledger import Ledger
 from knowledge.index.records import Version
 from knowledge.index.store import Compartment, Scope, Store
 from knowledge.permissions.authority import Permission
-from knowledge.permissions.readers import EMPLOYEES, EVERY_EMPLOYEE
+from knowledge.permissions.readers import EMPLOYEES, EVERY_EMPLOYEE, Readers
 from knowledge.permissions.rights import ANY_EMPLOYEE, Rights
 
 BATCH = 1000
@@ -121,10 +121,7 @@ class Compartments:
     ) -> set[str]:
         moves, outdated = {}, set()
         for id, source, collection, stamp, key in self._tables.versions_of(said):
-            readers = said[source].readers
-            if stamp != said[source].stamp:
-                # A secret may have been taken out of it just so that it could be shared.
-                readers &= self._tables.readers(key)
+            readers = _readers_of_text(said[source], stamp, self._tables.readers(key))
             if readers != said[source].readers:
                 outdated.add(source)
             interrupted = source in before and before[source].confirmed_at == NEVER
@@ -168,6 +165,11 @@ class Compartments:
 def _number(collection: str, readers: str) -> int:
     """Qdrant matches a thousand numbers much faster than a thousand names."""
     return int.from_bytes(hashlib.sha256(f"{collection}/{readers}".encode()).digest()[:8]) >> 1
+
+
+def _readers_of_text(said: Permission, stamp: str, so_far: Readers) -> Readers:
+    """Older text gains no readers: a secret may have been taken out so that it could be shared."""
+    return said.readers if stamp == said.stamp else said.readers & so_far
 
 
 def _is_later(stored: Permission, arriving: Permission, now: float) -> bool:

@@ -212,9 +212,10 @@ class SourcePass:
         self._report(entry, f"{reason}; its last good version stays in use" if stays else reason)
 
     def _report_hold(self, hold: Hold) -> None:
-        """As a problem of the collection that it came from, whose names are restricted too."""
+        """As a problem of a collection whose names not everyone may see."""
+        place = hold.collection if hold.collection in self._setup.lifetimes else hold.origin
         reason = f"it is held, since its content is restricted in {hold.origin}; see `askdesk held`"
-        self.problems.append(Problem(hold.source, reason, hold.origin, held=True))
+        self.problems.append(Problem(hold.source, reason, place, held=True))
 
     def _recipe(self, entry: Entry) -> str:
         versions = readers.VERSION, preparing.VERSION, self._settings.passage_size

@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import logging
+from dataclasses import replace
 
 import pytest
 from hypothesis import HealthCheck, Phase, seed, settings
@@ -11,12 +12,43 @@ from hypothesis.stateful import run_state_machine_as_test
 from agent.clearance import Clearance
 from agent.tools.documents import Document
 from bot.chat.events import Room
+from bot.desk import access
 from config.workspace import Workspace
+from knowledge.index.store import Scope
 from knowledge.opening import open_knowledge
 from knowledge.passages.statements import Statement
-from tests.scenarios.no_leak_world import EVERYDAY, RARE, Leak, World
+from tests.scenarios.no_leak.approvals import Approvals
+from tests.scenarios.no_leak.changes import Changes
+from tests.scenarios.no_leak.private_words import PrivateWords
+from tests.scenarios.no_leak.wiki import WIKI_DEEDS, Wiki
+from tests.scenarios.no_leak.world import Leak
 from tests.scenarios.papers import BANDS, MINUTES
 from tests.speedups.copying import copy_workspace
+
+EVERYDAY = {"Approve", "Edit", "Reject", "refusal", "reading"}
+RARE = {
+    "intrusion",
+    "reindex",
+    "restart",
+    "change of access",
+    "failing reload",
+    "stale replica",
+    "moved folder",
+    "removed collection",
+    "trimmed section",
+    "single row",
+    "revocation in flight",
+    "revocation mid-answer",
+    "restore",
+    "private channel",
+    "deletion",
+    "own words",
+    *WIKI_DEEDS,
+}
+
+
+class Everything(Approvals, Changes, PrivateWords, Wiki):
+    pass
 
 
 @pytest.fixture(scope="session")
@@ -56,7 +88,7 @@ def explore(papers, tmp_path, caplog, monkeypatch):
         )
 
         def world():
-            return World(papers, tmp_path / f"run{next(runs)}", untried, deeds)
+            return Everything(papers, tmp_path / f"run{next(runs)}", untried, deeds)
 
         for number in range(20):
             untried = wanted - deeds
@@ -79,10 +111,29 @@ def returning(value):
     return always
 
 
-EVERYTHING = Clearance(open=frozenset({"handbook", "finance", "pay"}))
+def every_compartment(compartments, reach):
+    numbers = {number for listed in compartments._by_principal.values() for number in listed}
+    return Scope([*reach.whole], numbers=[*numbers]) if reach.whole or numbers else None
+
+
+def with_the_askers_rights(services, person, has_outsiders, in_room=access.in_room):
+    clearance = in_room(services, person, has_outsiders)
+    return replace(clearance, reader=access._as_employee(person), private=True)
+
+
+async def as_if_in_public(services, person, in_private=access.in_private):
+    return replace(await in_private(services, person), public=True)
+
+
+NO_VETO = {"knowledge.permissions.enquiries.Enquiries._vetoed": returning(frozenset())}
+NO_READERS = NO_VETO | {
+    "knowledge.index.compartments.Compartments.scope": every_compartment,
+    "knowledge.index.compartments.Compartments.within": lambda self, reach, found: set(found),
+}
+UNRESTRICTED = Clearance(open=frozenset({"handbook", "finance", "pay"}))
 NO_HOLDS = {"knowledge.holds.gate.Gate.widens": lambda *_: False}
 SABOTAGE = {
-    "channels search everything": {"bot.desk.access.in_room": lambda *_, **__: EVERYTHING},
+    "channels search everything": {"bot.desk.access.in_room": lambda *_, **__: UNRESTRICTED},
     "intrusion": {"bot.features.approvals.decisions.may_decide": returning(True)},
     "outbound tools stay": {"agent.tools.rule.ToolRule.offered": lambda rule, t: rule.available(t)},
     "moved folder": NO_HOLDS,
@@ -111,6 +162,18 @@ SABOTAGE = {
         for adapter in ("slack.chat.Slack", "feishu.chat.Feishu")
     },
     "deletion": {"bot.turns.revisions.mark_outdated": returning(None)},
+    "own words": {"bot.desk.access.in_private": as_if_in_public},
+    "limited page": NO_READERS,
+    "own rights in a channel": {
+        f"bot.{module}.in_room": with_the_askers_rights for module in ("desk.access", "turns.host")
+    },
+    "left a group": {"agent.clearance.Clearance.covers": returning(True)},
+    "veto": NO_VETO,
+    "stale readers": {"knowledge.setup.Setup.lifetimes": property(lambda _: {"wiki": 10**9})},
+    "page limited mid-answer": {"bot.turns.host.DeskHost.may_still_show": returning(True)},
+    "cleaned and shared": {
+        "knowledge.index.compartments._readers_of_text": lambda p, *_: p.readers
+    },
 }
 
 
