@@ -11,7 +11,7 @@ import contextlib
 import logging
 import sqlite3
 import uuid
-from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -20,11 +20,12 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from config.errors import SetupError
 from config.workspace import Workspace
 from knowledge.damage import Damaged, damage_in, delete_database, means_damage
-from knowledge.index.compartments import Compartments, Reach, compartment
+from knowledge.index.compartments import Compartments, Reach
 from knowledge.index.embedded import EmbeddedStore
+from knowledge.index.filling import BATCH, batches, point_of, repair
 from knowledge.index.ledger import SPAN, Ledger
-from knowledge.index.records import Hits, Prepared, Probe, Stored, Version, unpack_keywords
-from knowledge.index.store import Point, Scope, Scores, Store
+from knowledge.index.records import Hits, Prepared, Probe, Stored, Version
+from knowledge.index.store import Scope, Scores, Store
 from knowledge.models.base import Space, Vectors
 from knowledge.permissions.authority import Permission
 from knowledge.results import IndexState
@@ -33,8 +34,6 @@ log = logging.getLogger(__name__)
 
 P = ParamSpec("P")
 T = TypeVar("T")
-
-BATCH = 100
 
 
 def _step(
@@ -110,7 +109,7 @@ class Index:
     async def confirm(self, permissions: Mapping[str, Permission]) -> set[str]:
         """Change documents' readers. Gives those to read again before their new readers may."""
         outdated = set()
-        for sources in _batches(list(permissions)):
+        for sources in batches(list(permissions)):
             outdated |= await self._confirm({source: permissions[source] for source in sources})
         return outdated
 
@@ -151,7 +150,7 @@ class Index:
     async def passages_of(self, document: Version) -> list[Stored]:
         """In order, and in short steps. Some are missing if it is replaced meanwhile."""
         passages = []
-        for ids in _batches(await self._passage_ids(document)):
+        for ids in batches(await self._passage_ids(document)):
             passages += await self.passages(ids)
         return passages
 
@@ -247,7 +246,7 @@ class Index:
     def _add(self, first_id: int, passages: Sequence[Prepared]) -> None:
         ids = range(first_id, first_id + len(passages))
         self._ledger.add_passages(ids, passages)
-        self._store.add(list(map(_point, self._ledger.passages(ids))))
+        self._store.add(list(map(point_of, self._ledger.passages(ids))))
 
     @_step
     def _publish(self, source: str, number: int | None) -> list[int]:
@@ -363,45 +362,11 @@ class Index:
         return ServerStore(self._url, self._api_key, self._name)
 
     def _repair(self) -> None:
-        """Remove what is hidden, and fill the store again if it is not what the ledger says."""
-        if not self.space:
-            return
-        ledger, store, place = self._ledger, self._store, self._place
-        usable = ledger.fact("store") == place and store.intact()
-        for version in ledger.hidden_versions():
-            for ids in _batches(ledger.passage_ids(version)):
-                if usable:
-                    store.remove(ids)
-                ledger.remove_passages(ids)
-            ledger.remove_version(version)
-        live = [version.id for version in ledger.live_versions() if version.id]
-        if usable and store.count() == store.count(live) == ledger.passage_count():
-            return
-        ledger.note(store="")
-        store.reset(self.space.dimensions)
-        for ids in _batches(ledger.passage_ids()):
-            store.add(list(map(_point, ledger.passages(ids))))
-        ledger.note(store=place)
+        if self.space:
+            repair(self._ledger, self._store, self._place, self.space.dimensions)
 
 
 def _name_in(damaged: Path) -> str:
     with contextlib.suppress(sqlite3.Error), contextlib.closing(Ledger(damaged)) as ledger:
         return ledger.fact("name")
     return ""
-
-
-def _batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
-
-
-def _point(passage: Stored) -> Point:
-    document = passage.document
-    return Point(
-        passage.id,
-        passage.id // SPAN,
-        compartment(document.collection, document.readers),
-        document.source,
-        passage.cut.text,
-        unpack_keywords(passage.keywords),
-        None if passage.vector is None else passage.vector.tolist(),
-    )

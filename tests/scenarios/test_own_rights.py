@@ -1,10 +1,14 @@
 """A collection with `access: source`, as people meet it."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from bot.desk.access import readable_by, readable_by_everyone
-from knowledge.permissions.readers import UNKNOWN, Readers
+from knowledge.permissions.readers import EVERY_EMPLOYEE, UNKNOWN, Readers
 from tests.knowledge.wiki import SITE, Page, Wiki
+from tests.scenarios.test_reports import BRUSH, started
 
 SECRET = "CANARY-3301"
 MOVE, PARKING = "When does the office move to Harbour Street?", "What does a parking space cost?"
@@ -66,11 +70,32 @@ async def test_a_channel_gets_what_everyone_may_read_and_a_button_for_the_rest(c
     [read] = [entry for entry in await company.audit() if entry.action == "read"]
     assert (read.subject, read.documents) == ("wiki", (f"{SITE}/relocation.md",))
 
+    with closing(sqlite3.connect(company.root / ".askdesk/desk.sqlite")) as db:
+        rows = [row for row in db.iterdump() if "Relocation" in row or "relocation.md" in row]
+    assert {row.split('"')[1] for row in rows} == {"audit", "conversations"}
+
     services = company.server.desk.services
     everyone = await readable_by_everyone(services)
     hers = await readable_by(services, await services.people.get(eve.id))
     assert set(everyone.values()) == {"handbook", "wiki"}
     assert hers.keys() - everyone.keys() == {f"{SITE}/relocation.md"}
+
+
+async def test_the_button_takes_the_thread_along_but_no_deleted_question(company, wiki):
+    await start(company)
+    eve, general = company.eve, company.general[company.platform]
+    sent = await company.bob.send(MOVE, channel=general, mention=False)
+    await eve.click(await eve.ask("can you answer this?", under=sent), BY_DM)
+    assert f"Bob: {MOVE}" in company.model.prompts[-1].text
+    assert SECRET in company.model.prompts[-1].text
+
+    sent = await company.gus.send(MOVE, channel=general)
+    await company.settled()
+    answer = company.emulator.shown[-1]
+    await company.emulator.delete(sent)
+    await company.settled()
+    assert "has ended" in (await company.gus.click(answer, BY_DM)).toast
+    assert not company.gus.dms
 
 
 @on_one_platform
@@ -106,6 +131,15 @@ async def test_quoting_with_no_model_follows_the_same_rights(company, wiki):
     await company.bob.ask(MOVE)
     assert SECRET in company.eve.dms[-1].text
     assert SECRET not in company.everything_shown(except_to=[company.eve])
+
+
+@on_one_platform
+async def test_a_reports_advice_comes_from_what_every_employee_may_read(company, wiki):
+    page = wiki.pages["brush.md"] = Page(BRUSH, LEADS)
+    await started(company)
+    for page.readers, advised in ((LEADS, False), (EVERY_EMPLOYEE, True)):
+        await company.ada.ask("reindex")
+        assert ("Replace your side brush" in (await company.eve.ask("report")).text) == advised
 
 
 @on_one_platform

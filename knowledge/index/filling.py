@@ -1,0 +1,49 @@
+"""Makes the store's points from the ledger's passages."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+from knowledge.index.compartments import compartment
+from knowledge.index.ledger import SPAN, Ledger
+from knowledge.index.records import Stored, unpack_keywords
+from knowledge.index.store import Point, Store
+
+T = TypeVar("T")
+
+BATCH = 100
+
+
+def repair(ledger: Ledger, store: Store, place: str, dimensions: int) -> None:
+    """Remove what is hidden, and fill the store again if it is not what the ledger says."""
+    usable = ledger.fact("store") == place and store.intact()
+    for version in ledger.hidden_versions():
+        for ids in batches(ledger.passage_ids(version)):
+            if usable:
+                store.remove(ids)
+            ledger.remove_passages(ids)
+        ledger.remove_version(version)
+    live = [version.id for version in ledger.live_versions() if version.id]
+    if usable and store.count() == store.count(live) == ledger.passage_count():
+        return
+    ledger.note(store="")
+    store.reset(dimensions)
+    for ids in batches(ledger.passage_ids()):
+        store.add(list(map(point_of, ledger.passages(ids))))
+    ledger.note(store=place)
+
+
+def batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
+
+
+def point_of(passage: Stored) -> Point:
+    document = passage.document
+    return Point(
+        passage.id,
+        passage.id // SPAN,
+        compartment(document.collection, document.readers),
+        document.source,
+        passage.cut.text,
+        unpack_keywords(passage.keywords),
+        None if passage.vector is None else passage.vector.tolist(),
+    )
