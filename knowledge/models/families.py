@@ -152,8 +152,11 @@ class ModernBert(Family):
         return bool(layer % self.config["global_attn_every_n_layers"])
 
     def _parts(self, x: str, name: str, count: int) -> list[str]:
-        whole = self.graph.linear(x, *self._layer(name))
-        return self.graph.apply_for(count, "Split", whole, axis=-1, num_outputs=count)
+        """Splitting the weights once is cheaper than splitting each result."""
+        weight, bias = self._layer(name)
+        biases = [None] * count if bias is None else np.split(bias, count)
+        pairs = zip(np.split(weight, count), biases, strict=True)
+        return [self.graph.linear(x, *pair) for pair in pairs]
 
     def _rotate(self, x: str, local: bool) -> str:
         config, heads = self.config, self.config["num_attention_heads"]

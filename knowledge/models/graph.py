@@ -34,15 +34,12 @@ class Graph:
         return name
 
     def apply(self, operation: str, *inputs: Value, **attributes: Any) -> str:
-        return self.apply_for(1, operation, *inputs, **attributes)[0]
-
-    def apply_for(self, count: int, operation: str, *inputs: Value, **attributes: Any) -> list[str]:
-        results = [f"{operation}{len(self._nodes)}.{number}" for number in range(count)]
+        result = f"{operation}{len(self._nodes)}"
         names = list(map(self._name, inputs))
         while not names[-1]:  # ONNX Runtime can crash on a last input that is named as absent.
             names.pop()
-        self._nodes.append(helper.make_node(operation, names, results, **attributes))
-        return results
+        self._nodes.append(helper.make_node(operation, names, [result], **attributes))
+        return result
 
     def linear(self, x: str, weight: Floats, bias: Floats | None = None) -> str:
         """The fastest kind, with one scale for all of `x`."""
