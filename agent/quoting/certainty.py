@@ -19,7 +19,7 @@ MOST_ROWS = 4
 """More that match alike are a list, or a count, of which other passages may hold the rest."""
 FAINT = -3.5
 """A place with a lower score is not shown."""
-FAR_BEHIND = 2
+CLOSE_BEHIND, FAR_BEHIND = 1, 2
 
 _QUESTION_WORD = re.compile(
     r"\b(?:how|what|when|where|who|which|why)s?\b|\b(?:and|also) (?:can|do|does|is|are)\b"
@@ -34,13 +34,23 @@ _COMPARING_OR_LISTING = re.compile(
 
 def is_sure(question: str, places: Sequence[Place]) -> bool:
     """Search and the reranker must both rate it well, and no other place nearly as well."""
-    best, *others = places
-    language = language_of(best.passage.text)
-    # What is in the other language may be a translation, which is no rival.
-    rivals = (p.score for p in others if language_of(p.passage.text) == language)
-    margin = best.score - max([best.score - WIDEST_MARGIN, *rivals])
+    best = places[0]
+    margin = min([WIDEST_MARGIN, *(best.score - rival.score for rival in _rivals(places))])
     certainty = best.rating + MATCH_WEIGHT * best.match + MARGIN_WEIGHT * margin
     return certainty >= SURE and _suffices(question, best)
+
+
+def runner_up(places: Sequence[Place]) -> Place | None:
+    """One so near to the answer that it may hold the rest of it."""
+    best = places[0]
+    near = (p for p in _rivals(places) if p.score > best.score - CLOSE_BEHIND)
+    return next((place for place in near if place.origin == best.origin), None)
+
+
+def _rivals(places: Sequence[Place]) -> list[Place]:
+    """What is in the other language may be a translation, which is no rival."""
+    language = language_of(places[0].passage.text)
+    return [place for place in places[1:] if language_of(place.passage.text) == language]
 
 
 def closest(places: Sequence[Place]) -> list[Place]:

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from agent.answering.quoted import Offer, Quoted
 from agent.markdown.links import as_markdown
-from agent.quoting.certainty import closest, is_sure
+from agent.quoting.certainty import closest, is_sure, runner_up
 from agent.quoting.places import Place, places_for
-from agent.quoting.quotations import answer_from, glimpse_of, guesses_from
+from agent.quoting.quotations import PLACE_BYTES, answer_from, glimpse_of, guesses_from
 from agent.quoting.topics import restricted_collection_for
 from agent.turn import Turn
 from config.collections import Collection
@@ -52,6 +52,8 @@ async def reply_to(
     if sure:
         parts = [_introduction(best, turn), answer_from(best, turn)]
         parts += [glimpse_of(twin, turn) for twin in twins]
+        if second := runner_up(places):
+            parts += [answers.SEE_ALSO(language), answer_from(second, turn, PLACE_BYTES)]
     else:
         lead = answers.CLOSEST_WITH_FILES if turn.attached else answers.CLOSEST
         parts = [lead(language), *guesses_from([best, *twins, *places[1:]], turn)]

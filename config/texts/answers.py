@@ -25,6 +25,7 @@ QUOTING_RELEASED = Text(
     "Here is what was released to you, word for word:", "以下是已批准你查阅的原文："
 )
 ALSO = Text("The same passage also says:", "同一段中还提到：")
+SEE_ALSO = Text("This may bear on it too:", "以下内容也可能相关：")
 CLOSEST = Text(
     "The documents may not answer this. Here is what comes closest:",
     "文档中不一定有答案。以下是最接近的原文：",

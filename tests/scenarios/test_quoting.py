@@ -127,6 +127,19 @@ async def test_it_looks_in_files_and_in_the_documents_and_says_which_answered(co
     assert "bumper" not in (await eve.ask("where do i park")).text
 
 
+async def test_an_answer_brings_a_place_that_is_nearly_as_good(one_company):
+    sites = {"north": "14", "south": "27"}
+    for site, gate in sites.items():
+        text = f"# Loading dock, {site} site\n\nLorries deliver at gate {gate}."
+        (one_company.root / "docs" / f"{site}.md").write_text(text)
+    eve = (await without_a_model(one_company)).eve
+    await one_company.ada.ask("reindex")
+    both = (await eve.ask("At which gate do lorries deliver?")).text
+    assert both.startswith("Here is what the documents say") and "This may bear on it too" in both
+    assert all(f"gate {gate}" in both for gate in sites.values())
+    assert "bear on it" not in (await eve.ask("how many sick days do i get")).text
+
+
 async def test_what_a_newcomer_asks_of_the_starter(one_company):
     company, eve, bob = one_company, one_company.eve, one_company.bob
     shutil.rmtree(company.root / "docs")
