@@ -49,13 +49,16 @@ def current_first(
     marked = {r.passage.id for r in order if r.passage.document.source in outdated}
     saved = {r.passage.id for r in order if is_saved(r.passage.document)} - marked
     said = {r.passage.id for r in order if is_chat(r.passage.document.source)}
+    later = _later_editions({r.passage.document for r in order})
     for old in [r for r in order if r.passage.id not in saved]:
+        editions, is_marked = later[old.passage.document], old.passage.id in marked
+        if not (editions or saved or is_marked):
+            continue
         current = [r for r in order if r.passage.id not in marked and r.passage.id not in said]
         answers = [r for r in current if r.passage.id in saved and _takes_over(r, old, space)]
-        twins = [
-            r for r in current if r.passage.id not in saved and _is_newer(r.passage, old.passage)
-        ]
-        at, is_marked = order.index(old), old.passage.id in marked
+        newer = (r for r in current if r.passage.id not in saved and r.passage.document in editions)
+        twins = [r for r in newer if overlap(r.passage, old.passage) >= SHARED_WORDS]
+        at = order.index(old)
         corrected = any(_differ(answer.passage, old.passage) for answer in answers)
         order[at] = replace(old, superseded=bool(twins) or corrected or is_marked)
         # A question that names the older edition, by its year for one, is about that.
@@ -102,18 +105,21 @@ def _differ(answer: Stored, other: Stored) -> bool:
     return bool(theirs and ours - theirs)
 
 
-def _is_newer(new: Stored, old: Stored) -> bool:
-    """Whether they are near twins in two editions of one document, and `new` is the current one."""
-    ours, theirs = _edition(new.document), _edition(old.document)
-    if ours.set_aside != theirs.set_aside:
-        newer = theirs.set_aside
-    else:
-        today = datetime.now(UTC).date().isoformat()
+def _later_editions(documents: Collection[Version]) -> dict[Version, set[Version]]:
+    """For each, the others that replace it wherever they say nearly the same."""
+    editions, this_year = [(d, _edition(d)) for d in documents], str(datetime.now(UTC).year)
+
+    def replaces(ours: _Edition, theirs: _Edition) -> bool:
+        if ours.set_aside != theirs.set_aside:
+            return theirs.set_aside
+        later = (ours.year, ours.date) > (theirs.year, theirs.date) and bool(theirs.year)
         # Two offices' versions of a policy are alike too, but each has a word of its own.
         namesakes = ours.words <= theirs.words or theirs.words <= ours.words
-        later = (ours.year, ours.date) > (theirs.year, theirs.date) and bool(theirs.year)
-        newer = namesakes and later and ours.year <= today[:4]
-    return newer and overlap(new, old) >= SHARED_WORDS
+        return later and namesakes and ours.year <= this_year
+
+    return {
+        old: {new for new, ours in editions if replaces(ours, theirs)} for old, theirs in editions
+    }
 
 
 def figures_in(text: str) -> set[str]:

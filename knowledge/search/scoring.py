@@ -34,8 +34,8 @@ CLEAR_LEAD = 0.07
 """In closeness, over the crowd in the other language."""
 NAME_WEIGHT = 0.35
 STUB_BYTES, STUB_WEIGHT = 50, 0.15
-TABLE_WEIGHT = 0.12
-"""In a named document. Its prose repeats the name, and figures mean little to the model."""
+TABLE_WEIGHT = 0.1
+"""Figures mean little to the model, so a table gains by its words or its document's name."""
 
 NEARBY, NEARBY_WEIGHT = 3, 0.7
 """Passages so near to one on the subject are on it too, and may hold what is asked next."""
@@ -54,6 +54,8 @@ SOME_WORDS = 0.3
 
 SHARED_PLACES = (4, 10)
 """The best two passages for a part of the question come no later than these, counted from 0."""
+PLACES_OF_A_QUESTION = (1, 4)
+"""For a part that finds a better match than the whole does, and so is a question of its own."""
 FOLLOW_UP_PLACE = 2
 
 
@@ -82,8 +84,9 @@ def rank(gathered: Gathered, space: Space) -> Ranking:
     named = np.array([gathered.named.get(p.document, 0.0) for p in passages])
     stubs = np.array(list(map(_is_stub, passages)))
     tables = np.array([has_table(p.cut.header + p.cut.text) for p in passages])
-    prior = (NAME_WEIGHT + TABLE_WEIGHT * tables) * named - STUB_WEIGHT * stubs
     alone, words = pool.match(question), pool.words(question)
+    prior = NAME_WEIGHT * named - STUB_WEIGHT * stubs
+    prior += TABLE_WEIGHT * tables * np.maximum(words, named)
     subject, leaning = np.zeros_like(alone), 0.0
     if gathered.subject:
         subject = pool.match(gathered.subject)
@@ -93,7 +96,9 @@ def rank(gathered: Gathered, space: Space) -> Ranking:
 
     scores = alone + context
     for part in gathered.parts:
-        scores = _with_share(scores, pool.match(part) + context, SHARED_PLACES)
+        own = pool.match(part)
+        places = PLACES_OF_A_QUESTION if own.max() > alone.max() else SHARED_PLACES
+        scores = _with_share(scores, own + context, places)
     if leaning:  # in case it is a new question after all, or wholly a follow-up
         scores = _with_share(scores, alone + prior, SHARED_PLACES)
         scores = _with_share(scores, alone + prior + subject, [FOLLOW_UP_PLACE])

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, islice
 
 from knowledge.curation import UNCURATED, Curation
 from knowledge.index.index import Index
@@ -56,10 +56,11 @@ async def search(index: Index, setup: Setup, wanted: Wanted) -> Findings:
 
     def chosen() -> tuple[Passage, ...]:
         is_saved, is_chat = setup.is_saved_answer, setup.catalog.is_chat
-        best = list(distinct(current_first(ranked, space, is_saved, is_chat, curation.outdated)))
+        best = distinct(current_first(ranked, space, is_saved, is_chat, curation.outdated))
         if wanted.limit is None:
-            best = within(settings.retrieval.search_bytes, best[: settings.retrieval.passage_count])
-        return tuple(_found(setup, one) for one in best[: wanted.limit])
+            room, most = settings.retrieval.search_bytes, settings.retrieval.passage_count
+            best = within(room, islice(best, most))
+        return tuple(_found(setup, one) for one in islice(best, wanted.limit))
 
     passages = await asyncio.to_thread(chosen)
     return Findings(passages[0].score >= settings.retrieval.min_relevance, passages, query.question)

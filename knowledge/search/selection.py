@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -30,7 +30,7 @@ CAPTION = 40
 
 def diversified(ranking: Ranking, space: Space) -> Ranking:
     ranked = best_first(_discounted(ranking.best_first))
-    return replace(ranking, best_first=best_first(_vague_ones_last(ranked, space)))
+    return replace(ranking, best_first=_vague_ones_last(ranked, space))
 
 
 def distinct(ranked: Iterable[Ranked]) -> Iterator[Ranked]:
@@ -44,19 +44,19 @@ def distinct(ranked: Iterable[Ranked]) -> Iterator[Ranked]:
             yield one
 
 
-def within(budget: int, ranked: Sequence[Ranked]) -> list[Ranked]:
+def within(budget: int, ranked: Iterable[Ranked]) -> Iterator[Ranked]:
     """The best is given whatever its size."""
-    chosen: list[Ranked] = []
+    taken, least = 0, 0.0
     introduced: set[Version] = set()
     for one in ranked:
-        useful = odds(one.score) >= LEAST_ODDS * odds(ranked[0].score) or len(chosen) < FEWEST
-        if chosen and not (useful and budget > CAPTION):
-            break
-        if (size := _size(one.passage, introduced)) <= budget or not chosen:
-            chosen.append(one)
+        if not taken:
+            least = LEAST_ODDS * odds(one.score)
+        elif budget <= CAPTION or (taken >= FEWEST and odds(one.score) < least):
+            return
+        if (size := _size(one.passage, introduced)) <= budget or not taken:
+            yield one
             introduced.add(one.passage.document)
-            budget -= size
-    return chosen
+            taken, budget = taken + 1, budget - size
 
 
 def _discounted(ranked: Iterable[Ranked]) -> Iterator[Ranked]:
@@ -66,22 +66,24 @@ def _discounted(ranked: Iterable[Ranked]) -> Iterator[Ranked]:
         section = document, cut.block
         loss = min(SAME_DOCUMENT * taken[document], MOST_FOR_SAME_DOCUMENT) * (1 - one.named)
         loss += (SAME_TABLE if cut.header else SAME_SECTION) * taken[section]
-        yield replace(one, score=one.score - loss)
+        yield replace(one, score=one.score - loss) if loss else one
         taken.update([document, section])
 
 
-def _vague_ones_last(ranked: Sequence[Ranked], space: Space) -> Iterator[Ranked]:
+def _vague_ones_last(ranked: list[Ranked], space: Space) -> list[Ranked]:
     """What resembles all the other candidates is close to any question on their theme."""
     vectors = [r.passage.vector for r in ranked[:CANDIDATES] if r.passage.vector is not None]
-    middle = np.mean(vectors, axis=0) if vectors else None
-    yield from ranked[:LEADING]
-    for one in ranked[LEADING:]:
-        if middle is None or (vector := one.passage.vector) is None:
-            yield one
-            continue
-        likeness = float(space.closeness(vector @ middle) - space.closeness(middle @ middle))
-        score = one.score - LIKE_THE_REST * likeness * (1 - one.named)
-        yield replace(one, score=min(score, math.nextafter(ranked[LEADING - 1].score, -math.inf)))
+    if len(vectors) <= LEADING:
+        return ranked
+    middle, rest = np.mean(vectors, axis=0), ranked[LEADING:]
+    own = np.array([middle if r.passage.vector is None else r.passage.vector for r in rest])
+    likeness = (space.closeness(own @ middle) - space.closeness(middle @ middle)).tolist()
+    ceiling = math.nextafter(ranked[LEADING - 1].score, -math.inf)
+    moved = (
+        replace(r, score=min(r.score - LIKE_THE_REST * like * (1 - r.named), ceiling))
+        for r, like in zip(rest, likeness, strict=True)
+    )
+    return best_first([*ranked[:LEADING], *moved])
 
 
 def _size(passage: Stored, introduced: Collection[Version]) -> int:
