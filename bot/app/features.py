@@ -26,10 +26,12 @@ from bot.features.helpdesk.offers import PersonOffers
 from bot.features.helpdesk.queue import Queue
 from bot.features.helpdesk.reminders import Reminders
 from bot.features.learning.answer_cache import CacheUpkeep
-from bot.features.learning.drafts import AnswerDrafts
 from bot.features.learning.feedback import Feedback
-from bot.features.learning.gap_reports import GapReports
-from bot.features.learning.saved_answers import SavedAnswers
+from bot.features.learning.gaps.commands import GapReports
+from bot.features.learning.publishing import Publishing
+from bot.features.learning.saved.buttons import SavedAnswerButtons
+from bot.features.learning.saved.drafts import AnswerDrafts
+from bot.features.learning.uploads.commands import AddingFiles
 from bot.features.own_rights.ask_by_dm import AskByDm
 from bot.features.own_rights.unconfirmed import UnconfirmedReaders
 from bot.features.reports.commands import Reports
@@ -59,7 +61,9 @@ def installed_features(services: Services, in_force: SettingsInForce) -> list[Fe
         HelpdeskDelivery(services),
         Reminders(services),
         AnswerDrafts(services),
-        SavedAnswers(services),
+        SavedAnswerButtons(services),
+        AddingFiles(services),
+        Publishing(services),
         CacheUpkeep(services),
         GapReports(services),
         ConsoleLinks(services),

@@ -13,8 +13,9 @@ from bot.store.card_copies import drop_copies
 from bot.store.conversations import Conversation
 from bot.store.database import Database, Session
 from bot.store.escalations import erase_gists
+from bot.store.gaps import GapQuestion
 from bot.store.jobs import UNFINISHED, Job, digest
-from bot.store.learning import GivenAnswer
+from bot.store.learning import Comment, GivenAnswer
 from bot.store.requests import Request
 from bot.store.schema import all_tables
 from bot.store.turns import TurnRecord
@@ -63,6 +64,7 @@ async def erase_words(database: Database, turns: Sequence[str]) -> None:
     for batch in batches(turns):
         async with database.begin() as db:
             await erase_traces_and_gists(db, batch)
+            await erase_comments_and_vectors(db, batch)
             await db.execute(
                 update(GivenAnswer).where(GivenAnswer.id.in_(batch)).values(question="")
             )
@@ -75,6 +77,12 @@ async def erase_requests(
         await checkpoints.forget(request.fork.thread)
         await drop_copies(db, [request.id])
         await db.delete(request)
+
+
+async def erase_comments_and_vectors(db: Session, turns: Collection[str]) -> None:
+    """They go with their question, which takes it out of its gap."""
+    for table in (Comment, GapQuestion):
+        await db.execute(delete(table).where(table.answer.in_(turns)))
 
 
 async def erase_traces_and_gists(db: Session, turns: Collection[str]) -> None:

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from bot.chat.events import Place
 from bot.store.card_copies import drop_copies
 from bot.store.database import Session
-from bot.store.learning import GivenAnswer, Names, Vote
+from bot.store.learning import Comment, GivenAnswer, Names
 from bot.store.pages import Page, page_of_rows
 from bot.store.table import JsonOf, Table
 from config.language import Language
@@ -169,7 +169,8 @@ async def escalated_answers(db: Session) -> Sequence[GivenAnswer]:
 
 
 async def comment_on(db: Session, answer: str, person: str) -> str:
-    return await db.scalar(select(Vote.comment).filter_by(answer=answer, person=person)) or ""
+    theirs = select(Comment.text).filter_by(answer=answer, person=person).order_by(Comment.at)
+    return "\n".join(await db.scalars(theirs))
 
 
 async def erase_gists(db: Session, turns: Collection[str]) -> None:

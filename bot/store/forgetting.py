@@ -9,6 +9,7 @@ from sqlalchemy import delete, select, update
 
 from agent.checkpoints.store import Checkpoints
 from bot.store.audit import AuditEntry
+from bot.store.card_copies import CardCopy
 from bot.store.confirmations import Confirmation, erase_confirmations
 from bot.store.conversations import Contact, Conversation
 from bot.store.database import Database, Session
@@ -24,9 +25,10 @@ from bot.store.erasing import (
 from bot.store.escalations import Escalation, forget_in_escalations
 from bot.store.heard import Heard
 from bot.store.jobs import UNFINISHED, Job
-from bot.store.learning import GivenAnswer, SavedAnswer
+from bot.store.learning import GivenAnswer, SavedAnswer, card_subject
 from bot.store.requests import OPEN, Request
 from bot.store.subscriptions import Subscription
+from bot.store.uploads import Upload, drop_uploads
 
 _LINKS = (
     (Contact.id, Contact.key),
@@ -73,6 +75,13 @@ async def forget(database: Database, checkpoints: Checkpoints, names: Collection
         unpublished = SavedAnswer.author.in_(result.names), SavedAnswer.state != "saved"
         drafts = await db.execute(delete(SavedAnswer).where(*unpublished).returning(SavedAnswer.id))
         result.rows["drafts"] += len(drafts.all())
+        unconfirmed = Upload.author.in_(result.names), ~Upload.added
+        result.rows["uploads"] += await drop_uploads(db, *unconfirmed)
+        await db.execute(
+            delete(CardCopy).where(
+                CardCopy.subject.startswith(card_subject("")), CardCopy.holder.in_(result.names)
+            )
+        )
         if not result.busy:  # These tie their names together, which another try will need.
             await db.execute(delete(Contact).where(Contact.id.in_(result.names)))
             # A job's row stays, or a redelivery would be answered again.

@@ -4,15 +4,19 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import Index, String, delete, select
+from sqlalchemy import Index, String, delete, literal, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from bot.chat.events import Place
+from bot.store.card_copies import CardCopy
 from bot.store.database import Session, delete_rows
+from bot.store.pages import Page, page_of_rows
 from bot.store.table import JsonOf, Table
 from config.language import Language
 
 Names = tuple[str, ...]
+
+_SAVED = "saved:"
 
 
 class GivenAnswer(Table):
@@ -35,8 +39,12 @@ class GivenAnswer(Table):
     """Those that the search drew on, best first."""
     seen: Mapped[Names] = mapped_column(JsonOf(Names), default=())
     """A digest of each passage found, by which a new one is recognised."""
+    statements: Mapped[Names] = mapped_column(JsonOf(Names), default=())
+    """The same for each sentence and row of the best and the cited passages."""
+    nearest: Mapped[str] = mapped_column(default="")
+    """The source of the best passage that every employee may read."""
     cache_key: Mapped[str | None]
-    unanswered: Mapped[bool] = mapped_column(default=False)
+    unanswered: Mapped[bool] = mapped_column(default=False, index=True)
     public: Mapped[bool] = mapped_column(default=False)
     """Not known to have been asked in private. See `in_public` before showing it."""
     shared: Mapped[bool] = mapped_column(default=False)
@@ -52,7 +60,20 @@ class Vote(Table):
     person: Mapped[str] = mapped_column(primary_key=True)
     at: Mapped[datetime]
     helpful: Mapped[bool]
-    comment: Mapped[str] = mapped_column(default="")
+
+
+class Comment(Table):
+    """What someone found wrong or missing in an answer."""
+
+    __tablename__ = "comments"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    answer: Mapped[str] = mapped_column(index=True)
+    person: Mapped[str]
+    at: Mapped[datetime]
+    text: Mapped[str]
+    shared: Mapped[bool]
+    """Its writer has agreed that admins and experts see it, though it was made in private."""
 
 
 class CachedAnswer(Table):
@@ -66,7 +87,7 @@ class CachedAnswer(Table):
 
 
 class SavedAnswer(Table):
-    """The file is the answer. This row is its preview, and the reminder to review it."""
+    """Each replica keeps a file of it to index, and an edit to that file comes back here."""
 
     __tablename__ = "saved_answers"
 
@@ -80,6 +101,10 @@ class SavedAnswer(Table):
     revision: Mapped[int] = mapped_column(default=1)
     written_at: Mapped[datetime]
     review_at: Mapped[datetime | None] = mapped_column(index=True)
+    gap: Mapped[str | None]
+    """The one that it was written for, and closes however its question is worded."""
+    file_leads: Mapped[bool] = mapped_column(default=False)
+    """It is from before the records followed the files, so its file may be newer."""
 
 
 class Digest(Table):
@@ -90,18 +115,10 @@ class Digest(Table):
     week: Mapped[str] = mapped_column(primary_key=True)
 
 
-async def failed_answers(db: Session, since: datetime, limit: int) -> Sequence[GivenAnswer]:
-    """The latest that found nothing or were voted down, where their question is known."""
-    voted_down = GivenAnswer.id.in_(select(Vote.answer).filter_by(helpful=False))
-    failed = select(GivenAnswer).where(
-        GivenAnswer.at > since, GivenAnswer.question != "", GivenAnswer.unanswered | voted_down
-    )
-    return (await db.scalars(failed.order_by(GivenAnswer.at.desc()).limit(limit))).all()
-
-
-async def votes_against(db: Session, answers: Collection[str]) -> Sequence[Vote]:
-    against = select(Vote).filter_by(helpful=False).where(Vote.answer.in_(answers))
-    return (await db.scalars(against)).all()
+async def comments_on(db: Session, answers: Collection[str]) -> Sequence[Comment]:
+    """Oldest first."""
+    comments = select(Comment).where(Comment.answer.in_(answers))
+    return (await db.scalars(comments.order_by(Comment.at))).all()
 
 
 async def drop_cached_before(db: Session, moment: datetime) -> None:
@@ -114,11 +131,30 @@ async def drop_cached_outside(db: Session, collections: frozenset[str]) -> None:
             await delete_rows(db, CachedAnswer, key=key)
 
 
-async def latest_saved(db: Session, collections: list[str], limit: int) -> Sequence[SavedAnswer]:
-    saved = select(SavedAnswer).filter_by(state="saved").order_by(SavedAnswer.written_at.desc())
-    return (
-        await db.scalars(saved.where(SavedAnswer.collection.in_(collections)).limit(limit))
-    ).all()
+async def latest_saved(
+    db: Session, collections: Collection[str], number: int, size: int
+) -> Page[SavedAnswer]:
+    saved = select(SavedAnswer).filter_by(state="saved")
+    saved = saved.order_by(SavedAnswer.written_at.desc(), SavedAnswer.id)
+    return await page_of_rows(
+        db, saved.where(SavedAnswer.collection.in_(collections)), number, size
+    )
+
+
+async def all_saved(db: Session) -> Sequence[SavedAnswer]:
+    """In any state."""
+    return (await db.scalars(select(SavedAnswer))).all()
+
+
+def card_subject(answer: str) -> str:
+    return f"{_SAVED}{answer}"
+
+
+async def drop_idle_cards(db: Session) -> None:
+    """Those of saved answers that have been erased."""
+    subjects = select(literal(_SAVED) + SavedAnswer.id)
+    ours = delete(CardCopy).where(CardCopy.subject.startswith(_SAVED))
+    await db.execute(ours.where(CardCopy.subject.not_in(subjects)))
 
 
 async def due_for_review(db: Session, now: datetime) -> Sequence[SavedAnswer]:

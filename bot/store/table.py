@@ -59,3 +59,8 @@ class Table(DeclarativeBase):
         naming_convention={"ix": "ix_%(column_0_label)s", "uq": "uq_%(column_0_label)s"}
     )
     type_annotation_map = {datetime: Moment, Fork: ForkThread}
+
+
+def storable(typed: str) -> str:
+    """PostgreSQL takes no NUL, and half of a surrogate pair is not UTF-8."""
+    return typed.replace("\0", "").encode(errors="replace").decode().strip()

@@ -37,8 +37,8 @@ STATUS = Text("Status", "运行状态")
 STATUS_PERIOD = Text("Usage is for the last {days} days.", "用量统计范围为最近 {days} 天。")
 QUESTIONS = Text("Questions", "提问")
 QUESTION_TOTALS = Text(
-    "{questions:,} from {people:,} people; {failed:,} failed",
-    "{questions:,} 次，来自 {people:,} 人；失败 {failed:,} 次",
+    "{questions:,} from {people:,} people; {unanswered:,} unanswered, {failed:,} failed",
+    "{questions:,} 次，来自 {people:,} 人；未能回答 {unanswered:,} 次，失败 {failed:,} 次",
 )
 TOKENS = Text("Tokens", "Token 用量")
 TOKEN_TOTALS = Text(

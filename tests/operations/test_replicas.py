@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 from tests.emulators.platform import until
 from tests.knowledge.qdrant_server import qdrant_server
-from tests.operations.helpers import half_answered, hold_answers
+from tests.operations.helpers import askdesk, half_answered, hold_answers
 from tests.operations.process import Replica
 from tests.operations.traffic import Traffic
 from tests.scenarios import scripts
@@ -28,6 +28,7 @@ async def test_two_replicas_are_one_bot(one_company, postgres):
             await order_and_decisions_hold(company, traffic)
             await new_stops_a_turn_on_either(company, traffic)
             await orders_reach_both(company, traffic, a, b)
+            await an_added_file_reaches_both(company, traffic, a, b)
             await a_replica_that_cannot_follow_stops_answering(company, traffic, a, b)
             survivor = await only_a_silent_replica_loses_its_work(company, traffic, a, b)
             await a_stopping_server_finishes_its_turn(company, survivor)
@@ -109,6 +110,19 @@ async def orders_reach_both(company, traffic, *replicas):
     await asyncio.gather(*(company.ada.send(text, channel=general) for text in requests))
     await traffic.settled()
     assert sum("Approve" in dm.buttons for dm in company.fay.dms) == 2
+
+
+async def an_added_file_reaches_both(company, traffic, *replicas):
+    ada, slack = company.ada, company.emulator
+    await ada.send("add", files={"pets.md": b"# Pets\n\nDogs are welcome on Fridays."})
+    [card] = await until(lambda: [dm for dm in ada.dms if "Add" in dm.buttons], timeout=90)
+    await asyncio.gather(*(slack.click(ada.user, card, "Add") for _ in replicas))
+    said = "Followed another replica's publish"
+    await until(lambda: any(said in replica.output for replica in replicas), timeout=90)
+    await traffic.settled()
+    for replica in replicas:
+        assert "on Fridays" in await askdesk(replica.root, "search", "Can I bring my dog?")
+    assert (await askdesk(company.root, "audit")).count("pets.md") == 1
 
 
 async def a_replica_that_cannot_follow_stops_answering(company, traffic, a, b):

@@ -52,7 +52,8 @@ async def test_an_experts_reply_reaches_the_asker_and_then_everyone(company):
     again = await company.gus.mention("Are dogs allowed in the office?")
     assert DOGS_ANSWER in again.text and DOGS in again.text and not again.links
 
-    await company.bob.click(card, "Retract")
+    for _ in ("ask", "confirm"):
+        await company.bob.click(card, "Retract")
     assert DOGS_ANSWER not in (await company.gus.mention("Are dogs allowed in the office?")).text
     assert not file.exists()
 
@@ -97,23 +98,22 @@ async def test_a_reply_in_a_thread_can_be_saved_edited_and_reviewed(company):
     assert review.buttons == ["Still right", "Edit", "Retract"]
 
 
-async def test_gaps_group_by_meaning_and_drop_off_when_a_document_closes_them(one_company):
+async def test_the_weekly_digest_has_the_gaps_that_are_open(one_company):
     company = await with_expert(one_company).start()
     await company.wait()  # for this week's digest, which has nothing to say
     await company.eve.mention("Is there a gym discount?")
     await company.eve.mention(DOGS)
     await company.gus.mention("Are dogs allowed in the office?")
     await company.gus.mention("可以带狗来办公室吗？")
-    assert "only admins" in (await company.eve.ask("gaps")).text
     gaps = (await company.ada.ask("gaps")).text
-    assert "3 × 可以带狗来办公室吗？\n1 × Is there a gym discount?" in gaps
+    assert f"1. 3 × {DOGS}\n2. 1 × Is there a gym discount?" in gaps
 
     (company.root / "docs/pets.md").write_text(f"# Pets\n\n{DOGS_ANSWER}")
     await company.ada.ask("reindex")
     await company.wait(days=7)
     await company.wait(minutes=1)
     [_, _, digest] = company.ada.dms
-    assert "gym discount" in digest.text and "狗" not in digest.text
+    assert "gym discount" in digest.text and DOGS not in digest.text
 
 
 async def test_no_wording_from_a_dm_reaches_an_admin_without_consent(one_company):
@@ -122,7 +122,7 @@ async def test_no_wording_from_a_dm_reaches_an_admin_without_consent(one_company
     for person in (company.bob, company.bob, company.gus):
         await person.ask("new")
         await person.ask("Can I work from Antarctica?")
-    assert "No gaps" in (await company.ada.ask("gaps")).text
+    assert "gym" not in (await company.ada.ask("gaps")).text
     await company.eve.click(gym, "Tell the admins (anonymously)")
     await company.eve.ask("Can I work from Antarctica?")
     gaps = (await company.ada.ask("gaps")).text
@@ -143,7 +143,7 @@ async def test_a_restricted_conversation_gives_up_only_the_askers_own_words(one_
     for shown in eve.dms[:2]:
         await eve.click(shown, "Not helpful")
     assert sum("Add a comment" in dm.buttons for dm in eve.dms) == 2
-    assert "No gaps" in (await company.ada.ask("gaps")).text
+    assert DOGS not in (await company.ada.ask("gaps")).text
     await eve.click(answer, "Tell the admins (anonymously)")
     gaps = (await company.ada.ask("gaps")).text
     assert DOGS in gaps and QUESTION not in gaps

@@ -57,7 +57,7 @@ async def test_a_private_channel_needs_consent_as_a_dm_does(company):
     offer = emulator.shown[-1]
     await eve.mention("Can I work from Antarctica?")
     await company.wait(days=7)
-    assert "Antarctica" in ada.dms[-1].text and "without consent: 1" in ada.dms[-1].text
+    assert "Antarctica" in ada.dms[-1].text and "without consent: 2" in ada.dms[-1].text
     assert "I will send Fay" in offer.text and not company.fay.dms
     turns = await askdesk(company.root, "trace", "--json")
     assert "Antarctica" in turns and "Quillon" not in turns and "gym" not in turns
@@ -83,7 +83,8 @@ async def test_a_room_that_cannot_be_looked_up_is_private(both):
         await accounts["eve"].mention(DISMISSAL)
         accounts["eve"].emulator.refuse("room")
         await accounts["eve"].mention(DISMISSAL)
-    assert "No gaps" in (await both.ada.ask("gaps")).text
+    gaps = (await both.ada.ask("gaps")).text
+    assert "without consent: 4" in gaps and "Quillon" not in gaps
 
 
 async def test_deleting_a_message_erases_every_copy(company):

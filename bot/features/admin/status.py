@@ -7,6 +7,7 @@ from bot.chat.cards import Card, Field, Quote
 from bot.desk.answer_card import clip
 from bot.desk.context import MessageContext
 from bot.desk.feature import Command, Feature
+from bot.store.gaps import count_unanswered
 from bot.store.turns import (
     call_totals,
     tokens_spent,
@@ -30,7 +31,7 @@ class Status(Feature):
         language, since = context.language, self.services.now() - timedelta(days=DAYS)
         async with self.services.database() as db:
             totals, tokens = await turn_totals(db, since), await tokens_spent(db, since)
-            rows = await call_totals(db, since)
+            rows, unanswered = await call_totals(db, since), await count_unanswered(db, since)
         index = await self.services.knowledge.state()
 
         lists: dict[str, list[str]] = {}
@@ -47,7 +48,10 @@ class Status(Feature):
         card = Card(
             title=texts.STATUS(language),
             fields=(
-                Field(texts.QUESTIONS(language), texts.QUESTION_TOTALS(language, **totals)),
+                Field(
+                    texts.QUESTIONS(language),
+                    texts.QUESTION_TOTALS(language, **totals, unanswered=unanswered),
+                ),
                 Field(texts.TOKENS(language), spent),
                 Field(texts.INDEX(language), _describe(index, language)),
             ),

@@ -24,6 +24,7 @@ from bot.store.escalations import (
     queue_page,
 )
 from bot.store.pages import Page
+from bot.store.table import storable
 from config.texts import Text, helpdesk
 
 P = ParamSpec("P")
@@ -95,7 +96,8 @@ class Helpdesk:
             comment, helpdesk.COMMENT, LONGEST_INPUT, required=False
         )
         draft.state = "waiting"
-        await self._check_expert(draft)
+        if not await topics_of(services, person):  # Any expert may hand work to another team.
+            await self._check_expert(draft)
         values = {"sent_at": services.now(), **back_in_queue(services)}
         if expert:
             if not await may_work_on(services, expert, draft):
@@ -263,7 +265,7 @@ class Helpdesk:
         self, text: str, label: Text, limit: int = LONGEST_LONG_INPUT, *, required: bool = True
     ) -> str:
         """Not masked: it goes from one person to another, and to no model."""
-        text = text.replace("\0", "").encode(errors="replace").decode().strip()
+        text = storable(text)
         if required and not text:
             raise Refusal(helpdesk.EMPTY)
         if len(text) > limit:

@@ -4,8 +4,10 @@ from bot.desk.notices import notify
 from bot.desk.refusal import Refusal
 from bot.desk.services import Services
 from bot.features.helpdesk.cards import View, last_reply
-from bot.features.learning.drafts import draft_answer, writable_collections
-from bot.features.learning.saved_cards import saved_card
+from bot.features.learning.authors import writable_collections
+from bot.features.learning.gaps.board import GapBoard
+from bot.features.learning.saved.answers import SavedAnswers
+from bot.features.learning.saved.cards import saved_card
 from config.texts import helpdesk
 
 
@@ -15,6 +17,9 @@ async def offer_to_save(services: Services, view: View) -> None:
         raise Refusal(helpdesk.NOT_EXPERT)
     # The asker shared their words with the experts, not with the company.
     question = " ".join(escalation.question.split()) if escalation.public else ""
-    draft = await draft_answer(services, expert, escalation.topic, question, reply.text)
+    if gap := await GapBoard(services, expert).assigned_as(escalation.id):
+        question = gap.public_question
+    answers = SavedAnswers(services, expert)
+    draft = await answers.draft(escalation.topic, question, reply.text, gap.id if gap else None)
     async with services.database.begin() as db:
         await notify(services, db, expert.dm, saved_card(draft, view.language), once=draft.id)

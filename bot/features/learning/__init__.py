@@ -1,1 +1,1 @@
-"""How the knowledge base improves with use: feedback, experts, saved answers and gaps."""
+"""How the knowledge base improves with use: feedback, gaps, saved answers and added files."""

@@ -18,7 +18,10 @@ from bot.features.learning.given_answers import (
     pressed_answer,
 )
 from bot.store.database import Session, delete_rows, set_values
-from bot.store.learning import CachedAnswer, GivenAnswer, Vote
+from bot.store.erasing import erase_comments_and_vectors
+from bot.store.jobs import digest
+from bot.store.learning import CachedAnswer, Comment, GivenAnswer, Vote
+from bot.store.table import storable
 from config.texts import CANCEL, approvals, colleague, commands
 
 
@@ -39,6 +42,7 @@ class Feedback(Feature):
     async def erase_question(self, db: Session, turn: str) -> None:
         if given := await db.get(GivenAnswer, turn):
             await delete_rows(db, CachedAnswer, key=given.cache_key)
+            await erase_comments_and_vectors(db, [turn])
             given.question, given.cache_key = "", None
 
     async def _press(self, press: Press) -> Reaction:
@@ -56,19 +60,16 @@ class Feedback(Feature):
             return Reaction(toast=colleague.ADMINS_TOLD(press.language))
         card = self._follow_up(given)
         if action == "commented":
-            comment = str(press.click.inputs.get("comment", "")).strip()
-            await self._vote(press, given, helpful=False, comment=self.services.agent.mask(comment))
-            if press.click.inputs.get("consent"):
-                await self._share(given)
+            comment = storable(str(press.click.inputs.get("comment", "")))
+            await self._vote(press, given, helpful=False)
+            await self._comment(press, given, comment)
             return Reaction(toast=colleague.THANKS(press.language), card=card)
         form = _comment_form(given, public) if action == "comment" else None
         return Reaction(card=replace(card, form=form))
 
-    async def _vote(self, press: Press, given: GivenAnswer, helpful: bool, **more: str) -> None:
+    async def _vote(self, press: Press, given: GivenAnswer, helpful: bool) -> None:
         services = self.services
-        vote = Vote(
-            answer=given.id, person=press.person.key, at=services.now(), helpful=helpful, **more
-        )
+        vote = Vote(answer=given.id, person=press.person.key, at=services.now(), helpful=helpful)
         async with services.database.begin() as db:
             await db.merge(vote)
             # From a restricted or personal conversation, the vote is all that is kept or shared.
@@ -77,6 +78,17 @@ class Feedback(Feature):
                 await notify(
                     services, db, given.place, self._follow_up(given), once=f"sorry:{given.id}"
                 )
+
+    async def _comment(self, press: Press, given: GivenAnswer, text: str) -> None:
+        services, person = self.services, press.person.key
+        shared = bool(press.click.inputs.get("consent"))
+        id, text = digest(f"{given.id}:{person}:{text}"), services.agent.mask(text)
+        facts = {"answer": given.id, "person": person, "at": services.now()}
+        async with services.database.begin() as db:
+            if text and given.question:
+                await db.merge(Comment(id=id, text=text, shared=shared, **facts))
+            if shared:
+                await set_values(db, GivenAnswer, given.id, shared=True)
 
     async def _share(self, given: GivenAnswer) -> None:
         async with self.services.database.begin() as db:
@@ -96,7 +108,7 @@ def _comment_form(given: GivenAnswer, public: bool) -> Form:
     consent = Checkbox("consent", colleague.CONSENT(language))
     return Form(
         colleague.COMMENT(language),
-        (comment,) if public or given.shared else (comment, consent),
+        (comment,) if public else (comment, consent),
         submit=Button(approvals.SEND(language), "commented", given.id, "primary"),
         cancel=Button(CANCEL(language), "no comment", given.id),
     )

@@ -13,13 +13,12 @@ from bot.desk.context import MessageContext
 from bot.desk.feature import Press
 from bot.desk.services import Services
 from bot.features.learning.answer_cache import keep
+from bot.features.learning.gaps.evidence import BEST_PASSAGES, fingerprint, statement_fingerprints
 from bot.store.audit import documents_of
 from bot.store.heard import heard_with
-from bot.store.jobs import digest
 from bot.store.learning import GivenAnswer
 from bot.turns.thread import only_points
 from config.texts import colleague
-from knowledge.results import Passage
 
 LONGEST_QUESTION = 1000
 LONGEST_GIST = 300
@@ -67,11 +66,14 @@ def _describe(given: GivenAnswer, turn: Turn, outcome: Outcome) -> None:
         given.gist = clip(outcome.answer.text, LONGEST_GIST)
     else:  # The asker can consent for their own words only, and never for the model's.
         given.question = "" if only_points(turn.question) else clip(turn.question, LONGEST_QUESTION)
-    given.cited = documents_of(filter(turn.clearance.is_for_everyone, outcome.answer.sources))
+    cited = list(filter(turn.clearance.is_for_everyone, outcome.answer.sources))
+    given.cited = documents_of(cited)
     given.collections = tuple(
         dict.fromkeys([*(p.collection for p in ours), *sorted(turn.clearance.unrestricted)])
     )
     given.seen = tuple(map(fingerprint, ours))
+    given.statements = statement_fingerprints([*cited, *ours[:BEST_PASSAGES]])
+    given.nearest = ours[0].source if ours else ""
     given.cache_key = turn.state.cache_key
     summary = asks_for_summary(turn.question, bool(turn.background))
     other_material = turn.attached or turn.images or summary or _used_live_data(turn)
@@ -88,10 +90,6 @@ def _describe(given: GivenAnswer, turn: Turn, outcome: Outcome) -> None:
 def _used_live_data(turn: Turn) -> bool:
     tools = {step.name for step in turn.state.trace.steps if step.kind == "tool"}
     return bool(tools - {SEARCH_KNOWLEDGE, SEARCH_RESTRICTED, *DOCUMENT_TOOLS})
-
-
-def fingerprint(passage: Passage) -> str:
-    return digest(passage.text)[:8]
 
 
 def expert_collection(services: Services, given: GivenAnswer) -> str | None:

@@ -1,0 +1,1 @@
+"""What people ask that the documents do not answer."""

@@ -1,0 +1,116 @@
+"""Brings saved answers and added files from the records into every replica's index."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from dataclasses import replace
+
+from bot.chat.events import Place
+from bot.chat.protocol import Refused
+from bot.desk.feature import Feature, Jobs
+from bot.desk.notices import notify
+from bot.features.learning.gaps.closing import close_same_gap, documents_changed
+from bot.features.learning.saved.cards import saved_card
+from bot.features.learning.saved.files import PUBLISH, file_of, mirror_saved_answers
+from bot.features.learning.saved.posted_cards import update_cards
+from bot.features.learning.uploads.cards import added_card
+from bot.features.learning.uploads.files import (
+    INDEX_UPLOADS,
+    Confirmation,
+    UploadsChanged,
+    mirror_uploads,
+    source_of,
+)
+from bot.jobs.replicas import tell_replicas
+from bot.logs import log_failure
+from bot.people.directory import split_id
+from bot.store.jobs import Job
+from bot.store.learning import SavedAnswer
+from bot.store.uploads import uploads_with
+from config.language import language_of
+from config.texts import learning
+
+log = logging.getLogger(__name__)
+
+
+class Publishing(Feature):
+    def jobs(self) -> Jobs:
+        return {PUBLISH: self._publish_answer, INDEX_UPLOADS: self._publish_uploads}
+
+    async def settings_changed(self) -> None:
+        await self._mirror()
+
+    async def tick(self) -> None:
+        if await self._mirror():
+            await self.services.knowledge.reindex(remote=False)
+
+    async def records_published(self) -> None:
+        await self._mirror()
+        # Even if nothing was written here: another replica may share the folder.
+        await self.services.knowledge.reindex(remote=False)
+
+    async def index_changed(self) -> None:
+        await self.tick()
+
+    async def _mirror(self) -> bool:
+        try:
+            return await mirror_saved_answers(self.services) | await mirror_uploads(self.services)
+        except OSError as error:
+            log_failure(log, "saved_answers.folder cannot be written", error)
+            return False
+
+    async def _publish_uploads(self, job: Job, changed: UploadsChanged) -> None:
+        services = self.services
+        await tell_replicas(services.database, "publish")
+        await self.records_published()
+        if card := changed.card:
+            await self._report(changed.batch, card)
+        if changed.batch:
+            await documents_changed(services)
+
+    async def _report(self, batch: str, card: Confirmation) -> None:
+        """Say that the files are cited only if the index does have them."""
+        services = self.services
+        async with services.database() as db:
+            added = {source_of(services, u): u for u in await uploads_with(db, batch=batch)}
+        if added and (chat := services.chats.get(card.posted.platform)):
+            indexed = await services.knowledge.readable(
+                services.settings.open_collections, among=list(added)
+            )
+            missing = [upload for source, upload in added.items() if source not in indexed]
+            with suppress(Refused):
+                await chat.update(
+                    card.posted, added_card(list(added.values()), card.language, missing)
+                )
+
+    async def _publish_answer(self, job: Job, id: str) -> None:
+        services = self.services
+        await tell_replicas(services.database, "publish")
+        try:
+            await mirror_saved_answers(services)
+        except OSError as error:
+            await self._undo(job, id, error)
+            return
+        async with services.database() as db:
+            saved = await db.get(SavedAnswer, id)
+        if saved:
+            await update_cards(services, saved)
+        await services.knowledge.reindex(remote=False)
+        if saved and saved.state == "saved":
+            await close_same_gap(services, saved)
+            await documents_changed(services)
+
+    async def _undo(self, job: Job, id: str, error: OSError) -> None:
+        """Give the author the card of how things really stand, to try again from."""
+        services = self.services
+        async with services.database() as db:
+            saved = await db.get_one(SavedAnswer, id)
+        has_file = await asyncio.to_thread(file_of(services, saved).exists)
+        saved.state, saved.revision = "saved" if has_file else "draft", saved.revision + 1
+        language = language_of(saved.text)
+        note = learning.NOT_WRITTEN(language, cause=error.strerror)
+        card = replace(saved_card(saved, language), note=note, tone="bad")
+        async with services.database.begin() as db:
+            db.add(saved)
+            await notify(services, db, Place.dm(*split_id(saved.author)), card, once=job.id)
+        await update_cards(services, saved)

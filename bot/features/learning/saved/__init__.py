@@ -1,0 +1,1 @@
+"""Answers that experts have saved, which are cited like documents."""

@@ -1,0 +1,182 @@
+"""What an expert or an admin can do with saved answers, in chat or in the console."""
+
+from datetime import timedelta
+from uuid import uuid4
+
+from bot.desk.audit import audit_entry
+from bot.desk.languages import language_for
+from bot.desk.refusal import Refusal
+from bot.desk.services import Services
+from bot.features.learning.authors import choose_among, insist_on_author, writable_collections
+from bot.features.learning.saved.files import follow_saved_answers, publish_later, source_of
+from bot.people.directory import Person
+from bot.store.audit import Action
+from bot.store.conversations import Contact
+from bot.store.database import Session, insert_new
+from bot.store.learning import SavedAnswer, latest_saved
+from bot.store.pages import Page
+from bot.store.table import storable
+from config.texts import learning
+
+LONGEST_QUESTION = 1000
+LONGEST_ANSWER = 4000
+
+
+class ChangedMeanwhile(Refusal):
+    def __init__(self, saved: SavedAnswer) -> None:
+        retracted = saved.state == "retracted"
+        super().__init__(learning.RETRACTED_MEANWHILE if retracted else learning.EDITED_MEANWHILE)
+        self.saved = saved
+
+
+class SavedAnswers:
+    """Each call checks the person's rights, and raises `Refusal`.
+
+    A change names the `revision` that the person was looking at.
+    """
+
+    def __init__(self, services: Services, person: Person) -> None:
+        self._services, self._person = services, person
+
+    async def page(self, number: int, size: int) -> Page[SavedAnswer]:
+        """The latest first."""
+        writable = await insist_on_author(self._services, self._person)
+        await follow_saved_answers(self._services)
+        async with self._services.database() as db:
+            return await latest_saved(db, writable, number, size)
+
+    async def get(self, id: str) -> SavedAnswer:
+        writable = await self._prepare()
+        async with self._services.database() as db:
+            return await self._theirs(db, id, writable)
+
+    async def draft(
+        self, collection: str, question: str, text: str, gap: str | None = None
+    ) -> SavedAnswer:
+        """Nobody else sees it until it is saved. Its question may be left to be worded."""
+        services, person = self._services, self._person
+        await insist_on_author(services, person, collection)
+        draft = SavedAnswer(
+            id=uuid4().hex[:12],
+            state="draft",
+            author=person.id,
+            author_name=person.name,
+            collection=collection,
+            question=question[:LONGEST_QUESTION],
+            text=text,
+            gap=gap,
+            written_at=services.now(),
+        )
+        language = await language_for(services, person)
+        async with services.database.begin() as db:
+            db.add(draft)
+            # So that `forget` finds the draft by their email.
+            await insert_new(db, Contact, id=person.id, key=person.key, language=language)
+        return draft
+
+    async def create(self, collection: str, question: str, text: str) -> SavedAnswer:
+        saved = await self.checked(collection, question, text)
+        async with self._services.database.begin() as db:
+            await self.commit(db, saved, "saved")
+        return saved
+
+    async def edit(
+        self, id: str, revision: int, collection: str, question: str, text: str
+    ) -> SavedAnswer:
+        writable = await self._prepare()
+        async with self._services.database.begin() as db:
+            saved = await self._unchanged(db, id, revision, writable)
+            if collection not in writable:
+                raise Refusal(choose_among(writable))
+            _check_words(question, text, max(LONGEST_ANSWER, len(saved.text)))
+            saved.collection, saved.question, saved.text = (
+                collection,
+                storable(question),
+                storable(text),
+            )
+            saved.author, saved.author_name = self._person.id, self._person.name
+            await self.commit(db, saved, "saved" if saved.state == "saved" else None)
+        return saved
+
+    async def save(self, id: str, revision: int) -> SavedAnswer:
+        """Publish a draft, or confirm that a saved answer is still right."""
+        writable = await self._prepare()
+        async with self._services.database.begin() as db:
+            saved = await self._unchanged(db, id, revision, writable)
+            _check_words(saved.question, saved.text, len(saved.text))
+            saved.state = "saved"
+            await self.commit(db, saved, "saved")
+        return saved
+
+    async def retract(self, id: str, revision: int) -> SavedAnswer:
+        writable = await self._prepare()
+        async with self._services.database.begin() as db:
+            saved = await self._unchanged(db, id, revision, writable)
+            was_public, saved.state = saved.state == "saved", "retracted"
+            await self.commit(db, saved, "retracted" if was_public else None)
+        return saved
+
+    async def checked(self, collection: str, question: str, text: str) -> SavedAnswer:
+        """A new answer, for a transaction that must `commit` it along with something else."""
+        await insist_on_author(self._services, self._person, collection)
+        _check_words(question, text, LONGEST_ANSWER)
+        return SavedAnswer(
+            id=uuid4().hex[:12],
+            state="saved",
+            author=self._person.id,
+            author_name=self._person.name,
+            collection=collection,
+            question=storable(question),
+            text=storable(text),
+            revision=0,
+        )
+
+    async def commit(self, db: Session, saved: SavedAnswer, action: Action | None) -> None:
+        """With no `action`, only a draft has changed."""
+        services = self._services
+        saved.revision, saved.written_at, saved.file_leads = (
+            saved.revision + 1,
+            services.now(),
+            False,
+        )
+        saved.review_at = services.now() + timedelta(services.settings.saved_answers.review_days)
+        db.add(saved)
+        if action:
+            documents = (source_of(services, saved),)
+            db.add(
+                audit_entry(
+                    services, action, self._person, subject=saved.collection, documents=documents
+                )
+            )
+            await publish_later(services, db, saved)
+
+    async def _prepare(self) -> list[str]:
+        if writable := await writable_collections(self._services, self._person):
+            await follow_saved_answers(self._services)
+        return writable
+
+    async def _theirs(self, db: Session, id: str, writable: list[str]) -> SavedAnswer:
+        if (saved := await db.get(SavedAnswer, id)) is None:
+            raise Refusal(learning.ANSWER_GONE)
+        others_draft = saved.state == "draft" and saved.author != self._person.id
+        if others_draft or saved.collection not in writable:
+            raise Refusal(learning.AUTHOR_ONLY)
+        return saved
+
+    async def _unchanged(
+        self, db: Session, id: str, revision: int, writable: list[str]
+    ) -> SavedAnswer:
+        saved = await self._theirs(db, id, writable)
+        if saved.revision != revision or saved.state == "retracted":
+            db.expunge(saved)  # Or the rollback would unload it.
+            raise ChangedMeanwhile(saved)
+        return saved
+
+
+def _check_words(question: str, text: str, longest: int) -> None:
+    if not storable(question) or not storable(text):
+        raise Refusal(learning.BOTH_NEEDED)
+    if len(question) > LONGEST_QUESTION:
+        raise Refusal(learning.QUESTION_TOO_LONG, limit=LONGEST_QUESTION)
+    if len(text) > longest:
+        raise Refusal(learning.TOO_LONG_TO_SAVE, limit=longest)

@@ -1,0 +1,124 @@
+"""The `saved` command, the buttons of a saved answer, and the reminder to review it."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
+
+from bot.chat.cards import Card
+from bot.chat.events import Place, Reaction
+from bot.chat.protocol import Refused
+from bot.desk.context import MessageContext
+from bot.desk.feature import Action, Command, Feature, Jobs, Press
+from bot.desk.languages import language_by_id
+from bot.desk.paging import page_wanted
+from bot.desk.refusal import Refusal
+from bot.desk.reply import Reply
+from bot.features.learning.saved import cards
+from bot.features.learning.saved.answers import ChangedMeanwhile, SavedAnswers
+from bot.features.learning.saved.posted_cards import forget_card, remember_card
+from bot.jobs.inbox import JobKind
+from bot.people.directory import split_id
+from bot.store.jobs import Job
+from bot.store.learning import SavedAnswer, drop_idle_cards, due_for_review
+from config.language import language_of
+from config.texts import learning
+
+REVIEW = JobKind("review answer", str)
+PAGE_SIZE = 10
+
+
+class SavedAnswerButtons(Feature):
+    def commands(self) -> Sequence[Command]:
+        return (Command(learning.SAVED_USAGE, self._list, learning.SAVED_HELP, private=True),)
+
+    def actions(self) -> Mapping[str, Action]:
+        looking = ("show answer", "edit answer", "retract answer")
+        changing = ("save answer", "answer edited", "answer retracted")
+        return dict.fromkeys((*looking, *changing), self._press) | {"saved answers": self._turn}
+
+    def jobs(self) -> Jobs:
+        return {REVIEW: self._ask_for_review}
+
+    async def tick(self) -> None:
+        services = self.services
+        async with services.database.begin() as db:
+            await drop_idle_cards(db)
+            for saved in await due_for_review(db, services.now()):
+                await services.inbox.add(db, REVIEW, saved.id, queue=split_id(saved.author)[0])
+                days = services.settings.saved_answers.review_days
+                saved.review_at = services.now() + timedelta(days)
+
+    async def _ask_for_review(self, job: Job, id: str) -> None:
+        services = self.services
+        async with services.database() as db:
+            saved = await db.get(SavedAnswer, id)
+        if saved and saved.state == "saved":
+            language = await language_by_id(services, saved.author, language_of(saved.text))
+            card = cards.saved_card(saved, language, in_review=True)
+            with suppress(Refused):  # The author may have left.
+                posted = await Reply(services, job, Place.dm(*split_id(saved.author))).send(card)
+                await remember_card(services, posted, card, saved, saved.author)
+
+    async def _list(self, context: MessageContext, _: str) -> None:
+        try:
+            page = await SavedAnswers(self.services, context.person).page(1, PAGE_SIZE)
+        except Refusal as refusal:
+            await context.say(refusal.why, **refusal.values)
+            return
+        if page.total != 1:
+            await context.reply.send(cards.list_card(page, context.language))
+            return
+        card = cards.saved_card(page.items[0], context.language)
+        posted = await context.reply.send(card)
+        await remember_card(self.services, posted, card, page.items[0], context.person.id)
+
+    async def _turn(self, press: Press) -> Reaction:
+        number, left = page_wanted(press.click.value)
+        page = await SavedAnswers(self.services, press.person).page(number, PAGE_SIZE)
+        await forget_card(self.services, press.click.on, left)
+        return Reaction(card=cards.list_card(page, press.language))
+
+    async def _press(self, press: Press) -> Reaction:
+        id, revision, page = cards.answer_meant(press.click.value)
+        answers, language, toast = SavedAnswers(self.services, press.person), press.language, ""
+        try:
+            saved = await self._change(press, answers, await answers.get(id), revision)
+            card = self._card_after(press, saved, page)
+        except ChangedMeanwhile as why:
+            saved, toast = why.saved, why.words(language)
+            card = cards.saved_card(saved, language, page=page)
+            if press.click.action == "answer edited":
+                if saved.state == "retracted":
+                    raise  # The form stays open, so what was typed can be copied.
+                card = cards.editing_card(saved, language, page)
+                card = replace(card, form=card.form and card.form.refilled(press.click.inputs))
+        await remember_card(self.services, press.click.on, card, saved, press.person.id)
+        return Reaction(toast, card)
+
+    async def _change(
+        self, press: Press, answers: SavedAnswers, saved: SavedAnswer, revision: int
+    ) -> SavedAnswer:
+        action, inputs = press.click.action, press.click.inputs
+        if action == "save answer":
+            return await answers.save(saved.id, revision)
+        if action == "answer retracted" or (action == "retract answer" and saved.state == "draft"):
+            return await answers.retract(saved.id, revision)
+        if action == "answer edited":
+            collection, question = (str(inputs.get(n, "")) for n in ("collection", "question"))
+            text = cards.text_entered(saved, inputs)
+            return await answers.edit(saved.id, revision, collection.strip(), question, text)
+        if saved.state == "retracted":
+            raise ChangedMeanwhile(saved)
+        return saved
+
+    def _card_after(self, press: Press, saved: SavedAnswer, page: int) -> Card:
+        action, language = press.click.action, press.language
+        if action == "retract answer" and saved.state == "saved":
+            return cards.retraction_card(saved, language, page)
+        if action != "edit answer":
+            return cards.saved_card(saved, language, page=page)
+        card = cards.editing_card(saved, language, page)
+        if not self.services.chats[press.person.platform].fits(card):
+            raise Refusal(learning.TOO_LONG_TO_EDIT)
+        return card

@@ -1,0 +1,1 @@
+"""Files that experts add to a collection."""

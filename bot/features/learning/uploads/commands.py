@@ -1,0 +1,253 @@
+"""The `add` and `added` commands, and their buttons."""
+
+import logging
+import posixpath
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
+
+from agent.phrases.typos import is_typo_for
+from bot.chat.cards import Card, Quote
+from bot.chat.events import Attachment, Reaction
+from bot.chat.protocol import ChatError, Refused
+from bot.desk.answer_card import clip
+from bot.desk.commands import is_filler
+from bot.desk.context import MessageContext
+from bot.desk.feature import Action, Command, Feature, Press
+from bot.desk.paging import page_wanted
+from bot.desk.refusal import Refusal
+from bot.features.learning.authors import insist_on_author
+from bot.features.learning.uploads import cards
+from bot.features.learning.uploads.files import Confirmation, safe_name, same_name, source_of
+from bot.features.learning.uploads.library import Uploads
+from bot.logs import log_failure
+from bot.people.directory import Person
+from bot.store.database import Session, delete_rows
+from bot.store.uploads import (
+    SentFiles,
+    Upload,
+    drop_files_sent_before,
+    drop_unconfirmed,
+    drop_unconfirmed_before,
+    files_sent_since,
+    uploads_with,
+)
+from bot.turns.listening import THREAD_LIMIT
+from config.language import Language
+from config.texts import Text, colleague, uploads
+from knowledge.readers.limits import MAX_FILE_BYTES, MB
+
+log = logging.getLogger(__name__)
+
+MOST_FILES = 20
+PAGE_SIZE = 10
+JUST_SENT = timedelta(minutes=10)
+HELD_FOR = timedelta(days=1)
+
+_DESTINATION = re.compile(
+    r"(?:(?:this|these)(?: files?)?\b *)?(?:(?:to|into) +|到 *)?", re.IGNORECASE
+)
+
+
+class AddingFiles(Feature):
+    def commands(self) -> Sequence[Command]:
+        add = Command(
+            uploads.ADD_USAGE,
+            self._add,
+            uploads.ADD_HELP,
+            takes=lambda rest: self._collection_named(rest) is not None,
+            nearly_takes=self._is_slip,
+            about_thread=True,
+        )
+        return add, Command(uploads.ADDED_USAGE, self._list, uploads.ADDED_HELP, private=True)
+
+    def actions(self) -> Mapping[str, Action]:
+        return {
+            "add files": self._confirm,
+            "add elsewhere": self._choose,
+            "add nothing": self._cancel,
+            "added files": self._turn,
+            "remove file": self._offer_removal,
+            "file removed": self._remove,
+        }
+
+    async def tick(self) -> None:
+        async with self.services.database.begin() as db:
+            await drop_unconfirmed_before(db, self.services.now() - HELD_FOR)
+            await drop_files_sent_before(db, self.services.now() - JUST_SENT)
+
+    async def finish_turn(self, db: Session, context: MessageContext) -> None:
+        message = context.message
+        if context.place.direct and message.attachments and not message.text:
+            facts = {"person": context.person.id, "at": self.services.now()}
+            await db.merge(SentFiles(turn=context.job.id, files=message.attachments, **facts))
+
+    async def erase_question(self, db: Session, turn: str) -> None:
+        await drop_unconfirmed(db, turn)
+        await delete_rows(db, SentFiles, turn=turn)
+
+    def _collection_named(self, rest: str) -> str | None:
+        """Empty if none is. None for other words: "add me to the VPN group" is a question."""
+        name = _DESTINATION.sub("", rest, count=1).strip(" .。`")
+        known = {known.casefold(): known for known in self.services.settings.collections}
+        return known.get(name.casefold(), "" if is_filler(name) else None)
+
+    def _is_slip(self, rest: str) -> bool:
+        return any(is_typo_for(rest.lower(), name) for name in self.services.settings.collections)
+
+    async def _add(self, context: MessageContext, rest: str) -> None:
+        services, language, named = self.services, context.language, self._collection_named(rest)
+        try:
+            writable = await insist_on_author(services, context.person, *filter(None, [named]))
+            if not (files := await self._files_meant(context)):
+                await context.say(uploads.NO_FILES)
+                return
+            if len(files) > MOST_FILES:
+                raise Refusal(uploads.TOO_MANY, limit=MOST_FILES)
+        except Refusal as refusal:
+            await context.say(refusal.why, **refusal.values)
+            return
+        remarks, gist = await self._hold(context, files)
+        async with services.database.begin() as db:
+            held = await uploads_with(db, batch=context.job.id)
+        said = "\n".join(clip(remark(language), 400) for remark in remarks)
+        noted = (Quote(uploads.REMARKS(language), said),) if said else ()
+        if held:
+            name = named or await self._likeliest(held, gist, writable)
+            card = await self._confirmation(context.person, held, name, language)
+        else:
+            card = Card(text=uploads.NOTHING_ADDED(language), tone="bad", language=language)
+        await context.reply.send(replace(card, quotes=(*card.quotes, *noted)))
+        async with services.database.begin() as db:
+            await delete_rows(db, SentFiles, person=context.person.id)
+
+    async def _files_meant(self, context: MessageContext) -> Sequence[Attachment]:
+        """Its own, or else those of the message that it quotes or follows."""
+        services, message = self.services, context.message
+        if message.attachments:
+            return message.attachments
+        chat, earlier = services.chats[context.place.platform], []
+        with suppress(Refused):
+            if message.quoted:
+                earlier = await chat.read_quoted(message)
+            elif not context.place.direct and not message.starts_thread:
+                earlier = await chat.read_thread(message, THREAD_LIMIT)
+        if files := next((s.attachments for s in reversed(earlier) if s.attachments), None):
+            return files
+        if not context.place.direct:
+            return ()
+        async with services.database() as db:
+            return await files_sent_since(db, context.person.id, services.now() - JUST_SENT)
+
+    async def _hold(
+        self, context: MessageContext, files: Sequence[Attachment]
+    ) -> tuple[list[Text], str]:
+        """Returns what the sender should know of the files, and how the first one begins."""
+        library, remarks, gist = Uploads(self.services, context.person), [], ""
+        names = [safe_name(file.name) for file in files]
+        for number, (name, file) in enumerate(zip(names, files, strict=True), 1):
+            try:
+                if any(same_name(name, later) for later in names[number:]):
+                    raise Refusal(uploads.NAMED_TWICE, name=name)
+                content = await self._download(context, name, file)
+                excerpt = await library.hold(context.job.id, name, content)
+            except Refusal as refusal:
+                remarks.append(refusal.why.filled(**refusal.values))
+            else:
+                partly = colleague.FILE_PARTLY_READ
+                remarks += [partly.filled(name=name, cause=cause) for cause in excerpt.warnings]
+                gist = gist or "".join(f"{name}\n{p.text}" for p in excerpt.passages[:1])
+        return remarks, gist
+
+    async def _download(self, context: MessageContext, name: str, file: Attachment) -> bytes:
+        if not file.ref:
+            raise Refusal(colleague.CANNOT_OPEN, names=name)
+        if (file.size or 0) > MAX_FILE_BYTES:
+            raise Refusal(colleague.FILE_TOO_LARGE, name=name, limit=MAX_FILE_BYTES // MB)
+        try:
+            return await self.services.chats[context.place.platform].download(
+                file, MAX_FILE_BYTES + 1
+            )
+        except ChatError as error:
+            log_failure(log, "A download failed", error)
+            raise Refusal(colleague.FILE_UNAVAILABLE, name=name) from None
+
+    async def _likeliest(self, held: Sequence[Upload], gist: str, writable: list[str]) -> str:
+        """The collection that has a file of that name, or else the one nearest in meaning."""
+        async with self.services.database() as db:
+            present = [u for u in await uploads_with(db, added=True) if u.collection in writable]
+        for older in present:
+            if any(same_name(older.name, upload.name) for upload in held):
+                return older.collection
+        if writable[1:] and gist:
+            found = await self.services.knowledge.search(gist, writable, limit=1, judge=False)
+            if found.passages:
+                return found.passages[0].collection
+        return writable[0]
+
+    async def _confirmation(
+        self, person: Person, held: Sequence[Upload], name: str, language: Language
+    ) -> Card:
+        services = self.services
+        writable = await insist_on_author(services, person, name)
+        async with services.database() as db:
+            present = await uploads_with(db, collection=name, added=True)
+        documents = (await services.knowledge.readable([name])).keys()
+        others = sorted(documents - {source_of(services, older) for older in present})
+        lines = []
+        for upload in held:
+            line = cards.described(upload)
+            if older := next((u for u in present if same_name(u.name, upload.name)), None):
+                line += uploads.REPLACES(language, name=older.author_name, date=older.at.date())
+            elif twin := next(
+                (s for s in others if same_name(posixpath.basename(s), upload.name)), ""
+            ):
+                line += uploads.BESIDE(language, source=twin)
+            lines.append(line)
+        readers = cards.audience(services.settings.collections[name], language)
+        writable.remove(name)
+        return cards.confirmation_card(held[0].batch, name, readers, lines, writable, language)
+
+    async def _choose(self, press: Press) -> Reaction:
+        batch, _, name = press.click.value.partition(":")
+        held = await Uploads(self.services, press.person).held(batch)
+        return Reaction(card=await self._confirmation(press.person, held, name, press.language))
+
+    async def _confirm(self, press: Press) -> Reaction:
+        batch, _, name = press.click.value.partition(":")
+        card = Confirmation(press.click.on, press.language)
+        added = await Uploads(self.services, press.person).confirm(batch, name, card)
+        return Reaction(card=cards.added_card(added, press.language, missing=None))
+
+    async def _cancel(self, press: Press) -> Reaction:
+        await Uploads(self.services, press.person).cancel(press.click.value.partition(":")[0])
+        language = press.language
+        return Reaction(card=Card(text=uploads.NOTHING_ADDED(language), language=language))
+
+    async def _list(self, context: MessageContext, _: str) -> None:
+        try:
+            page = await Uploads(self.services, context.person).page(1, PAGE_SIZE)
+        except Refusal as refusal:
+            await context.say(refusal.why, **refusal.values)
+        else:
+            await context.reply.send(cards.list_card(page, context.language))
+
+    async def _turn(self, press: Press) -> Reaction:
+        number, _ = page_wanted(press.click.value)
+        page = await Uploads(self.services, press.person).page(number, PAGE_SIZE)
+        return Reaction(card=cards.list_card(page, press.language))
+
+    async def _offer_removal(self, press: Press) -> Reaction:
+        number, id = page_wanted(press.click.value)
+        upload = await Uploads(self.services, press.person).get(id)
+        return Reaction(card=cards.removal_card(upload, press.language, number))
+
+    async def _remove(self, press: Press) -> Reaction:
+        upload = await Uploads(self.services, press.person).remove(
+            page_wanted(press.click.value)[1]
+        )
+        return replace(
+            await self._turn(press), toast=uploads.REMOVED(press.language, name=upload.name)
+        )
