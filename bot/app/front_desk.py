@@ -16,7 +16,7 @@ from bot.desk.access import in_private
 from bot.desk.audit import audit_entry
 from bot.desk.commands import Commands
 from bot.desk.feature import Press
-from bot.desk.languages import language_for
+from bot.desk.languages import language_for, use_language
 from bot.desk.refusal import Refusal
 from bot.desk.services import Services
 from bot.desk.settings_in_force import SettingsInForce
@@ -30,7 +30,8 @@ from bot.store.priority_lock import urgent
 from bot.turns.listening import expect_search, may_be_for_us
 from bot.turns.revisions import revise
 from config.base import Platform
-from config.language import language_of
+from config.language import Language, language_of
+from config.settings import Settings
 from config.texts import answers, commands
 from config.workspace import Workspace
 
@@ -55,6 +56,10 @@ class FrontDesk:
         self._commands.add(command for f in features for command in f.commands())
         self._actions = {name: act for f in features for name, act in f.actions().items()}
         self.handlers = {kind: run for f in features for kind, run in f.jobs().items()}
+
+    @property
+    def settings(self) -> Settings:
+        return self.services.settings
 
     @urgent
     async def receive(self, message: Message) -> None:
@@ -98,8 +103,10 @@ class FrontDesk:
             log_failure(log, "A click failed", error)
             return Reaction(toast=commands.CLICK_FAILED(language))
 
-    async def home(self, platform: Platform, user: str) -> Card:
+    async def home(self, platform: Platform, user: str, chosen: Language | None = None) -> Card:
         person = await self.services.people.get(f"{platform}:{user}")
+        if chosen:
+            await use_language(self.services, person, chosen)
         clearance = await in_private(self.services, person)
         return await self._basics.help_card(
             person, clearance, await language_for(self.services, person)

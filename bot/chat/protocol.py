@@ -20,6 +20,8 @@ from bot.chat.events import (
 )
 from config.base import Platform
 from config.errors import SetupError
+from config.language import Language
+from config.settings import Settings
 
 if TYPE_CHECKING:
     from aiohttp import web
@@ -57,6 +59,10 @@ class Check:
 
 
 class Desk(Protocol):
+    @property
+    def settings(self) -> Settings:
+        """Those in force now."""
+
     async def receive(self, message: Message) -> None:
         """Store a message. Acknowledge it once this returns, and not if it raises."""
 
@@ -68,8 +74,8 @@ class Desk(Protocol):
 
     async def click(self, click: Click) -> Reaction: ...
 
-    async def home(self, platform: Platform, user: str) -> Card:
-        """What the bot's own page shows to this person."""
+    async def home(self, platform: Platform, user: str, chosen: Language | None = None) -> Card:
+        """What the bot's own page shows to this person, who may have `chosen` a language there."""
 
     async def console_link(self, platform: Platform, user: str) -> str | None:
         """One that signs this person in to the console, if they may use it."""

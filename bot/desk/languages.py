@@ -24,10 +24,15 @@ async def language_of_question(services: Services, person: Person, question: str
     last = await _last_used(services, person)
     language = language_of(question, default=last or person.profile.language or "en")
     if language != last:
-        async with services.database.begin() as db:
-            if not await insert_new(db, Contact, id=person.id, key=person.key, language=language):
-                await set_values(db, Contact, person.id, language=language)
+        await use_language(services, person, language)
     return language
+
+
+async def use_language(services: Services, person: Person, language: Language) -> None:
+    """Until they ask in the other."""
+    async with services.database.begin() as db:
+        if not await insert_new(db, Contact, id=person.id, key=person.key, language=language):
+            await set_values(db, Contact, person.id, language=language)
 
 
 async def _last_used(services: Services, person: Person) -> Language | None:

@@ -16,7 +16,7 @@ from bot.web.history_entry import BOT, HistoryEntry
 from bot.web.state import PlaygroundState
 from bot.web.uploads import MAX_FILES, MAX_MESSAGE_BYTES
 from bot.web.views import View, card_view, entry_view
-from config.language import language_of
+from config.language import Language, language_of
 from config.settings import Settings
 from config.texts import commands
 
@@ -27,10 +27,13 @@ log = logging.getLogger(__name__)
 
 
 class PlaygroundApi:
-    def __init__(self, state: PlaygroundState, desk: Desk, settings: Settings) -> None:
+    def __init__(self, state: PlaygroundState, desk: Desk) -> None:
         self._state = state
         self._desk = desk
-        self._settings = settings
+
+    @property
+    def _settings(self) -> Settings:
+        return self._desk.settings
 
     async def setup(self, request: web.Request) -> web.Response:
         examples = [
@@ -52,7 +55,7 @@ class PlaygroundApi:
                 "channels": {channel.id: channel.name for channel in directory.channels},
                 "examples": examples,
                 "limits": {
-                    "text": requests.MAX_TEXT,
+                    "text": min(self._settings.limits.message_characters, requests.MAX_TEXT),
                     "files": MAX_FILES,
                     "bytes": MAX_MESSAGE_BYTES,
                 },
@@ -63,12 +66,11 @@ class PlaygroundApi:
         person = self._person(request)
         if self._state.closed:
             raise web.HTTPServiceUnavailable(text="The playground is stopping.")
-        if language := request.query.get("language"):
-            self._state.language = "zh" if language == "zh" else "en"
+        self._state.language = _language(request) or self._state.language
         return await feed(request, self._state, person)
 
     async def home(self, request: web.Request) -> web.Response:
-        card = await self._desk.home("web", self._person(request))
+        card = await self._desk.home("web", self._person(request), _language(request))
         return web.json_response(_welcome_view(card))
 
     async def console(self, request: web.Request) -> web.Response:
@@ -158,6 +160,13 @@ class PlaygroundApi:
             raise web.HTTPNotFound(text="That thread is not in this channel.")
         attachments = [await self._state.uploads.keep(file) for file in files]
         return draft.entry(person, self._settings.name, attachments)
+
+
+def _language(request: web.Request) -> Language | None:
+    """The page's."""
+    if not (wanted := request.query.get("language")):
+        return None
+    return "zh" if wanted == "zh" else "en"
 
 
 def _welcome_view(card: Card) -> View:

@@ -56,7 +56,7 @@ class Playground:
 
     def routes(self, desk: Desk) -> Sequence[web.RouteDef]:
         page = StaticFiles(f"/playground/{self._token}")
-        api = PlaygroundApi(self._state, desk, self._settings)
+        api = PlaygroundApi(self._state, desk)
         base = "/playground/{token}"
         person = base + "/people/{person}"
         routes = (

@@ -14,6 +14,7 @@ Node = str | dict[str, Any]
 MAX_DEPTH = 40
 
 _CITATION = re.compile(r"\[(\d{1,3})\](?!\()")
+_LINK = re.compile(r"!?\[([^\[\]\n]*)\]\(([^()\s]+)\)")
 _BOLD = re.compile(r"\*\*([^*`\[\\\n]{1,200})\*\*")
 _CHINESE_PUNCTUATION = "，。：；！？、（）“”《》「」【】"
 
@@ -33,6 +34,15 @@ def passage_elements(passage: str) -> list[Node]:
     # A table drops the cells beyond its header's, and an approver must see all that is released.
     if re.sub(r"\W", "", shown) != re.sub(r"\W", "", passage):
         return [passage]
+    return _tree(tokens)
+
+
+def source_elements(passage: str) -> list[Node]:
+    """Draws all its formatting, unless that would hide a word. Its links are only written out."""
+    tokens = _source_parser.parse(written_out := _LINK.sub(r"\1 (\2)", passage))
+    shown = "".join(token.info + token.content for token in _visible(tokens))
+    if re.sub(r"[\W_]", "", shown) != re.sub(r"[\W_]", "", written_out):
+        return passage_elements(passage)
     return _tree(tokens)
 
 
@@ -118,4 +128,8 @@ class _Parser(MarkdownIt):
 _parser = _Parser("js-default", {"html": False}).disable(["image", "reference"])
 _parser.inline.ruler.before("link", "citation", _citation)
 _parser.inline.ruler.before("emphasis", "chinese_bold", _chinese_bold)
+_source_parser = MarkdownIt("zero").enable(
+    ["table", "heading", "list", "fence", "blockquote", "backticks", "emphasis", "newline"]
+)
+_source_parser.inline.ruler.before("emphasis", "chinese_bold", _chinese_bold)
 _passage_parser = MarkdownIt("zero").enable("table")

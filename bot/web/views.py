@@ -6,7 +6,7 @@ from typing import Any
 
 from bot.chat.cards import Card
 from bot.web.history_entry import HistoryEntry
-from bot.web.markdown import elements, is_web_link, passage_elements
+from bot.web.markdown import elements, is_web_link, passage_elements, source_elements
 
 View = dict[str, Any]
 
@@ -17,7 +17,7 @@ def card_view(card: Card) -> View:
     for quote in view["quotes"]:
         quote["elements"] = passage_elements(quote["text"])
     for source in view["sources"]:
-        source["passage"] = passage_elements(source["passage"])
+        source["passage"] = source_elements(source["passage"])
         if not is_web_link(source["link"] or ""):
             source["link"] = None
     for chart in view["charts"]:  # JSON has no NaN

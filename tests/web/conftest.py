@@ -14,5 +14,5 @@ def workspace(tmp_path):
 
 
 @pytest.fixture
-def desk():
-    return ScriptedDesk()
+def desk(workspace):
+    return ScriptedDesk(workspace.settings)

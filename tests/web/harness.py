@@ -31,7 +31,8 @@ EDIT = Form(
 
 
 class ScriptedDesk:
-    def __init__(self):
+    def __init__(self, settings):
+        self.settings = settings
         self.messages = []
         self.revisions = []
         self.clicks = []
@@ -50,8 +51,8 @@ class ScriptedDesk:
         self.clicks.append(click)
         return self.reactions.get(click.action, Reaction())
 
-    async def home(self, platform, user):
-        return Card(text=f"Welcome, {user}.")
+    async def home(self, platform, user, chosen=None):
+        return Card(text=f"{'欢迎' if chosen == 'zh' else 'Welcome'}, {user}.")
 
 
 @asynccontextmanager

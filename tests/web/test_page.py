@@ -223,3 +223,65 @@ async def test_chinese_and_dark_on_a_narrow_screen(page, chat):
     await expect(page.locator("html")).to_have_css("color-scheme", "dark")
     assert await page.locator(".scroller").evaluate("e => e.scrollWidth") == 375
     assert (await chat.profile("approver")).language == "zh"
+
+
+async def test_a_thread_and_its_draft_outlast_a_reload_a_language_and_back(page, desk):
+    await page.click("#chat-general")
+    await write(page, "Where do I park?")
+    draft = page.locator("#thread textarea")
+    await draft.fill("And a bicycle")
+    file = {"name": "map.txt", "mimeType": "text/plain", "buffer": b"Level 2"}
+    await page.set_input_files("#thread input[type=file]", file)
+    await expect(page.locator("#thread .file")).to_have_count(1)
+    await page.reload()
+    await expect(draft).to_have_value("And a bicycle")
+    await page.get_by_role("button", name="中文").click()
+    await expect(page.locator("#thread h2")).to_have_text("话题")
+    await expect(page.locator("#person-approver")).to_contain_text("审批人 · 财务部")
+
+    await page.go_back()
+    await expect(page.locator("#thread")).to_be_hidden()
+    await page.go_back()
+    await expect(page.get_by_text("欢迎, employee.")).to_be_visible()
+    await page.go_forward()
+    await page.go_forward()
+    await expect(page.locator("#thread .file")).to_have_count(1)
+    await draft.press("Enter")
+    await until(lambda: desk.messages[1:])
+    first, second = desk.messages
+    assert (second.text, second.place.thread) == ("And a bicycle", first.place.thread)
+    assert [file.name for file in second.attachments] == ["map.txt"]
+    await page.reload()
+    await expect(draft).to_have_value("")
+    await expect(page.locator("#thread .composer .file")).to_have_count(0)
+
+
+async def test_a_double_click_acts_once(page, chat, desk):
+    await page.get_by_role("button", name="What does error E04 mean?").dblclick()
+    await chat.post(DM, REQUEST, "request")
+    await page.get_by_role("button", name="Approve", exact=True).dblclick(delay=150)
+    await write(page, "Last")
+    await until(lambda: desk.messages and desk.messages[-1].text == "Last")
+    assert len(desk.messages) == 2 and len(desk.clicks) == 1
+
+
+async def test_the_page_follows_the_name_and_the_limit_in_force(page, chat, desk):
+    await write(page, "x" * 12_001)
+    await expect(page.locator(".toast")).to_contain_text("12,000")
+    desk.settings = desk.settings.model_copy(update={"name": "Dusty"})
+    await chat.post(DM, Card(text="The new settings are in force."), "reloaded")
+    await expect(page.locator("#chat h1")).to_have_text("Dusty")
+    await expect(page.locator("#chat textarea")).to_have_value("x" * 12_001)
+    assert not desk.messages
+
+
+async def test_a_source_is_drawn_with_its_formatting_and_no_live_link(page, chat):
+    passage = "## Steps\n\n1. Choose **Reset**.\n2. See [the shop](https://a.example/), `\\\\nas`."
+    await chat.post(DM, replace(ANSWER, sources=(Source(1, "Care", passage=passage),)), "key")
+    await page.click("button.source")
+    shown = page.locator("#source blockquote")
+    await expect(shown.locator("li strong")).to_have_text("Reset")
+    await expect(shown).to_have_text(
+        "StepsChoose Reset.See the shop (https://a.example/), \\\\nas."
+    )
+    await expect(shown.locator("a")).to_have_count(0)

@@ -1,10 +1,10 @@
 // Starts the page, and moves between people and chats.
 
 import { drawPanes } from "./panes.js";
-import { fetchHome, follow, markRead } from "./server.js";
+import { fetchHome, fetchSetup, follow, markRead } from "./server.js";
 import { drawSidebar } from "./sidebar.js";
 import { closeSource } from "./source.js";
-import { change, onChange, receive, setup, state } from "./state.js";
+import { change, onChange, placeInAddress, receive, setup, state } from "./state.js";
 import { applyTheme } from "./theme.js";
 import { toast } from "./toast.js";
 import { language, words } from "./words.js";
@@ -22,6 +22,14 @@ function onUpdate(update) {
   offline.hidden = true;
   receive(update);
   if (update.reset) loadHome(state.person).catch((error) => toast(error.message));
+  if (update.messages?.some((message) => message.card && !message.streaming)) followSettings();
+}
+
+/** A reply may be that of `reload`. Drafts and the address survive, but an open form would not. */
+async function followSettings() {
+  const now = await fetchSetup().catch(() => setup);
+  const changed = JSON.stringify(now) !== JSON.stringify(setup);
+  if (changed && !document.querySelector("dialog")) location.reload();
 }
 
 async function loadHome(person) {
@@ -47,6 +55,20 @@ function switchPerson(person) {
   connect();
 }
 
+function followAddress() {
+  const { person, channel, thread } = placeInAddress();
+  switchPerson(person);
+  openChat(channel);
+  change({ thread });
+}
+
+/** The second click of two would send again, or land on whatever the first one brought up. */
+function ignoreRepeatedClick(event) {
+  if (event.detail < 2 || !event.target.closest(".examples button, .buttons button")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 async function markOpenChatRead() {
   const { person, channel, unread, loaded } = state;
   const count = channel ? unread.channels[channel] : unread.direct[person.id];
@@ -66,6 +88,8 @@ document.documentElement.lang = language;
 document.title = `${setup.bot} · ${words.playground}`;
 offline.textContent = words.offline;
 document.getElementById("scrim").onclick = closeMenu;
+addEventListener("popstate", followAddress);
+document.addEventListener("click", ignoreRepeatedClick, { capture: true });
 document.addEventListener("keydown", (event) => {
   if (event.key !== "Escape" || event.isComposing || document.querySelector("dialog")) return;
   closeMenu();

@@ -1,6 +1,7 @@
 // The box in which a person writes.
 
 import { fill, h } from "./dom.js";
+import { Draft } from "./drafts.js";
 import { iconButton } from "./icons.js";
 import { drawFile } from "./message.js";
 import { say } from "./server.js";
@@ -19,6 +20,7 @@ export class Composer {
   #input;
   #place;
   #onSent;
+  #draft;
   #failed;
   #queue = Promise.resolve();
 
@@ -26,6 +28,7 @@ export class Composer {
   constructor(place, label, onSent) {
     this.#place = place;
     this.#onSent = onSent;
+    this.#draft = new Draft(place);
     this.#mention = h("input", {
       type: "checkbox",
       checked: true,
@@ -35,10 +38,13 @@ export class Composer {
       rows: 1,
       placeholder: label,
       "aria-label": label,
+      oninput: () => (this.#draft.text = this.#input.value),
       onkeydown: (event) => this.#keyDown(event),
       onpaste: (event) =>
         event.clipboardData.getData("text") || this.attach(event.clipboardData.files),
     });
+    this.#input.value = this.#draft.text;
+    this.#draft.files().then((files) => files.length && this.attach(files));
     const picker = h("input", { type: "file", multiple: true, hidden: true });
     picker.onchange = () => {
       this.attach(picker.files);
@@ -89,7 +95,7 @@ export class Composer {
       .then(this.#onSent, (error) => {
         toast(error.message);
         this.#failed = { id, text };
-        this.#input.value = [text, this.#input.value].filter(Boolean).join("\n");
+        this.#write([text, this.#input.value].filter(Boolean).join("\n"));
         this.attach(files);
       });
   }
@@ -109,16 +115,21 @@ export class Composer {
 
   #submit() {
     const text = this.#input.value.trim();
-    if (text.length > setup.limits.text) return toast(words.tooLong(setup.limits.text));
+    if ([...text].length > setup.limits.text) return toast(words.tooLong(setup.limits.text));
     if (!text && !this.#files.length) return;
     this.send(text, this.#files, this.#mention.checked);
-    this.#input.value = "";
+    this.#write("");
     this.#showFiles([]);
     this.focus();
   }
 
+  #write(text) {
+    this.#input.value = this.#draft.text = text;
+  }
+
   #showFiles(files) {
     this.#files = files;
+    this.#draft.keepFiles(files);
     const remove = (file) => () => this.#showFiles(files.filter((other) => other !== file));
     fill(
       this.#fileList,

@@ -10,12 +10,12 @@ async function request(path, body) {
   const response = await fetch(address(path), body && { method: "POST", body }).catch(() => {
     throw new Error(words.unreachable);
   });
-  if (!response.ok) throw new Error(await response.text());
+  if (!response.ok) throw new Error(words.refused(response.status, await response.text()));
   return response.json();
 }
 
 export const fetchSetup = () => request("setup");
-export const fetchHome = (person) => request(`people/${person}/home`);
+export const fetchHome = (person) => request(`people/${person}/home?language=${language}`);
 export const press = (person, button) => request(`people/${person}/click`, JSON.stringify(button));
 export const revise = (person, message, text) =>
   request(`people/${person}/revise`, JSON.stringify({ message, text }));

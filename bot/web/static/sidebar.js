@@ -27,9 +27,8 @@ export function drawSidebar(openChat, switchPerson) {
       id !== channel && count,
     );
   const someone = (other) => {
-    const about = [words.roles[other.id] ?? other.title, other.department]
-      .filter(Boolean)
-      .join(" · ");
+    const department = words.departments[other.department] ?? other.department;
+    const about = [words.roles[other.id] ?? other.title, department].filter(Boolean).join(" · ");
     const name = [other.name, h("small", {}, about)];
     const count = other !== person && unread.direct[other.id];
     return row(

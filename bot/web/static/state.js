@@ -6,13 +6,22 @@ export const setup = await fetchSetup();
 
 export const personById = (id) => setup.people.find((person) => person.id === id);
 
-const person = personById(sessionStorage.person) ?? setup.people[0];
+/** The address says who is looking at which chat and thread, so reloading and Back both work. */
+export function placeInAddress() {
+  const wanted = new URLSearchParams(location.hash.slice(1));
+  const person = personById(wanted.get("person")) ?? setup.people[0];
+  const channel = person.channels.find((id) => id === wanted.get("channel")) ?? null;
+  return { person, channel, thread: channel && wanted.get("thread") };
+}
+
+function addressOf({ person, channel, thread }) {
+  const parts = Object.entries({ person: person.id, channel, thread }).filter(([, value]) => value);
+  return `#${new URLSearchParams(parts)}`;
+}
 
 export const state = {
-  person,
-  /** Null is the DM with the bot. */
-  channel: person.channels.includes(sessionStorage.channel) ? sessionStorage.channel : null,
-  thread: null,
+  /** A null channel is the DM with the bot. */
+  ...placeInAddress(),
   home: null,
   loaded: false,
   messages: new Map(),
@@ -27,8 +36,6 @@ export const onChange = (listener) => listeners.push(listener);
 /** Changes the state. Listeners hear of it once per frame. */
 export function change(values = {}) {
   Object.assign(state, values);
-  sessionStorage.person = state.person.id;
-  sessionStorage.channel = state.channel ?? "";
   if (drawing) return;
   drawing = true;
   requestAnimationFrame(draw);
@@ -38,6 +45,8 @@ function draw() {
   // A button that is replaced between press and release gets no click.
   if (document.querySelector("button:active")) return requestAnimationFrame(draw);
   drawing = false;
+  const address = addressOf(state);
+  if (address !== addressOf(placeInAddress())) history.pushState(null, "", address);
   for (const listener of listeners) listener();
 }
 

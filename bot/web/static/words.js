@@ -9,6 +9,7 @@ const WORDS = {
     manage: "Manage",
     consoleOf: (name) => `Console, as ${name}`,
     roles: { employee: "Employee", approver: "Approver", admin: "Admin" },
+    departments: {},
     bot: "Bot",
     menu: "Menu",
     theme: "Switch between light and dark",
@@ -52,6 +53,7 @@ const WORDS = {
     working: "Working…",
     offline: "Reconnecting… Is askdesk demo still running?",
     unreachable: "The playground cannot be reached. Try again when it is back.",
+    refused: (status, reason) => reason,
   },
   zh: {
     playground: "体验环境",
@@ -61,6 +63,7 @@ const WORDS = {
     manage: "管理",
     consoleOf: (name) => `控制台（${name}）`,
     roles: { employee: "员工", approver: "审批人", admin: "管理员" },
+    departments: { Product: "产品部", Finance: "财务部", IT: "信息技术部" },
     bot: "机器人",
     menu: "菜单",
     theme: "切换浅色或深色",
@@ -103,6 +106,10 @@ const WORDS = {
     working: "正在处理…",
     offline: "正在重新连接…请确认 askdesk demo 仍在运行。",
     unreachable: "暂时无法连接，请恢复后重试。",
+    refused: (status) =>
+      ({ 404: "这条消息或对话已不存在。", 413: "文件太大了。", 503: "没有发送成功，请重试。" })[
+        status
+      ] ?? `请求未被接受（${status}），请刷新页面后重试。`,
   },
 };
 
