@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 REACTION = timedelta(seconds=10)
 """By then, the reaction to a click has landed."""
 TYPING = timedelta(minutes=30)
+_EXPECTED = "?"
+"""Before the digest of a reaction, which a crash or the platform may lose without a word."""
 
 
 class CardCopies:
@@ -79,7 +81,8 @@ class CardCopies:
         async with services.database.begin() as db:
             row = await db.get(CardCopy, copy.id) or copy
             # The reaction to a click may yet land on top of this, with what was true before.
-            unsure = row.clicked_at and services.now() < row.clicked_at + REACTION
+            recent = row.clicked_at and services.now() < row.clicked_at + REACTION
+            unsure = recent and row.shows != _EXPECTED + shows
             row.shows, row.withheld, row.has_form = "" if unsure else shows, copy.withheld, False
         self.complete &= not unsure
 
@@ -95,7 +98,7 @@ class CardCopies:
         """The reaction to a click is about to redraw it, with this card if that is known."""
         values: dict[str, Any] = {"clicked_at": self._services.now(), "has_form": False}
         if card and not card.form:
-            values["shows"] = _digest(card)
+            values["shows"] = _EXPECTED + _digest(card)
         elif card and not self._services.chats[copy.posted.platform].has_dialogs:
             values |= {"shows": _digest(replace(card, form=None)), "has_form": True}
         await set_values(db, CardCopy, copy.id, **values)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from bot.web.directory import DEFAULT_PEOPLE
 from config.collections import Collection
 from config.workspace import Workspace
 
@@ -30,7 +31,8 @@ def _roles(collection: Collection) -> dict[str, list[str]]:
     if collection.per_document:
         return {}
     if collection.open:
-        return {"experts": ["web:admin"]}
+        named = [f"web:{p.id}" for p in DEFAULT_PEOPLE if p.email in collection.experts]
+        return {"experts": named or ["web:admin"]}
     # Under names that match nobody, real people still show whether a document gains readers.
     real = (*collection.readers, *collection.approvers, *collection.backup_approvers)
     readers = [f"web:real {name}" for name in real]

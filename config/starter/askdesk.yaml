@@ -18,7 +18,7 @@ collections:
     access: open                          # every employee may read it
     description: Expenses, IT, remote work, offices and colleagues · 报销、IT、远程办公、办公室与同事
     sources: [docs/handbook]
-    experts: [admin@example.com]          # who is asked when the bot has no answer
+    experts: [admin@example.com, approver@example.com]    # who is asked when the bot has no answer
     examples:
       - How many vacation days do I get?
       - 上海员工每年有几天年假？
@@ -33,7 +33,7 @@ collections:
     access: open
     description: Leave in the United States · 美国的休假
     sources: [docs/us]
-    experts: [admin@example.com]
+    experts: [approver@example.com]
 
   support:
     access: open

@@ -124,7 +124,7 @@ class _Click:
         """A card that is not `settled` stays until the question changes."""
         async with self._services.database.begin() as db:
             await self._copies.note_reaction(db, self._copy, card if settled else None)
-            if settled and not card.form:  # It may have changed again since it was drawn.
+            if settled and not card.form:
                 await sync_later(self._services, db, self._copy.subject)
         return Reaction(toast(self._press.language) if toast else "", card)
 
