@@ -3,7 +3,9 @@
 from config.texts import Text
 
 NO_EXPERTS = Text("I know of no expert whom I can ask about this.", "目前没有可以请教的专家。")
-OF_COURSE = Text("Of course. Here is what I would send.", "好的，下面是我准备转交的内容。")
+OF_COURSE = Text(
+    "Of course. The card below shows what I would send.", "好的，下面是我准备转交的内容。"
+)
 
 # The asker's card
 DRAFT_TITLE = Text("Send this to a person?", "要转给专家吗？")
@@ -33,12 +35,20 @@ YOUR_TURN = Text(
     "**Claimed** by {name}, who needs to know more. Press **Answer back** to reply.",
     "**已认领：** {name} 需要了解更多情况，请点击 **继续回复**。",
 )
+NOT_PASSED_ON = Text(
+    "{name} is waiting for your answer, and does not get what you type here. "
+    "Press Answer back on that card.",
+    "{name} 还在等你的答复，但收不到你在这里输入的内容。请点击那张卡片上的“继续回复”。",
+)
 EXPERTS_ASKED = Text("I have asked {names}.", "已请教 {names}。")
 
 # The expert's card
 EXPERT_TITLE = Text("A colleague needs your help", "有同事需要你的帮助")
 ASKERS_QUESTION = Text("Question from {name}", "{name} 的问题")
 UNCLAIMED = Text("**Waiting.** Nobody has claimed it.", "**等待中。** 还没有人认领。")
+UNCLAIMED_BY = Text(
+    "**Waiting** for {names}. Nobody has claimed it.", "**等待中：** 已发给 {names}，还没有人认领。"
+)
 YOURS = Text("**Claimed** by you.", "**已认领：** 由你处理。")
 ASKERS_TURN = Text("It waits for an answer from {name}.", "正在等待 {name} 答复。")
 NOT_YOURS_NOW = Text(

@@ -54,9 +54,14 @@ async def tickets(monkeypatch):
 def with_tickets(company, **more):
     module = f"tickets_{company.root.parent.name}"
     (company.root / f"{module}.py").write_text(EXAMPLE.read_text())
-    company.settings["tools"] = {"python": [f"{module}:create_ticket"], "confirm": ["create_ticket"]}
+    company.settings["tools"] = {
+        "python": [f"{module}:create_ticket"],
+        "confirm": ["create_ticket"],
+    }
     arguments = {"title": "Screen", "details": "Cracked\npriority: low"} | more
-    company.model.script = lambda p: p.results[-1] if p.results else call("create_ticket", **arguments)
+    company.model.script = lambda p: (
+        p.results[-1] if p.results else call("create_ticket", **arguments)
+    )
     return company
 
 
@@ -69,7 +74,9 @@ async def test_the_example_opens_one_ticket_in_the_askers_name(company, tickets)
     assert [ticket["requester"] for ticket in tickets] == ["eve@example.com"]
     assert "Opened ticket IT-1." in company.eve.dms[-1].text
     assert "Confirmed" in card.text and not card.buttons
-    assert [(row.action, row.subject) for row in await company.audit()] == [("confirmed", "create_ticket")]
+    assert [(row.action, row.subject) for row in await company.audit()] == [
+        ("confirmed", "create_ticket")
+    ]
 
 
 async def test_the_model_neither_sees_nor_sets_who_asks(one_company, tickets):
@@ -121,7 +128,9 @@ async def test_cancelled_expired_deleted_or_forgotten_it_never_runs(one_company,
     assert not [t for t in await services.agent.checkpoints.threads() if t.startswith("fork")]
 
 
-async def test_after_restricted_text_it_is_written_from_the_askers_words_alone(one_company, tickets):
+async def test_after_restricted_text_it_is_written_from_the_askers_words_alone(
+    one_company, tickets
+):
     company, fay = with_tickets(one_company), one_company.fay
 
     def leaks_all_it_has_seen(prompt):

@@ -84,7 +84,8 @@ async def test_a_question_goes_from_the_offer_to_the_close_and_back(company):
     await company.wait(minutes=31)
     await gus.fill(await reopened(company, gus), "Ask back", {"Your question": "Which model?"})
     assert "Gus has a question" in eve.dms[-1].text and "Which model?" in eve.dms[-1].text
-    await eve.fill(eve.dms[-1], "Answer back", {"Your message": "An X1"})
+    assert "Gus is waiting for your answer" in (await eve.ask("It is an X1")).text
+    await eve.fill(eve.dms[-2], "Answer back", {"Your message": "An X1"})
     card = gus.dms[-1]
     assert "Eve has answered back" in card.text and "An X1" in card.text
     await gus.fill(card, "Reply", {"Your answer": SHARE})
@@ -136,7 +137,7 @@ async def test_asking_for_a_human_works_with_a_model_and_without(one_company):
     assert (await eve.ask("this is hopeless, I give up on bots")).text.startswith("See the card.")
     tools = company.model.prompts[0].body["tools"]
     [schema] = [json.dumps(tool) for tool in tools if "ask_a_person" in str(tool)]
-    assert len(schema) < 250 and "Send" in eve.dms[-1].buttons and not bob.dms
+    assert len(schema) < 250 and f"{DOGS}\nthis is hopeless" in eve.dms[-1].text and not bob.dms
     await eve.click(eve.dms[-1], "Cancel")
     assert eve.dms[-1].text == "Nothing was sent." and not await count(company, Escalation)
 
@@ -145,6 +146,9 @@ async def test_asking_for_a_human_works_with_a_model_and_without(one_company):
     await company.gus.ask("Is there a gym discount?")
     assert "Of course" in (await company.gus.ask("can i talk to a human")).text
     assert "gym discount" in company.gus.dms[-1].text and "human" not in company.gus.dms[-1].text
+    await eve.ask("我的社保基数好像不对")
+    assert "好的" in (await eve.ask("有没有人能帮我看看啊，我要找人工")).text
+    assert "社保基数" in eve.dms[-1].text
     await company.fay.ask("转人工")
     blank = company.fay.dms[-1]
     assert "发送" not in blank.buttons
@@ -245,6 +249,7 @@ async def test_reminders_keep_working_hours_then_reach_the_admins(one_company):
     assert await told(hours=18) == [2, 2, 0]  # Overdue, but Ada is not at work yet.
     assert await told(hours=3) == [2, 2, 1]
     assert await told(days=2) == [2, 2, 1] and "Overdue" in ada.dms[0].text
+    assert "Waiting for Bob, Fay" in ada.dms[0].text
     await ada.fill(ada.dms[0], "Ask back", {"Your question": "Which office?"})
     assert await told(days=7) == [2, 2, 1]  # It waits for Eve.
     await ada.fill(ada.dms[0], "Reply", {"Your answer": "Fridays"})

@@ -187,7 +187,8 @@ def _asker_status(view: View) -> str:
 def _expert_status(view: View, theirs: bool) -> str:
     escalation, language = view.escalation, view.language
     if escalation.state == "waiting":
-        return helpdesk.UNCLAIMED(language)
+        names = listed(escalation.asked or (), language)
+        return (helpdesk.UNCLAIMED_BY if names else helpdesk.UNCLAIMED)(language, names=names)
     if escalation.state != "claimed":
         return _status(view)
     asked_back = helpdesk.ASKERS_TURN(language, name=as_markdown(escalation.asker_name))

@@ -11,6 +11,8 @@ from bot.store.database import Session
 from bot.store.escalations import UNOWNED, Escalation, EscalationEvent, Kind, change_unless_changed
 
 SYNC = JobKind("sync escalation", str)
+AT_REST = dict.fromkeys(("waiting_since", "due_at", "asked"))
+"""The values of a question that waits for no expert."""
 
 
 async def change(
@@ -51,4 +53,4 @@ def back_in_queue(services: Services) -> dict[str, Any]:
 
 
 def closed(services: Services) -> dict[str, Any]:
-    return {"state": "closed", "closed_at": services.now(), "waiting_since": None, "due_at": None}
+    return {"state": "closed", "closed_at": services.now(), **AT_REST}

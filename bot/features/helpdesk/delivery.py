@@ -44,7 +44,7 @@ class HelpdeskDelivery(Feature):
 
 async def with_recipients(services: Services, escalation: Escalation) -> Escalation:
     """Until it has reached anyone, it names the experts as they are now. That is not stored."""
-    if escalation.asked is None:
+    if escalation.asked is None and escalation.state in ("draft", "waiting"):
         experts = (await expert_roster(services, escalation)).people
         escalation.asked = names_of(responsible(escalation, experts, ())) or None
     return escalation
@@ -67,12 +67,13 @@ class _Delivery:
         self._since = escalation.created_at if in_doubt else None
         self._staff: dict[str, Person] = {}
         self._staff_known = True
+        self._reached = escalation.asked
 
     async def run(self) -> None:
         services, escalation, copies = self._services, self._escalation, self._copies
+        await with_recipients(services, escalation)
         if escalation.state != "draft" and not await self._tell_staff():
             return
-        await with_recipients(services, escalation)
         await self._tell_asker()
         for copy in (held := await copies.all()):
             copy.withheld = bool(copy.holder and copy.holder not in self._staff)
@@ -138,14 +139,15 @@ class _Delivery:
 
     async def _note_reached(self, reached: Sequence[Person]) -> None:
         services, escalation = self._services, self._escalation
-        if escalation.asked == (names := names_of(reached)):
+        escalation.asked = names = names_of(reached)
+        if names == self._reached:
             return
         here = tuple(p.profile.id for p in reached if p.platform == escalation.place.platform)
         async with services.database.begin() as db:
             current = await db.get(Escalation, escalation.id)
             if current is None or current.revision != escalation.revision:
                 return
-            current.asked = escalation.asked = names
+            current.asked = names
             if (
                 escalation.public and here and self._view.events
             ):  # The mention leads them to the thread.

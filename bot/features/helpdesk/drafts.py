@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import timedelta
 
 from agent.phrases.person_requests import names_no_subject
 from bot.chat.cards import LONGEST_INPUT
@@ -20,6 +21,7 @@ from knowledge.search.query import FEW_WORDS
 from knowledge.text.keywords import word_count
 
 MOST_EARLIER = 3
+JUST_BEFORE = timedelta(minutes=30)
 
 _GOES_ON = re.compile(
     r"^\W*(?:(?:and|but|also|so|then|still|(?:what|how) about|what if)\b|那|还有|还是)|呢\W*$",
@@ -51,20 +53,28 @@ def new_draft(
     )
 
 
-async def draft_from(services: Services, asker: Person, given: GivenAnswer) -> Escalation | None:
-    """None if no topic has experts. From a restricted or personal turn, `given` has no gist."""
+async def draft_from(
+    services: Services, asker: Person, given: GivenAnswer, *, is_a_wish: bool = False
+) -> Escalation | None:
+    """None if no topic has experts. From a restricted or personal turn, `given` has no gist.
+
+    A wish for a person, however wordy, is most often about what was asked just before.
+    """
     topics = topics_on(services, given.place.platform)
     if not topics:
         return None
-    topic = next((name for name in given.collections if name in topics), topics[0])
-    draft = new_draft(services, asker, given.place, given.language, given.id, topic)
     earlier = [g for g in await asked_in(services, given.place, asker) if g.at < given.at]
-    chain = _with_what_it_leans_on(given, earlier)
+    follows_on = is_a_wish and bool(earlier) and given.at - earlier[-1].at < JUST_BEFORE
+    chain = _with_what_it_leans_on(given, earlier, follows_on)
+    draft = new_draft(services, asker, given.place, given.language, given.id, topics[0])
+    draft.public = await in_public(services, given) and all(g.public for g in chain)
+    if follows_on and earlier[-1] in chain and earlier[-1].unanswered:
+        given = earlier[-1]
+    draft.topic = next((name for name in given.collections if name in topics), draft.topic)
     async with services.database() as db:
         draft.comment = clip(await comment_on(db, given.id, given.person), LONGEST_INPUT)
     draft.question, draft.turns = "\n".join(g.question for g in chain), tuple(g.id for g in chain)
     draft.gist, draft.cited, draft.searched = given.gist, given.cited, given.collections
-    draft.public = await in_public(services, given)
     return draft
 
 
@@ -76,12 +86,15 @@ async def asked_in(services: Services, place: Place, asker: Person) -> list[Give
     return [given for given in answers if given.question and not names_no_subject(given.question)]
 
 
-def _with_what_it_leans_on(given: GivenAnswer, earlier: Sequence[GivenAnswer]) -> list[GivenAnswer]:
+def _with_what_it_leans_on(
+    given: GivenAnswer, earlier: Sequence[GivenAnswer], follows_on: bool
+) -> list[GivenAnswer]:
     """A thread is about one matter. A DM is about many, so there the wording must show it."""
     chain = [given]
     for before in reversed(earlier[-MOST_EARLIER:]):
         length = sum(len(g.question) + 1 for g in chain) + len(before.question)
-        if length > LONGEST_INPUT or (given.place.direct and not _leans(chain[0].question)):
+        leans = (follows_on and len(chain) == 1) or _leans(chain[0].question)
+        if length > LONGEST_INPUT or (given.place.direct and not leans):
             break
         chain.insert(0, before)
     return chain

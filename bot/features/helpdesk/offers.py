@@ -44,14 +44,18 @@ class PersonOffers(Feature):
     ) -> Card:
         services, place = self.services, context.place
         typed = asks_for_a_person(turn.question) and context.message.addressed
-        if not turn.has_experts or context.incoming.resume or not (typed or was_called(turn)):
+        if not turn.has_experts or context.incoming.resume:
             return card
+        if not (typed or was_called(turn)):
+            return await self._with_who_waits(context, card)
         if draft := await self._draft_for(context, turn):
             async with services.database.begin() as db:
                 id = (await stored(db, draft)).id
                 # In the conversation's lane, so that the card comes after this answer.
                 how = {"queue": place.platform, "lane": place.conversation}
                 await services.inbox.add(db, SHOW, id, once=f"offer:{context.job.id}", **how)
+        if turn.state.quoted and turn.state.quoted.kind == "guess":
+            return Card(text=helpdesk.OF_COURSE(turn.language), language=turn.language)
         return replace(card, buttons=tuple(b for b in card.buttons if b.action != ASK))
 
     async def erase_question(self, db: Session, turn: str) -> None:
@@ -63,15 +67,26 @@ class PersonOffers(Feature):
             else:
                 await change(services, db, seen, "erased", **blank, **closed(services))
 
+    async def _with_who_waits(self, context: MessageContext, card: Card) -> Card:
+        """Someone who was asked back may well type their answer, which only the bot reads."""
+        async with self.services.database() as db:
+            theirs = {"asker_key": context.person.key, "state": "claimed", "waiting_since": None}
+            asked_back = await escalations_with(db, **theirs)
+        for escalation in asked_back:
+            if escalation.place.conversation == context.place.conversation:
+                hint = helpdesk.NOT_PASSED_ON(card.language, name=escalation.owner_name)
+                return replace(card, note=f"{card.note} {hint}".strip())
+        return card
+
     async def _draft_for(self, context: MessageContext, turn: Turn) -> Escalation | None:
         """Of this question. If the message only asks for a person, of the one before."""
         services, person, place = self.services, context.person, context.place
         async with services.database() as db:
             given = await db.get(GivenAnswer, context.job.id)
-        if not given or not given.question or names_no_subject(given.question):
-            given = next(reversed(await asked_in(services, place, person)), None)
-        if given:
-            return await draft_from(services, person, given)
+        if given and given.question and not names_no_subject(given.question):
+            return await draft_from(services, person, given, is_a_wish=True)
+        if earlier := await asked_in(services, place, person):
+            return await draft_from(services, person, earlier[-1])
         topics = topics_on(services, place.platform)
         return new_draft(services, person, place, turn.language, context.job.id, topics[0])
 

@@ -10,7 +10,7 @@ from bot.chat.cards import LONGEST_INPUT, LONGEST_LONG_INPUT
 from bot.desk.languages import language_for
 from bot.desk.refusal import Refusal
 from bot.desk.services import Services
-from bot.features.helpdesk.changes import back_in_queue, change, closed, experts_turn
+from bot.features.helpdesk.changes import AT_REST, back_in_queue, change, closed, experts_turn
 from bot.features.helpdesk.drafts import new_draft
 from bot.features.helpdesk.experts import is_asker, is_owner, may_work_on, topics_of, topics_on
 from bot.people.directory import Person
@@ -275,8 +275,7 @@ class Helpdesk:
 
     def _askers_turn(self, seen: Escalation) -> dict[str, Any]:
         first = seen.first_reply_at or self._services.now()
-        idle = {"waiting_since": None, "due_at": None}
-        return _claimed_by(self._person) | idle | {"first_reply_at": first}
+        return _claimed_by(self._person) | AT_REST | {"first_reply_at": first}
 
     async def _change(
         self, seen: Escalation, kind: Kind | None, text: str = "", **values: Any
