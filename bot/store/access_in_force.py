@@ -19,5 +19,8 @@ class AccessInForce(Table):
     """When the files that it came from were saved."""
 
 
+_IN_FORCE = select(AccessInForce)
+
+
 async def access_in_force(db: Session) -> AccessInForce | None:
-    return await db.scalar(select(AccessInForce))
+    return await db.scalar(_IN_FORCE)

@@ -4,14 +4,16 @@ import asyncio
 import json
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from functools import cache, partial
 from time import monotonic
 from typing import Any
 
-from sqlalchemy import URL, delete, event, update
+from sqlalchemy import URL, Insert, delete, update
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncEngine, AsyncSession, create_async_engine
 
+from bot.store import sqlite_driver
 from bot.store.integrity import RESTORE, insist_on_sound
 from bot.store.outages import STORAGE_ERRORS, means_full
 from bot.store.priority_lock import PriorityLock
@@ -109,35 +111,31 @@ async def insert_all_new(
     """In one statement, and in this order. Returns how many were new."""
     if not rows:
         return 0
-    dialect: Any = sqlite if db.get_bind().dialect.name == "sqlite" else postgresql
-    statement = dialect.insert(table.__table__).on_conflict_do_nothing()
-    inserted = await db.execute(statement.returning(*table.__table__.primary_key), rows)
+    inserted = await db.execute(_insertion(table, db.get_bind().dialect.name), rows)
     return len(inserted.all())
 
 
+@cache
+def _insertion(table: type[Table], dialect: str) -> Insert:
+    insert: Any = sqlite.insert if dialect == "sqlite" else postgresql.insert
+    statement: Insert = insert(table.__table__).on_conflict_do_nothing()
+    return statement.returning(*table.__table__.primary_key)
+
+
 def _engine(url: URL) -> AsyncEngine:
-    is_sqlite = url.drivername == "sqlite"
+    driver = {}
+    if url.drivername == "sqlite":
+        url = url.set(drivername="sqlite+aiosqlite")
+        driver["async_creator"] = partial(sqlite_driver.connect, str(url.database))
     # Queueing for the one connection is quicker and fairer than queueing for the writer's lock.
-    engine = create_async_engine(
-        url.set(drivername="sqlite+aiosqlite") if is_sqlite else url,
-        pool_size=1,
-        max_overflow=0,
-        hide_parameters=True,
-        json_serializer=_as_json,
+    return create_async_engine(
+        url, pool_size=1, max_overflow=0, hide_parameters=True, json_serializer=_as_json, **driver
     )
-    if is_sqlite:
-        event.listen(engine.sync_engine, "connect", _tune_sqlite)
-    return engine
 
 
 def _as_json(value: object) -> str:
     """Half of a surrogate pair, which a platform's JSON can hold, is not UTF-8."""
     return json.dumps(value, ensure_ascii=False).encode(errors="replace").decode()
-
-
-def _tune_sqlite(connection: Any, _: object) -> None:
-    connection.execute("PRAGMA journal_mode=WAL")
-    connection.execute("PRAGMA secure_delete=ON")
 
 
 def unusable(storage: Storage, error: DBAPIError) -> SetupError:

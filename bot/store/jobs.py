@@ -19,7 +19,6 @@ MOST_FAILURES = 10
 LANES_PER_PERSON = 3
 DELETED = "deleted message"
 """The kind of a finished job that stands where a deleted message's would."""
-_UNSYNCED = {"synchronize_session": False}
 
 
 def digest(text: str) -> str:
@@ -73,13 +72,29 @@ class Job(Table):
 
 UNFINISHED = Job.finished_at.is_(None)
 
+# Every turn runs these, and to build a statement costs more than to run it.
+_JOBS = Table.metadata.tables[Job.__tablename__]
+_KINDS = select(Job.id, Job.kind).where(Job.id.in_(bindparam("ids")))
+_AWAITED = select(Job.person).where(UNFINISHED, Job.person.in_(bindparam("people")))
+_OLDEST = select(func.min(Job.number)).where(UNFINISHED, Job.lane == bindparam("of_lane"))
+_START = select(Job).from_statement(
+    update(_JOBS)
+    .where(_JOBS.c.number == _OLDEST.scalar_subquery())
+    .values(attempts=_JOBS.c.attempts + 1)
+    .returning(_JOBS)
+)
+_CHANGE = (update(_JOBS).filter_by(number=bindparam("job"), attempts=bindparam("run"))).returning(
+    _JOBS.c.number
+)
 
-async def known_jobs(db: Session, ids: Collection[str], **equal: str) -> set[str]:
-    return set(await db.scalars(select(Job.id).where(Job.id.in_(ids)).filter_by(**equal)))
+
+async def known_jobs(db: Session, ids: Collection[str], kind: str | None = None) -> set[str]:
+    known = await db.execute(_KINDS, {"ids": list(ids)})
+    return {job.id for job in known if kind in (None, job.kind)}
 
 
 async def jobs_awaited_by(db: Session, people: Collection[str]) -> Counter[str]:
-    return Counter(await db.scalars(select(Job.person).where(UNFINISHED, Job.person.in_(people))))
+    return Counter(await db.scalars(_AWAITED, {"people": list(people)}))
 
 
 async def unfinished_jobs(db: Session, **equal: str) -> Sequence[Job]:
@@ -98,15 +113,13 @@ async def last_job_at(db: Session) -> datetime | None:
 
 
 async def start_oldest_job(db: Session, lane: str) -> Job | None:
-    oldest = select(func.min(Job.number)).where(UNFINISHED, Job.lane == lane).scalar_subquery()
-    begun = update(Job).where(Job.number == oldest).values(attempts=Job.attempts + 1)
-    return await db.scalar(begun.returning(Job), execution_options=_UNSYNCED)
+    job: Job | None = await db.scalar(_START, {"of_lane": lane})
+    return job
 
 
 async def change_job(db: Session, job: Job, changes: Mapping[str, Any]) -> bool:
     """False if a later run has taken it over."""
-    ours = update(Job).filter_by(number=job.number, attempts=job.attempts).values(changes)
-    return await db.scalar(ours.returning(Job.number), execution_options=_UNSYNCED) is not None
+    return await db.scalar(_CHANGE, {"job": job.number, "run": job.attempts, **changes}) is not None
 
 
 async def unqueue(db: Session, lanes: Collection[str] | None = None) -> None:
@@ -151,10 +164,10 @@ def _admission(queues: tuple[str, ...], slots: int) -> Update:
         .subquery()
     )
     admitted = Job.lane.in_(select(lanes.c.lane).where(lanes.c.admitted))
+    new = select(Job.number).where(UNFINISHED, Job.queued_at.is_(None), admitted)
     return (
-        update(Job)
-        .where(UNFINISHED, Job.queued_at.is_(None), admitted)
+        update(_JOBS)
+        .where(_JOBS.c.number.in_(new))
         .values(queued_at=bindparam("now"))
-        .returning(Job.number, Job.queue, Job.lane)
-        .execution_options(synchronize_session=False, dml_strategy="core_only")
+        .returning(_JOBS.c.number, _JOBS.c.queue, _JOBS.c.lane)
     )
