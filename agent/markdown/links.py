@@ -35,7 +35,9 @@ _DISGUISE = re.compile(r"\\\\|\\([.:/@-])|&#?\w{1,12};")
 
 
 def urls_in(text: str) -> set[str]:
-    return {*_ANY_URL.findall(text), *(target for _, target in _LINK.findall(text))}
+    # The pattern is slow, and most words cannot be URLs.
+    words = " ".join(word for word in text.split() if "." in word or ":" in word)
+    return {*_ANY_URL.findall(words), *(target for _, target in _LINK.findall(text))}
 
 
 def live_urls(vetted: str) -> set[str]:
