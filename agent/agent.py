@@ -9,7 +9,6 @@ from typing import Any, Self
 from langchain.agents.middleware.model_call_limit import ModelCallLimitExceededError
 from langchain_core.messages import AIMessage, AIMessageChunk, AnyMessage, HumanMessage
 from langgraph.types import Command, Interrupt
-from langsmith import tracing_context
 
 from agent.answering.answer import Answer
 from agent.checkpoints.paused import Fork, PausedCall, close, unanswered_calls, with_arguments
@@ -19,6 +18,7 @@ from agent.graphs import Graphs
 from agent.masking.masker import Masker
 from agent.middleware.speaking import Speech
 from agent.tasks import cancel, in_thread_if_long
+from agent.tracing.langsmith import traced_if
 from agent.tracing.metering import Meter
 from agent.turn import Permit, Turn
 from config.base import Platform
@@ -174,7 +174,7 @@ class Agent:
     async def _append(
         self, thread: str, messages: Sequence[AnyMessage], graph: Graph | None = None
     ) -> None:
-        with tracing_context(enabled=False):
+        with traced_if(public=False):
             await (graph or self.graph).aupdate_state(
                 on_thread(thread), {"messages": messages}, as_node="model"
             )
@@ -186,9 +186,7 @@ async def _stream(
     messages: list[AnyMessage] = []
     interrupts: Sequence[Interrupt] = ()
     speaking = False
-    # Whatever the environment says, only what was said in public goes to a tracing service.
-    tracing = tracing_context(enabled=None if turn.clearance.public else False)
-    with tracing, closing(Meter(turn.state.trace)) as meter:
+    with traced_if(turn.clearance.public), closing(Meter(turn.state.trace)) as meter:
         async for event in graph.astream(
             start,
             {**on_thread(thread), "callbacks": [meter]},

@@ -180,7 +180,7 @@ async def test_only_a_public_channel_may_go_to_a_tracing_service(one_company):
 
     leads = company.emulator.add_channel("leads", [company.eve.user], private=True)
     await company.start()
-    with patch("agent.agent.tracing_context", spy):
+    with patch("agent.tracing.langsmith.tracing_context", spy):
         for channel in (company.general["slack"], leads, None):
             await company.eve.ask(LEAVE, channel=channel)
     assert allowed == [True, False, False]
