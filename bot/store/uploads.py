@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from bot.chat.events import Attachment
+from bot.store.audit import AuditEntry
 from bot.store.database import Session
 from bot.store.pages import Page, page_of_rows
 from bot.store.table import JsonOf, Table
@@ -71,6 +72,11 @@ async def drop_uploads(db: Session, *which: ColumnElement[bool]) -> int:
 
 async def drop_upload(db: Session, id: str) -> None:
     await drop_uploads(db, Upload.id == id)
+
+
+async def withdrawn(db: Session, ids: Collection[str]) -> set[str]:
+    """Those that were removed or replaced. The audit trail tells, since it outlasts a restore."""
+    return set(await db.scalars(select(AuditEntry.request).where(AuditEntry.request.in_(ids))))
 
 
 async def drop_unconfirmed(db: Session, batch: str) -> None:

@@ -114,6 +114,10 @@ PRIVATE_BY_DOCUMENT = Text(
     "Unanswered in private, by the nearest document", "私下提问且未能回答，按最接近的文档统计"
 )
 ALL_DOCUMENTS = Text("All documents", "全部文档")
+COMMENT_TOO_LONG = Text(
+    "A comment takes up to {limit:,} characters. Please shorten it.",
+    "说明最多 {limit:,} 个字符，请缩短。",
+)
 MORE_COMMENTS = Text("More comments: {count}", "另有 {count} 条说明")
 
 GAP_TITLES = {

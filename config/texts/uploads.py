@@ -52,6 +52,10 @@ SENDER_ONLY = Text("Only the person who sent “add” can decide.", "只有发�
 EXPIRED = Text(
     "I no longer have these files. Please send them again.", "这些文件已不再保留，请重新发送。"
 )
+READERS_CHANGED = Text(
+    "The readers of this collection have changed. Please look again.",
+    "该知识库的读者已变更，请重新确认。",
+)
 ALREADY_ADDED = Text("These files have been added already.", "这些文件已经添加过了。")
 
 ADDED_TITLE = Text("Added", "已添加")

@@ -19,15 +19,15 @@ async def test_under_a_twentieth_of_pairs_are_wrongly_merged(tmp_path):
     questions = [pair[which] for pair in pairs for which in ("first", "second")]
     async with open_knowledge(Workspace.load(tmp_path)) as knowledge:
         meanings = await meanings_of(knowledge, questions)
-    for half in ("tuning", "held out"):
+    for part in ("tuning", "held out", "later"):
         found = Counter()
-        for pair in (pair for pair in pairs if pair["half"] == half):
+        for pair in (pair for pair in pairs if pair["part"] == part):
             gaps = OpenGaps([], meanings)
             first, second = gaps.place(pair["first"]), gaps.place(pair["second"])
             related = gaps.topics[first] == gaps.topics[second]
             verdict = "merged" if first == second else "related" if related else "apart"
             found[pair["one_answer"], verdict] += 1
-        print(half, sorted(found.items()))
+        print(part, sorted(found.items()))
         same, different = (
             sum(n for (label, _), n in found.items() if label == wanted) for wanted in ("yes", "no")
         )

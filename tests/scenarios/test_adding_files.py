@@ -67,6 +67,9 @@ async def test_add_may_follow_its_files_and_offers_other_collections(company):
     assert "pets.md" in card.text and "guests" not in card.text
     await ada.click(card, "Use visitors")
     assert "and guests" in card.text
+    company.settings["collections"]["visitors"]["guests"] = False
+    await company.reload()
+    assert "have changed" in (await ada.click(card, "Add")).toast and "guests" not in card.text
     await ada.click(card, "Cancel")
     assert "Nothing was added" in card.text and not await parts_kept(company)
 
@@ -98,6 +101,32 @@ async def test_added_files_are_in_backups_and_unconfirmed_ones_are_erased(one_co
     await askdesk(company.root, "restore", tmp_path / "backup.zip")
     await company.start()
     assert DOGS_ANSWER in (await company.eve.mention(DOGS)).text
+
+
+async def test_a_restore_brings_back_no_removed_file_and_loses_no_later_one(one_company, tmp_path):
+    company = await with_expert(one_company).start()
+    bob = company.bob
+    await bob.click(await bob.ask("add", files={"mistake.md": b"Bonuses are cut."}), "Add")
+    await askdesk(company.root, "backup", tmp_path / "backup.zip")
+    await bob.click(card := await bob.ask("added"), "Remove 1")
+    await bob.click(card, "Remove")
+    await bob.click(await bob.ask("add", files=PETS), "Add")
+    await company.stop()
+    await askdesk(company.root, "restore", tmp_path / "backup.zip")
+    await company.start()
+    listed = (await bob.ask("added")).text
+    assert "pets.md" in listed and "mistake.md" not in listed and await parts_kept(company) == 1
+    assert [file.name for file in company.root.glob("saved-answers/*/added/*")] == ["pets.md"]
+
+
+async def test_among_guests_add_moves_to_the_dm_with_the_threads_files(company):
+    bob = with_expert(company).bob
+    partners = company.emulator.add_channel("partners", [bob.user, company.vic.user], external=True)
+    await company.start()
+    sent = await bob.send("", channel=partners, mention=False, files=PETS)
+    await bob.ask("add", under=sent)
+    assert "pets.md" in bob.dms[-1].text
+    assert "handbook" not in company.everything_shown(except_to=[bob])
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,12 @@ from dataclasses import replace
 from agent.agent import Outcome
 from agent.answering.answer import Answer
 from agent.turn import Turn
-from bot.chat.cards import Button, Card, Checkbox, Form, TextInput
+from bot.chat.cards import LONGEST_LONG_INPUT, Button, Card, Checkbox, Form, TextInput
 from bot.chat.events import Reaction
 from bot.desk.context import MessageContext
 from bot.desk.feature import Action, Feature, Press
 from bot.desk.notices import notify
+from bot.desk.refusal import Refusal
 from bot.features.learning.given_answers import (
     expert_collection,
     in_public,
@@ -22,7 +23,7 @@ from bot.store.erasing import erase_comments_and_vectors
 from bot.store.jobs import digest
 from bot.store.learning import CachedAnswer, Comment, GivenAnswer, Vote
 from bot.store.table import storable
-from config.texts import CANCEL, approvals, colleague, commands
+from config.texts import CANCEL, approvals, colleague, commands, learning
 
 
 class Feedback(Feature):
@@ -61,6 +62,8 @@ class Feedback(Feature):
         card = self._follow_up(given)
         if action == "commented":
             comment = storable(str(press.click.inputs.get("comment", "")))
+            if len(comment) > LONGEST_LONG_INPUT:
+                raise Refusal(learning.COMMENT_TOO_LONG, limit=LONGEST_LONG_INPUT)
             await self._vote(press, given, helpful=False)
             await self._comment(press, given, comment)
             return Reaction(toast=colleague.THANKS(press.language), card=card)

@@ -104,7 +104,8 @@ class Publishing(Feature):
         """Give the author the card of how things really stand, to try again from."""
         services = self.services
         async with services.database() as db:
-            saved = await db.get_one(SavedAnswer, id)
+            if (saved := await db.get(SavedAnswer, id)) is None:
+                return
         has_file = await asyncio.to_thread(file_of(services, saved).exists)
         saved.state, saved.revision = "saved" if has_file else "draft", saved.revision + 1
         language = language_of(saved.text)

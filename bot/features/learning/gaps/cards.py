@@ -147,7 +147,7 @@ def _counts(gap: ShownGap, language: Language) -> str:
         learning.COMMENT_COUNT: len(gap.comments),
     }
     details = COMMA(language).join(text(language, count=n) for text, n in parts.items() if n)
-    return f"{gap.times} × · {details}"
+    return f"{gap.times} ({details})"
 
 
 def _in_full(gap: ShownGap, language: Language) -> Iterator[Quote]:

@@ -3,7 +3,7 @@
 An embedding puts "Is dental covered?" beside "Is vision covered?" for the words that they share.
 So meaning may differ only as far as wording accounts for: a paraphrase changes many words and
 little meaning, and a near miss changes one word and much. The constants were chosen on the tuning
-half of tests/learning/question_pairs.csv.
+part of tests/learning/question_pairs.csv.
 """
 
 import re

@@ -5,6 +5,7 @@ from math import ceil
 
 from bot.chat.cards import Button, Card, Field, Quote
 from bot.desk.paging import page_value, with_paging
+from bot.store.jobs import digest
 from bot.store.pages import Page
 from bot.store.uploads import Upload
 from config.collections import Collection
@@ -23,19 +24,31 @@ def audience(collection: Collection, language: Language) -> str:
     return uploads.ON_PLATFORMS(language, who=who, platforms=names)
 
 
+def audience_mark(collection: Collection) -> str:
+    """By which a confirmation is known to be for the readers that it named."""
+    return digest(audience(collection, "en"))
+
+
 def confirmation_card(
     batch: str,
     name: str,
-    readers: str,
+    collection: Collection,
     lines: Sequence[str],
     others: Sequence[str],
     language: Language,
 ) -> Card:
     """`others` are the collections that could take the files in place of this one."""
     buttons = (
-        Button(uploads.ADD(language), "add files", f"{batch}:{name}", "primary"),
+        Button(
+            uploads.ADD(language),
+            "add files",
+            f"{batch}:{audience_mark(collection)}:{name}",
+            "primary",
+        ),
         *(
-            Button(uploads.INSTEAD(language, collection=other), "add elsewhere", f"{batch}:{other}")
+            Button(
+                uploads.INSTEAD(language, collection=other), "add elsewhere", f"{batch}::{other}"
+            )
             for other in others[:MOST_ALTERNATIVES]
         ),
         Button(CANCEL(language), "add nothing", f"{batch}:"),
@@ -44,7 +57,7 @@ def confirmation_card(
         title=uploads.CONFIRM_TITLE(language),
         fields=(
             Field(learning.COLLECTION(language), name),
-            Field(uploads.READERS(language), readers),
+            Field(uploads.READERS(language), audience(collection, language)),
         ),
         quotes=(Quote(uploads.FILES(language), "\n".join(lines)),),
         note=uploads.CONFIRM_NOTE(language),

@@ -59,7 +59,6 @@ class AddingFiles(Feature):
             uploads.ADD_HELP,
             takes=lambda rest: self._collection_named(rest) is not None,
             nearly_takes=self._is_slip,
-            about_thread=True,
         )
         return add, Command(uploads.ADDED_USAGE, self._list, uploads.ADDED_HELP, private=True)
 
@@ -125,18 +124,19 @@ class AddingFiles(Feature):
 
     async def _files_meant(self, context: MessageContext) -> Sequence[Attachment]:
         """Its own, or else those of the message that it quotes or follows."""
-        services, message = self.services, context.message
+        services, moved_from = self.services, context.incoming.moved_from
+        message = replace(context.message, place=moved_from or context.place)
         if message.attachments:
             return message.attachments
         chat, earlier = services.chats[context.place.platform], []
         with suppress(Refused):
             if message.quoted:
                 earlier = await chat.read_quoted(message)
-            elif not context.place.direct and not message.starts_thread:
+            elif not message.place.direct and not message.starts_thread:
                 earlier = await chat.read_thread(message, THREAD_LIMIT)
         if files := next((s.attachments for s in reversed(earlier) if s.attachments), None):
             return files
-        if not context.place.direct:
+        if not message.place.direct:
             return ()
         async with services.database() as db:
             return await files_sent_since(db, context.person.id, services.now() - JUST_SENT)
@@ -146,6 +146,8 @@ class AddingFiles(Feature):
     ) -> tuple[list[Text], str]:
         """Returns what the sender should know of the files, and how the first one begins."""
         library, remarks, gist = Uploads(self.services, context.person), [], ""
+        async with self.services.database.begin() as db:
+            await drop_unconfirmed(db, context.job.id)  # A crash may have left half of one.
         names = [safe_name(file.name) for file in files]
         for number, (name, file) in enumerate(zip(names, files, strict=True), 1):
             try:
@@ -206,17 +208,20 @@ class AddingFiles(Feature):
             ):
                 line += uploads.BESIDE(language, source=twin)
             lines.append(line)
-        readers = cards.audience(services.settings.collections[name], language)
+        collection = services.settings.collections[name]
         writable.remove(name)
-        return cards.confirmation_card(held[0].batch, name, readers, lines, writable, language)
+        return cards.confirmation_card(held[0].batch, name, collection, lines, writable, language)
 
     async def _choose(self, press: Press) -> Reaction:
-        batch, _, name = press.click.value.partition(":")
+        batch, _, name = press.click.value.split(":", 2)
         held = await Uploads(self.services, press.person).held(batch)
         return Reaction(card=await self._confirmation(press.person, held, name, press.language))
 
     async def _confirm(self, press: Press) -> Reaction:
-        batch, _, name = press.click.value.partition(":")
+        batch, promised, name = press.click.value.split(":", 2)
+        collection = self.services.settings.collections.get(name)
+        if collection and promised != cards.audience_mark(collection):
+            return replace(await self._choose(press), toast=uploads.READERS_CHANGED(press.language))
         card = Confirmation(press.click.on, press.language)
         added = await Uploads(self.services, press.person).confirm(batch, name, card)
         return Reaction(card=cards.added_card(added, press.language, missing=None))

@@ -4,15 +4,17 @@ import asyncio
 import os
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path, PurePosixPath
 
 from bot.chat.events import Posted
 from bot.desk.services import Services
-from bot.features.learning.written_folder import folder_of, write_whole, writing
+from bot.features.learning.written_folder import Written, folder_of, write_whole, writing
 from bot.jobs.inbox import JobKind
-from bot.store.uploads import Upload, UploadPart, uploads_with
+from bot.store.database import insert_new, set_values
+from bot.store.uploads import PART_BYTES, Upload, UploadPart, drop_upload, uploads_with, withdrawn
 from config.language import Language
 
 
@@ -63,19 +65,55 @@ async def mirror_uploads(services: Services) -> bool:
     if not await _added(services) and not await asyncio.to_thread(folder.is_dir):
         return False
     async with writing(folder, "uploads") as written:
+        await _allow_for_a_restore(services, folder, written)
         wanted = await _added(services)
         gone = written.keys() - wanted.keys()
         for path in gone:
             await asyncio.to_thread((folder / path).unlink, missing_ok=True)
             del written[path]
+        changed = bool(gone)
         intact = await asyncio.to_thread(_intact, folder, wanted)
         due = {p: u for p, u in wanted.items() if written.get(p) != u.id or p not in intact}
         for path, upload in due.items():
             # Less than its size means that it was removed or replaced this instant.
             if len(content := await content_of(services, upload)) == upload.size:
                 await asyncio.to_thread(write_whole, folder / path, content)
-                written[path] = upload.id
-    return bool(gone or due)
+                written[path], changed = upload.id, True
+    return changed
+
+
+async def _allow_for_a_restore(services: Services, folder: Path, written: Written) -> None:
+    """Older records must neither bring back a file that was removed, nor lose one added since."""
+    async with services.database.begin() as db:
+        known = {upload.id: upload for upload in await uploads_with(db, added=True)}
+        gone = await withdrawn(db, [*known, *written.values()])
+        for id in gone.intersection(known):
+            await drop_upload(db, id)
+    taken = {_path(upload) for upload in known.values() if upload.id not in gone}
+    for path, id in written.items():
+        if path not in taken and id not in gone:
+            with suppress(FileNotFoundError):
+                await _take_in(
+                    services, id, path, await asyncio.to_thread((folder / path).read_bytes)
+                )
+
+
+async def _take_in(services: Services, id: str, path: str, content: bytes) -> None:
+    collection, _, name = path.rpartition(f"/{SUBFOLDER}/")
+    facts = {"collection": collection, "name": name, "size": len(content), "at": services.now()}
+    async with services.database.begin() as db:
+        await insert_new(db, Upload, id=id, batch=id, author="", author_name="–", **facts)
+    await keep_content(services, id, content)
+    async with services.database.begin() as db:
+        await set_values(db, Upload, id, added=True)
+
+
+async def keep_content(services: Services, id: str, content: bytes) -> None:
+    for number, start in enumerate(range(0, len(content), PART_BYTES)):
+        async with services.database.begin() as db:
+            if await db.get(Upload, id):  # Unless it has been erased meanwhile.
+                part = content[start : start + PART_BYTES]
+                await insert_new(db, UploadPart, upload=id, number=number, content=part)
 
 
 async def content_of(services: Services, upload: Upload) -> bytes:

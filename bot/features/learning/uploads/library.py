@@ -11,6 +11,7 @@ from bot.features.learning.uploads.files import (
     INDEX_UPLOADS,
     Confirmation,
     UploadsChanged,
+    keep_content,
     safe_name,
     same_name,
     source_of,
@@ -22,13 +23,12 @@ from bot.store.database import Session, insert_new
 from bot.store.jobs import digest
 from bot.store.pages import Page
 from bot.store.uploads import (
-    PART_BYTES,
     Upload,
-    UploadPart,
     drop_unconfirmed,
     drop_upload,
     latest_uploads,
     uploads_with,
+    withdrawn,
 )
 from config.texts import colleague, uploads
 from knowledge.document import Unreadable
@@ -77,18 +77,16 @@ class Uploads:
         facts = {"batch": batch, "collection": "", "name": name, "size": len(content)}
         author = {"author": person.id, "author_name": person.name}
         async with services.database.begin() as db:
-            if (earlier := await db.get(Upload, id)) and earlier.added:
+            if await withdrawn(db, [id]) or (
+                (earlier := await db.get(Upload, id)) and earlier.added
+            ):
                 return excerpt  # The job ran before, and its card was confirmed.
             await drop_upload(db, id)
             await insert_new(db, Upload, id=id, at=services.now(), **facts, **author)
             # So that `forget` finds it by their email.
             language = person.profile.language or "en"
             await insert_new(db, Contact, id=person.id, key=person.key, language=language)
-        for number, start in enumerate(range(0, len(content), PART_BYTES)):
-            async with services.database.begin() as db:
-                if await db.get(Upload, id):  # Unless its message has been deleted meanwhile.
-                    part = content[start : start + PART_BYTES]
-                    await insert_new(db, UploadPart, upload=id, number=number, content=part)
+        await keep_content(services, id, content)
         return excerpt
 
     async def held(self, batch: str) -> Sequence[Upload]:
@@ -108,7 +106,7 @@ class Uploads:
                 if older := next((u for u in present if same_name(u.name, upload.name)), None):
                     await drop_upload(db, older.id)
                 upload.collection, upload.added, upload.at = collection, True, services.now()
-                self._record(db, "replaced" if older else "added", upload)
+                self._record(db, "replaced" if older else "added", upload, older)
             await services.inbox.add(db, INDEX_UPLOADS, UploadsChanged(batch, card))
         return held
 
@@ -123,7 +121,7 @@ class Uploads:
             if await db.get(Upload, id) is None:
                 raise Refusal(uploads.GONE)
             await drop_upload(db, id)
-            self._record(db, "removed", upload)
+            self._record(db, "removed", upload, upload)
             await self._services.inbox.add(db, INDEX_UPLOADS, UploadsChanged())
         return upload
 
@@ -136,10 +134,10 @@ class Uploads:
             raise Refusal(uploads.ALREADY_ADDED)
         return held
 
-    def _record(self, db: Session, action: Action, upload: Upload) -> None:
-        documents = (source_of(self._services, upload),)
-        db.add(
-            audit_entry(
-                self._services, action, self._person, subject=upload.collection, documents=documents
-            )
+    def _record(self, db: Session, action: Action, upload: Upload, gone: Upload | None) -> None:
+        entry = audit_entry(self._services, action, self._person, subject=upload.collection)
+        entry.documents, entry.request = (
+            (source_of(self._services, upload),),
+            gone.id if gone else "",
         )
+        db.add(entry)
