@@ -21,7 +21,7 @@ import numpy as np
 import psutil
 
 from config.workspace import Workspace
-from knowledge.index.index import Index
+from knowledge.index.local import LocalIndex
 from knowledge.models import Models
 from knowledge.models.base import unit
 from knowledge.opening import open_knowledge
@@ -99,7 +99,7 @@ async def read_everything(workspace: Workspace) -> None:
 
 
 async def fill_vectors_and_search(workspace: Workspace) -> None:
-    index, numbers = Index(workspace), np.random.default_rng(1)
+    index, numbers = LocalIndex(workspace), np.random.default_rng(1)
     await index.open()
     waiting = await index.awaiting(())
     for start in range(0, len(waiting), 500):

@@ -16,7 +16,7 @@ import numpy as np
 
 from benchmarks.indexing import words
 from config.workspace import Workspace
-from knowledge.index.index import Index
+from knowledge.index.local import LocalIndex
 from knowledge.index.records import Version
 from knowledge.indexing.embedding import adopt_model
 from knowledge.indexing.preparing import prepare
@@ -50,19 +50,19 @@ def invented_readers(pages: int, groups: list[str]) -> list[Readers]:
     return [Readers.of(chance.choice(spaces), *levels) for levels in own]
 
 
-async def opened(root: Path, access: str) -> tuple[Index, Setup]:
+async def opened(root: Path, access: str) -> tuple[LocalIndex, Setup]:
     root.mkdir(parents=True, exist_ok=True)
     settings = f"collections: {{wiki: {{access: {access}, sources: ['{SITE}']}}}}"
     (root / "askdesk.yaml").write_text(settings)
     workspace = Workspace.load(root)
-    index, setup = Index(workspace), Unlisted(workspace, Catalog(workspace), Models(workspace))
+    index, setup = LocalIndex(workspace), Unlisted(workspace, Catalog(workspace), Models(workspace))
     await index.open()
     await setup.models.fetch(load=True)
     await adopt_model(index, setup.models)
     return index, setup
 
 
-async def fill(plain: Index, filtered: Index, pages: int, size: int) -> None:
+async def fill(plain: LocalIndex, filtered: LocalIndex, pages: int, size: int) -> None:
     numbers = np.random.default_rng(1)
     for number in range(len(await filtered.documents()), pages):
         source = f"{SITE}/{number}"
@@ -79,7 +79,7 @@ async def fill(plain: Index, filtered: Index, pages: int, size: int) -> None:
             await index.set_vectors(stored, vectors)
 
 
-async def milliseconds(index: Index, setup: Setup, question: str, rights: Rights) -> float:
+async def milliseconds(index: LocalIndex, setup: Setup, question: str, rights: Rights) -> float:
     began = time.process_time()
     wanted = Wanted(query_for(question, ()), frozenset({"wiki"}), None, False, rights)
     assert (await search(index, setup, wanted)).passages

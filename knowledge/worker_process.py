@@ -36,12 +36,12 @@ class WorkerProcess:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._stop()
+        await self.stop()
 
     async def call(self, function: Callable[..., T], *arguments: Any) -> T:
         """Gives what the function returns or raises what it raises; or else `WorkerDied`."""
         if self._process is None or self._is_spent(self._process):
-            await self._stop()
+            await self.stop()
             self._process = self._start()
         process = self._process
         request = (function, arguments, self._seconds)
@@ -51,10 +51,10 @@ class WorkerProcess:
                 if self._megabytes and _megabytes(process.pid) > self._megabytes:
                     raise WorkerDied(f"it needs more than {self._megabytes} MB of memory")
         except BaseException:
-            await self._stop()
+            await self.stop()
             raise
         if (answer := exchange.result()) is None:
-            await self._stop()
+            await self.stop()
             if process.returncode == -signal.SIGALRM:
                 raise WorkerDied(f"it takes longer than {self._seconds:g} seconds")
             raise WorkerDied(f"it crashed the process that handled it (code {process.returncode})")
@@ -79,7 +79,7 @@ class WorkerProcess:
         """Memory that an earlier call left behind must not count against the next."""
         return process.poll() is not None or 0 < self._megabytes < 2 * _megabytes(process.pid)
 
-    async def _stop(self) -> None:
+    async def stop(self) -> None:
         process, self._process = self._process, None
         if process:
             process.kill()

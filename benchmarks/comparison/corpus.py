@@ -16,6 +16,7 @@ from benchmarks.comparison.processes import BASELINE, output_of
 from config.workspace import Workspace
 from knowledge.evaluation.question_sets import corpus_workspace, read_questions
 from knowledge.index.ledger import Ledger
+from knowledge.index.ledger_file import LedgerFile
 from knowledge.opening import open_knowledge
 from tests.scenarios.company import write_workspace
 
@@ -54,7 +55,7 @@ class Corpus:
 
     @cached_property
     def passages(self):
-        ledger = Ledger(self.askdesk / ".askdesk/index/ledger.db")
+        ledger = Ledger(LedgerFile(self.askdesk / ".askdesk/index/ledger.db"))
         try:
             return ledger.passages(ledger.passage_ids())
         finally:

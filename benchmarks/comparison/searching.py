@@ -8,7 +8,7 @@ from benchmarks.comparison.corpus import COLLECTIONS, built_once
 from benchmarks.comparison.processes import BASELINE, output_of, seconds_of
 from benchmarks.comparison.table import row
 from config.workspace import Workspace
-from knowledge.index.index import Index
+from knowledge.index.local import LocalIndex
 from knowledge.index.records import Prepared
 from knowledge.models import Models
 from knowledge.search.query import query_for
@@ -67,7 +67,7 @@ async def _fill_with_copies(root, corpus):
 
 @asynccontextmanager
 async def _index_of(root):
-    index = Index(Workspace.load(root))
+    index = LocalIndex(Workspace.load(root))
     await index.open()
     try:
         yield index

@@ -1,7 +1,7 @@
 """Decides, for every document on its way into the index, whether that would widen its readers."""
 
 import asyncio
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Self, get_args
 
 import numpy as np
@@ -30,7 +30,7 @@ class Gate:
         self._audiences = self._register.follow(audiences)
         self._contents = self._register.contents()
         self.holds = {hold.source: hold for hold in self._register.holds()}
-        self._admitted: set[str] = set()
+        self.admitted: set[str] = set()
 
     @classmethod
     async def over(cls, index: Index, workspace: Workspace, restricted: Collection[str]) -> Self:
@@ -39,6 +39,23 @@ class Gate:
         await gate._learn(index, restricted, lambda source: True)
         await asyncio.to_thread(gate._load)
         return gate
+
+    @classmethod
+    def like(cls, workspace: Workspace, known: Mapping[str, Sequence[Sequence[str]]]) -> Self:
+        """Another replica's gate, without what it has let in since it gave `known_of`. Blocks."""
+        gate = cls(workspace)
+        gate._contents = [
+            content
+            for content in gate._contents
+            if content.source not in known
+            or [content.digest, content.collection] in known[content.source]
+        ]
+        gate._load()
+        return gate
+
+    def known_of(self, sources: Iterable[str]) -> dict[str, list[list[str]]]:
+        """The digest and collection of each version of theirs that it remembers."""
+        return {s: [[c.digest, c.collection] for c in self._by_source.get(s, ())] for s in sources}
 
     def widens(self, origin: str, collection: str) -> bool:
         """Whether `collection` has a reader whom `origin` lacks, or lacked when it was removed."""
@@ -70,14 +87,14 @@ class Gate:
                         [KnownVersion(new.source, new.digest, origin, hold.sample)]
                     )
                 return hold
-        self._admitted.add(new.source)
+        self.admitted.add(new.source)
         if new.limited or self._collections[new.collection].restricted:
             self._register.remember([_content(new, texts)])
         return None
 
     async def close(self, index: Index, scan: Scan, gone: Iterable[str]) -> None:
         await self._learn(index, (), scan.may_still_exist)
-        ended = self.holds.keys() & {*gone, *self._admitted}
+        ended = self.holds.keys() & {*gone, *self.admitted}
         await asyncio.to_thread(self._register.settle, ended)
 
     def _origin(self, new: Version, marks: Marks, public: Marks) -> str | None:

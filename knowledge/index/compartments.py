@@ -49,6 +49,8 @@ class Compartments:
 
     def scope(self, reach: Reach) -> Scope | None:
         """None if there is nothing to search."""
+        if self.outdated and reach.lifetimes:
+            self._list_those_in_use()
         hidden, numbers, shared, now = self._ledger.hidden_versions(), [], [], time.time()
         for collection, lifetime in reach.lifetimes.items():
             numbers += self._admitting(collection, reach.rights.principals)
@@ -145,6 +147,8 @@ class Compartments:
         self._admitting.cache_clear()
         for collection, key in self._tables.in_use():
             self._list(collection, key)
+        self.outdated = False
+        """Whether another replica may have made compartments since."""
 
     def _list(self, collection: str, key: str) -> None:
         # Every level must pass, so one is enough to find them by.

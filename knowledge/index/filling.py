@@ -15,6 +15,14 @@ BATCH = 100
 
 def repair(ledger: Ledger, store: Store, place: str, dimensions: int) -> None:
     """Remove what is hidden, and fill the store again if it is not what the ledger says."""
+    if not remove_hidden(ledger, store, place):
+        ledger.note(store="")
+        fill(ledger, store, dimensions)
+        ledger.note(store=place)
+
+
+def remove_hidden(ledger: Ledger, store: Store, place: str) -> bool:
+    """Whether the store then has what the ledger says."""
     usable = ledger.fact("store") == place and store.intact()
     for version in ledger.hidden_versions():
         for ids in batches(ledger.passage_ids(version)):
@@ -23,17 +31,17 @@ def repair(ledger: Ledger, store: Store, place: str, dimensions: int) -> None:
             ledger.remove_passages(ids)
         ledger.remove_version(version)
     live = [version.id for version in ledger.live_versions() if version.id]
-    if usable and store.count() == store.count(live) == ledger.passage_count():
-        return
-    ledger.note(store="")
+    return usable and store.count() == store.count(live) == ledger.passage_count()
+
+
+def fill(ledger: Ledger, store: Store, dimensions: int) -> None:
     store.reset(dimensions)
     for ids in batches(ledger.passage_ids()):
         store.add(list(map(point_of, ledger.passages(ids))))
-    ledger.note(store=place)
 
 
-def batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
+def batches(items: Sequence[T], size: int = BATCH) -> Iterator[Sequence[T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def point_of(passage: Stored) -> Point:

@@ -40,8 +40,7 @@ class ServerStore:
     def reset(self, dimensions: int) -> None:
         with _explained():
             self._check_version()
-            if self._client.collection_exists(self._name):
-                self._client.delete_collection(self._name)
+            self.drop()
             self._client.create_collection(
                 self._name,
                 {"meaning": models.VectorParams(size=dimensions, distance=models.Distance.DOT)},
@@ -51,6 +50,11 @@ class ServerStore:
             self._client.create_payload_index(self._name, COLLECTION, schemas.KEYWORD)
             for key in (VERSION, READERS):
                 self._client.create_payload_index(self._name, key, schemas.INTEGER)
+
+    def drop(self) -> None:
+        with _explained():
+            if self._client.collection_exists(self._name):
+                self._client.delete_collection(self._name)
 
     def intact(self) -> bool:
         with _explained():

@@ -3,6 +3,7 @@
 A store blocks, and is only ever called on the index's own thread.
 """
 
+import uuid
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -55,6 +56,10 @@ def labels(compartment: Compartment) -> dict[str, str | int]:
     if isinstance(compartment, str):
         return {"collection": compartment, "readers": 0}
     return {"collection": "", "readers": compartment}
+
+
+def new_collection_name() -> str:
+    return f"askdesk-{uuid.uuid4().hex[:12]}"
 
 
 class Store(Protocol):

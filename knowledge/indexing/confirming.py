@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from config.errors import SetupError
 from knowledge.index.index import Index
+from knowledge.indexing.rota import Rota
 from knowledge.permissions.authority import Authority
 from knowledge.setup import Setup
 
@@ -17,11 +18,14 @@ TRIES_BEFORE_STALE = 3
 
 
 class Confirmer:
-    def __init__(self, index: Index, setup: Setup, read_again: Callable[[], object]) -> None:
+    def __init__(
+        self, index: Index, setup: Setup, read_again: Callable[[], object], rota: Rota
+    ) -> None:
         """`read_again` is called when a document has new readers, who wait for its new text."""
         self._index = index
         self._setup = setup
         self._read_again = read_again
+        self._rota = rota
         self._awaited: set[tuple[str, str]] = set()
         self._timers: list[asyncio.Task[None]] = []
         self._caught_up_until = 0.0
@@ -54,15 +58,22 @@ class Confirmer:
         while True:
             await asyncio.sleep(min(interval, began + interval - time.time()))
             began = time.time()
-            await self._confirm(authority)
+            if not await self._confirm(authority):
+                began -= interval * 0.75  # To step in soon, if the other replica fails.
 
-    async def _confirm(self, authority: Authority) -> None:
+    async def _confirm(self, authority: Authority) -> bool:
+        """Whether it was our turn."""
+        chore = f"confirm {self._setup.catalog.authorities.index(authority)}"
         try:
-            permissions = await authority.permissions()
-            outdated = await self._index.confirm(permissions)
+            async with self._rota(chore, self._interval) as ours:
+                if not ours:
+                    return False
+                permissions = await authority.permissions()
+                outdated = await self._index.confirm(permissions)
         except Exception as error:  # Its message might name a document.
             log.warning("Permissions could not be refreshed: %s", type(error).__name__)
-            return
+            return True
         if new := {(source, permissions[source].stamp) for source in outdated} - self._awaited:
             self._awaited |= new
             self._read_again()
+        return True

@@ -4,18 +4,19 @@ When the settings name another model, the index goes on with its own until every
 vector of the new one too. Then the two change places in one step.
 """
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from config.errors import SetupError
+from knowledge.index.filling import batches
 from knowledge.index.index import Index
 from knowledge.index.records import Stored
 from knowledge.indexing.preparing import text_to_embed
 from knowledge.indexing.progress import Listener, Stage
 from knowledge.models import Models
-from knowledge.models.base import Embedder, Space, Vectors
+from knowledge.models.base import Embedder, ModelUnavailable, Space, Vectors
 from knowledge.setup import Setup
 from knowledge.worker_process import WorkerDied, WorkerProcess
 
@@ -48,52 +49,43 @@ async def adopt_model(index: Index, models: Models) -> None:
         await index.enter_next_space()
 
 
-async def embed_awaiting(
-    index: Index, setup: Setup, worker: WorkerProcess, tell: Listener, give_way: Callable[[], bool]
-) -> None:
-    """Each batch is saved, so stopping at any point loses next to nothing."""
-    assert index.space
-    current = await setup.models.embedder_of(index.space)
-    assert current
-    ids = await index.awaiting(setup.unembedded)
-    next_ids = await index.awaiting_next(setup.unembedded)
-    stage = Stage("embedding", len(ids) + len(next_ids), tell)
-    embedding = _Embedding(index, setup, worker, stage, give_way)
-    if await embedding.run(ids, current, index.set_vectors, reuse=True) and index.next_space:
-        new = setup.models.embedder
-        if await embedding.run(next_ids, new, index.set_next_vectors, reuse=False):
-            await index.enter_next_space()
-
-
 @dataclass(frozen=True)
-class _Embedding:
+class Embedding:
     index: Index
     setup: Setup
     worker: WorkerProcess
-    stage: Stage
-    give_way: Callable[[], bool]
+    give_way: Callable[[], bool] = lambda: False
 
-    async def run(
-        self,
-        ids: Sequence[int],
-        embedder: Embedder,
-        save: Callable[[Sequence[Stored], dict[bytes, Vectors]], Awaitable[None]],
-        *,
-        reuse: bool,
+    async def run(self, tell: Listener) -> None:
+        """Each batch is saved, so stopping at any point loses next to nothing."""
+        index = self.index
+        ids = await index.awaiting(self.setup.unembedded)
+        next_ids = await index.awaiting_next(self.setup.unembedded)
+        advance = Stage("embedding", len(ids) + len(next_ids), tell).advance
+        done = await self.embed(ids, advance, for_next_space=False)
+        if done and index.next_space and await self.embed(next_ids, advance, for_next_space=True):
+            await index.enter_next_space()
+
+    async def embed(
+        self, ids: Sequence[int], advance: Callable[[int], None], *, for_next_space: bool
     ) -> bool:
-        """Whether it got to the end. With `reuse`, a vector that the same text has will do."""
-        setup, worker = self.setup, self.worker if len(ids) > BATCH else None
-        for start in range(0, len(ids), BATCH):
-            batch = ids[start : start + BATCH]
-            passages = await self.index.passages(batch)
+        """Whether it got to the end."""
+        index, setup, worker = self.index, self.setup, self.worker if len(ids) > BATCH else None
+        space = index.next_space if for_next_space else index.space
+        if not (embedder := space and await setup.models.embedder_of(space)):
+            raise ModelUnavailable("The index's embedding model is not the one on this machine.")
+        save = index.set_next_vectors if for_next_space else index.set_vectors
+        for batch in batches(ids, BATCH):
+            passages = await index.passages(batch)
             if embedder.hosted:  # by the settings as they are now, not as indexed
                 barred = {*setup.quote_only, None}
                 passages = [p for p in passages if setup.collection_of(p.document) not in barred]
-            known = {p.key: p.vector for p in passages if reuse and p.vector is not None}
+            reusable = () if for_next_space else passages
+            known = {p.key: p.vector for p in reusable if p.vector is not None}
             if passages:
                 rest = [passage for passage in passages if passage.key not in known]
                 await save(passages, known | await _vectors(rest, embedder, worker))
-            self.stage.advance(len(batch))
+            advance(len(batch))
             if self.give_way():
                 return False
         return True

@@ -9,11 +9,13 @@ from knowledge.holds.gate import Gate
 from knowledge.index.index import Index
 from knowledge.setup import Setup
 
+INDEX_SETTINGS = {"collections", "retrieval", "people", "reports"}
+
 
 def fingerprint(workspace: Workspace) -> str:
     """Stands for the settings that decide what is indexed, and where it belongs."""
-    keys = {"collections", "retrieval", "people", "reports"}
-    return hashlib.sha256(workspace.settings.model_dump_json(include=keys).encode()).hexdigest()
+    settings = workspace.settings.model_dump_json(include=INDEX_SETTINGS)
+    return hashlib.sha256(settings.encode()).hexdigest()
 
 
 async def follow_settings(index: Index, setup: Setup) -> None:

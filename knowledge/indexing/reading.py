@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from config.workspace import Workspace
@@ -45,6 +45,9 @@ class SourcePass:
         self.outcomes: dict[str, Outcome] = {}
         self.problems: list[Problem] = []
 
+    async def scan(self, *, remote: bool) -> Scan:
+        return await self._setup.catalog.scan(remote=remote)
+
     async def run(self, scan: Scan, tell: Listener) -> None:
         collections = self._setup.workspace.settings.collections
         restricted = [name for name, collection in collections.items() if collection.restricted]
@@ -64,8 +67,11 @@ class SourcePass:
             await self._remove(source)
             await self._index.set_failure(source, None)
 
-        stage, queue = Stage("reading", len(due), tell), iter(due)
-        count = min(CORES, 1 + len(due) // FILES_WORTH_A_WORKER)
+        await self._read_all(due, Stage("reading", len(due), tell))
+        await self._gate.close(self._index, scan, gone)
+
+    async def _read_all(self, due: Sequence[Entry], stage: Stage) -> None:
+        queue, count = iter(due), min(CORES, 1 + len(due) // FILES_WORTH_A_WORKER)
         lanes = [asyncio.create_task(self._lane(queue, stage)) for _ in range(count)]
         try:
             await asyncio.gather(*lanes)
@@ -73,7 +79,6 @@ class SourcePass:
             for lane in lanes:
                 lane.cancel()
             await asyncio.wait(lanes)
-        await self._gate.close(self._index, scan, gone)
 
     def _is_due(self, entry: Entry) -> bool:
         """Settles, without opening it, a document that is as it was."""
@@ -104,15 +109,18 @@ class SourcePass:
     async def _lane(self, queue: Iterator[Entry], stage: Stage) -> None:
         async with reading_worker(self._setup.workspace) as worker:
             for entry in queue:
-                try:
-                    await self._update(entry, worker)
-                except Unreadable as error:
-                    if isinstance(error, Blank):
-                        await self._remove(entry.source)
-                    elif isinstance(error, Gone):
-                        await self._note_gone(entry.source, str(error))
-                    self._report_failure(entry, str(error))
+                await self._update_or_report(entry, worker)
                 stage.advance()
+
+    async def _update_or_report(self, entry: Entry, worker: WorkerProcess) -> None:
+        try:
+            await self._update(entry, worker)
+        except Unreadable as error:
+            if isinstance(error, Blank):
+                await self._remove(entry.source)
+            elif isinstance(error, Gone):
+                await self._note_gone(entry.source, str(error))
+            self._report_failure(entry, str(error))
 
     async def _note_gone(self, source: str, reason: str) -> None:
         """Once may be the site's mistake. The second time, the document goes."""
@@ -134,10 +142,7 @@ class SourcePass:
         doubted = moved and self._gate.was_restricted(entry.source)
         current = old if old and old.recipe == self._recipe(entry) and not doubted else None
 
-        fetched = await self._setup.catalog.fetch(entry, current.etag if current else "")
-        digest = (
-            await asyncio.to_thread(_digest, fetched.content, fetched.warning) if fetched else ""
-        )
+        fetched, digest = await self._fetch(entry, current.etag if current else "")
         if current and (fetched is None or digest == current.digest):
             etag = fetched.etag if fetched else current.etag
             place = {"collection": entry.collection, "readers": self._readers(entry)}
@@ -150,6 +155,12 @@ class SourcePass:
         if fetched is None:
             raise Unreadable("its server says that it has not changed, but never sent it")
         await self._read(entry, fetched, digest, worker)
+
+    async def _fetch(self, entry: Entry, etag: str) -> tuple[Fetched | None, str]:
+        """The content and its digest, unless `etag` still holds."""
+        if not (fetched := await self._setup.catalog.fetch(entry, etag)):
+            return None, ""
+        return fetched, await asyncio.to_thread(_digest, fetched.content, fetched.warning)
 
     async def _read(
         self, entry: Entry, fetched: Fetched, digest: str, worker: WorkerProcess

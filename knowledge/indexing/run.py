@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from knowledge.index.index import Index
-from knowledge.indexing.embedding import adopt_model, embed_awaiting
+from knowledge.indexing.embedding import Embedding, adopt_model
 from knowledge.indexing.progress import Listener
 from knowledge.indexing.reading import Outcome, SourcePass
 from knowledge.models.base import ModelUnavailable
@@ -80,30 +80,35 @@ class ReindexRun:
         )
 
     async def _bring_up_to_date(self, embedding_worker: WorkerProcess) -> None:
-        index, setup = self._index, self._setup()
+        setup = self._setup()
         self._tell(Progress("models", 0, 1))
         await setup.models.fetch(load=self._serving)
-        await adopt_model(index, setup.models)
-        self._tell(Progress("models", 1, 1))
-
-        await index.tidy()
-        await self._read(setup)
-        if self._remote_done:
-            await index.note_all_read()
+        await self._read_sources(setup)
         try:
-            await embed_awaiting(
-                index, setup, embedding_worker, self._tell, lambda: self._look_again
-            )
+            await self._embed(setup, embedding_worker)
         except ModelUnavailable as error:
             self._problems.append(Problem("retrieval.embeddings", str(error), sweeping=True))
         if not self._look_again:
-            await index.note(built="yes")
+            await self._index.note(built="yes")
 
-    async def _read(self, setup: Setup) -> None:
+    async def _read_sources(self, setup: Setup) -> None:
+        await adopt_model(self._index, setup.models)
+        self._tell(Progress("models", 1, 1))
+        await self._index.tidy()
+        await self._read(self._new_pass(setup))
+        if self._remote_done:
+            await self._index.note_all_read()
+
+    async def _embed(self, setup: Setup, worker: WorkerProcess) -> None:
+        await Embedding(self._index, setup, worker, lambda: self._look_again).run(self._tell)
+
+    def _new_pass(self, setup: Setup) -> SourcePass:
+        return SourcePass(self._index, setup)
+
+    async def _read(self, reading: SourcePass) -> None:
         remote = self._remote_wanted and not self._remote_done
         self._remote_done |= remote
-        reading = SourcePass(self._index, setup)
-        scan, self._skipped = await setup.catalog.scan(remote=remote), {}
+        scan, self._skipped = await reading.scan(remote=remote), {}
         for (collection, suffix), count in scan.skipped.items():
             self._skipped.setdefault(collection, {})[suffix] = count
         try:

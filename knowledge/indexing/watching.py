@@ -10,6 +10,7 @@ from pathlib import Path
 from watchfiles import awatch
 
 from config.errors import SetupError
+from knowledge.indexing.rota import Rota
 from knowledge.results import Reindexed
 from knowledge.setup import Setup
 
@@ -22,10 +23,13 @@ RECHECK_SECONDS = 600
 
 
 class Watcher:
-    def __init__(self, setup: Setup, reindex: Callable[[bool], Awaitable[Reindexed]]) -> None:
+    def __init__(
+        self, setup: Setup, reindex: Callable[[bool], Awaitable[Reindexed]], rota: Rota
+    ) -> None:
         """`reindex` is told whether to include the remote sources."""
         self._setup = setup
         self._reindex = reindex
+        self._rota = rota
         self._stopped = asyncio.Event()
         self._runs: set[asyncio.Task[None]] = set()
         self._watching = asyncio.create_task(self._watch())
@@ -63,6 +67,9 @@ class Watcher:
             await asyncio.sleep(min(RESCAN_SECONDS, remote_at - time.monotonic()))
             if remote := time.monotonic() >= remote_at:
                 remote_at = time.monotonic() + remote_every
+                with contextlib.suppress(SetupError):  # The run reports that.
+                    async with self._rota("scan", remote_every) as ours:
+                        remote = ours
             await self._refresh(remote)  # Or slow scans could keep a run from ever embedding.
 
     async def _keep_rechecking(self) -> None:
@@ -70,7 +77,9 @@ class Watcher:
         while True:
             await asyncio.sleep(RECHECK_SECONDS)
             try:
-                await self._setup.catalog.recheck()
+                async with self._rota("recheck", RECHECK_SECONDS) as ours:
+                    if ours:
+                        await self._setup.catalog.recheck()
             except Exception as error:
                 log.error("Checking the open sources failed with %s", type(error).__name__)
 

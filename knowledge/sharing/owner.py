@@ -13,9 +13,11 @@ from config.workspace import Workspace
 from knowledge.curation import UNCURATED, Curation
 from knowledge.damage import Damaged
 from knowledge.index.index import Index
+from knowledge.index.local import LocalIndex
 from knowledge.indexing.confirming import Confirmer
 from knowledge.indexing.following import fingerprint, follow_settings
 from knowledge.indexing.progress import Listener
+from knowledge.indexing.rota import Rota, always_ours
 from knowledge.indexing.run import ReindexRun
 from knowledge.indexing.watching import Watcher
 from knowledge.inventory import Disagreement, ListedDocument, find_disagreements, list_documents
@@ -48,7 +50,7 @@ class OwnedKnowledgeBase:
         self._setup = _setup(workspace)
         self._serving = serving
         self._curation = UNCURATED
-        self._index = Index(workspace)
+        self._index, self._writer = self._new_index()
         self._searcher = Searcher(self._index)
         self._attachments = Attachments()
         self._run: ReindexRun | None = None
@@ -183,7 +185,8 @@ class OwnedKnowledgeBase:
             await self._stop_watching()
             if self._run:
                 stack.callback((await self._run.interrupt()).release)
-            old, self._setup = self._setup, new
+            old = self._setup
+            self._adopt(new)
             # A problem names its document, which may be in a narrower collection now.
             self._problems = await asyncio.to_thread(_still_in_place, self._problems, old, new)
             await old.catalog.close()
@@ -198,7 +201,7 @@ class OwnedKnowledgeBase:
         async def join() -> Reindexed:
             async with self._changing:
                 if self._run is None or self._run.over:
-                    self._run = ReindexRun(self._index, lambda: self._setup, serving=self._serving)
+                    self._run = self._new_run()
                 run = self._run
             return await run.join(on_progress, remote=remote or self._index.lost)
 
@@ -237,7 +240,7 @@ class OwnedKnowledgeBase:
                 if self._run:
                     stack.callback((await self._run.interrupt()).release)
                 await self._index.open()
-                await follow_settings(self._index, self._setup)
+                await self._move_documents()
         if self._index.lost and self._serving:
             self._rebuild()
         return await use_index()
@@ -264,18 +267,34 @@ class OwnedKnowledgeBase:
     async def _follow_settings(self) -> None:
         setup = self._setup
         if self._serving and setup.workspace.settings.retrieval.watch:
-            self._watcher = Watcher(setup, self._reindex)
+            self._watcher = Watcher(setup, self._reindex, self._rota())
         self._confirmer = self._new_confirmer()
         if self._serving:
             self._confirmer.start()
-        await follow_settings(self._index, setup)
+        await self._move_documents()
+
+    def _adopt(self, setup: Setup) -> None:
+        self._setup = setup
+
+    async def _move_documents(self) -> None:
+        await follow_settings(self._writer, self._setup)
+
+    def _new_index(self) -> tuple[Index, Index]:
+        """The one to search, and the one to change."""
+        return (index := LocalIndex(self.workspace)), index
+
+    def _new_run(self) -> ReindexRun:
+        return ReindexRun(self._writer, lambda: self._setup, serving=self._serving)
+
+    def _rota(self) -> Rota:
+        return always_ours
 
     def _new_confirmer(self) -> Confirmer:
         def read_again() -> None:
             if self._watcher:
                 self._watcher.refresh(remote=True)
 
-        return Confirmer(self._index, self._setup, read_again)
+        return Confirmer(self._writer, self._setup, read_again, self._rota())
 
     async def _stop_watching(self) -> None:
         await self._confirmer.stop()

@@ -41,6 +41,10 @@ class Catalog:
         return min(asked, default=None)
 
     @property
+    def remotes(self) -> Sequence[Remote]:
+        return list(self._remotes.values())
+
+    @property
     def authorities(self) -> Sequence[Authority]:
         """Those that serve a collection with `access: source`."""
         return [remote.authority for remote in self._remotes.values() if remote.authority]

@@ -9,6 +9,7 @@ from config.workspace import Workspace
 from knowledge.permissions.authority import Authority
 from knowledge.results import SourceState
 from knowledge.sources.scan import Entry, Fetched, Scan
+from knowledge.sources.scan_cache import ScanCache
 
 
 class Address(NamedTuple):
@@ -48,6 +49,13 @@ class Remote(Protocol):
     @property
     def authority(self) -> Authority | None:
         """Only if it serves a collection with `access: source`."""
+
+    @property
+    def cache(self) -> ScanCache:
+        """What `collection_of` goes by."""
+
+    async def recall(self, content: bytes) -> None:
+        """Go by another replica's cache, unless ours has news of its own."""
 
     def collection_of(self, source: str) -> str | None: ...
 

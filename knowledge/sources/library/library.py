@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -20,6 +21,7 @@ from knowledge.sources.library.placement import Placed, Scope, place
 from knowledge.sources.library.reporting import diagnose, state_of
 from knowledge.sources.library.surveying import shelved, survey
 from knowledge.sources.scan import Entry, Fetched, Scan
+from knowledge.sources.scan_cache import ScanCache
 from knowledge.sources.service import Finding, Source
 
 LEADS_OUT = "it is a shortcut that leads out of the sources; not followed"
@@ -38,12 +40,25 @@ class Library:
         self._gone: set[str] = set()
         self._shelving = asyncio.Lock()
         self._downloads = asyncio.Semaphore(LANES)
+        self._learning: asyncio.Task[None] | None = None
         self._placed: dict[str, Placed] = {}
         self._place()
 
     @property
     def authority(self) -> Authority | None:
         return self if any(source.settings.per_document for source in self._sources) else None
+
+    @property
+    def cache(self) -> ScanCache:
+        return self._memory.cache
+
+    async def recall(self, content: bytes) -> None:
+        async with self._shelving:
+            if not self.cache.unshared:
+                await asyncio.to_thread(self._memory.take, content)
+                await asyncio.to_thread(self._place)
+        if self._learning is None or self._learning.done():
+            self._learning = asyncio.create_task(self._learn_people())
 
     def collection_of(self, source: str) -> str | None:
         placed = self._placed.get(source)
@@ -100,6 +115,8 @@ class Library:
         return await diagnose(self._connector, self._placed, self._in_use)
 
     async def close(self) -> None:
+        if self._learning:
+            self._learning.cancel()
         await self._connector.close()
 
     async def _survey(self, sources: list[Source], *, readers_only: bool) -> list[Listing]:
@@ -108,10 +125,13 @@ class Library:
             await survey(self._connector, listing, readers_only=readers_only)
         async with self._shelving:
             listings = await asyncio.to_thread(self._shelve, listings, readers_only)
+        await self._learn_people()
+        return listings
+
+    async def _learn_people(self) -> None:
         if self.authority:
             with contextlib.suppress(ServiceError), as_service_errors(self._connector.service):
                 await self._connector.learn_people(self._in_use)  # or `principals_of` fails too
-        return listings
 
     def _listing_for(self, source: Source) -> Listing:
         id = source.address.id
@@ -135,8 +155,9 @@ class Library:
             shelf = before.get(id, Shelf())
             if (latest := self._listings.get(id)) and latest.asked_at > listing.asked_at:
                 listing = latest
-            else:
-                shelf = shelved(listing, shelf, known)
+            elif not listing.asked_at < shelf.walked_at <= time.time():  # as another replica's is
+                walked_at = listing.asked_at if listing.walked else shelf.walked_at
+                shelf = replace(shelved(listing, shelf, known), walked_at=walked_at)
             if listing.walked:
                 self._listings[id] = listing
             if listing.walked and not listing.incomplete:

@@ -25,20 +25,24 @@ class Shelf:
     """When it was last listed whole, for indexing."""
     missing: bool = False
     """The last look was told that it does not exist."""
+    walked_at: float = 0
+    """When the latest walk of it began, on any replica."""
 
 
 class Memory:
     def __init__(self, workspace: Workspace, connector: Connector) -> None:
         name = re.sub(r"[^\w.]+", "-", connector.memory_name.lower())
-        self._cache = ScanCache(workspace.state / f"{name}.json")
+        self.cache = ScanCache(workspace.state / f"{name}.json")
         self.shelves: dict[str, Shelf] = {}
         self.surveyed: frozenset[str] = frozenset()
         """Ids below which everything has been listed at some time."""
-        with contextlib.suppress(
-            AttributeError, LookupError, TypeError, ValueError
-        ):  # as safe as losing it
-            self._load(self._cache.facts, connector)
-        self._cache.facts = {}
+        self._connector = connector
+        self._restore()
+
+    def take(self, content: bytes) -> None:
+        """Another replica's cache."""
+        self.cache.take(content)
+        self._restore()
 
     def save(self, shelves: dict[str, Shelf], surveyed: Iterable[str]) -> None:
         self.shelves, self.surveyed = shelves, frozenset(surveyed)
@@ -50,7 +54,7 @@ class Memory:
                 given["readers"] = numbers.setdefault(item.readers, len(numbers))
             return given
 
-        self._cache.replace(
+        self.cache.replace(
             {
                 "shelves": {
                     id: vars(shelf) | {"items": [stored(item) for item in shelf.items]}
@@ -60,7 +64,13 @@ class Memory:
                 "surveyed": sorted(self.surveyed),
             }
         )
-        self._cache.facts = {}
+        self.cache.facts = {}
+
+    def _restore(self) -> None:
+        # As safe as losing it.
+        with contextlib.suppress(AttributeError, LookupError, TypeError, ValueError):
+            self._load(self.cache.facts, self._connector)
+        self.cache.facts = {}
 
     def _load(self, facts: dict[str, Any], connector: Connector) -> None:
         readers = [Readers.of(*levels) for levels in facts.get("readers", ())]

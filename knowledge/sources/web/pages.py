@@ -68,14 +68,20 @@ class WebPages:
     def __init__(self, workspace: Workspace, sources: list[Source]) -> None:
         self._collections = workspace.settings.collections
         self._client = WebClient(workspace)
-        self._memory = ScanCache(workspace.state / "sitemaps.json")
+        self.cache = ScanCache(workspace.state / "sitemaps.json")
+        self._scans = 0
         self._states = [SourceState(s.url, s.collection, "Web") for s in sources]
         self._sites = [
             Site(s.collection, s.settings, URL(s.url).with_fragment(None)) for s in sources
         ]
         self._sitemaps = [site for site in self._sites if is_sitemap(site.url)]
-        for site in self._sitemaps:
-            site.remember(self._memory.facts.get(str(site.url)))
+        self._remember()
+
+    async def recall(self, content: bytes) -> None:
+        # A scan that is under way has pages that are not in the cache yet.
+        if not (self.cache.unshared or self._scans):
+            await asyncio.to_thread(self.cache.take, content)
+            await asyncio.to_thread(self._remember)
 
     def collection_of(self, source: str) -> str | None:
         key = _key(source)
@@ -88,8 +94,12 @@ class WebPages:
         return self._states
 
     async def scan(self, remote: bool) -> Scan:
-        fresh = [remote and await self._refresh(at) for at in range(len(self._sites))]
-        scan = await asyncio.to_thread(self._collect, fresh)
+        self._scans += 1
+        try:
+            fresh = [remote and await self._refresh(at) for at in range(len(self._sites))]
+            scan = await asyncio.to_thread(self._collect, fresh)
+        finally:
+            self._scans -= 1
         scan.problems = [problem for state in self._states if remote for problem in state.problems]
         return scan
 
@@ -112,6 +122,10 @@ class WebPages:
 
     async def close(self) -> None:
         await self._client.close()
+
+    def _remember(self) -> None:
+        for site in self._sitemaps:
+            site.remember(self.cache.facts.get(str(site.url)))
 
     def _claims(self, key: str) -> list[Claim]:
         return [claim for site in self._sites if (claim := site.claim(key))]
@@ -144,7 +158,7 @@ class WebPages:
         return True
 
     def _collect(self, fresh: list[bool]) -> Scan:
-        self._memory.replace({str(site.url): site.pages for site in self._sitemaps})
+        self.cache.replace({str(site.url): site.pages for site in self._sitemaps})
         sites = list(zip(self._sites, fresh, strict=True))
         # A restricted sitemap that cannot be read may have gained any page of its host.
         unsure = {s.url.host for s, is_fresh in sites if s.settings.restricted and not is_fresh}

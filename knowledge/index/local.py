@@ -1,0 +1,124 @@
+"""An index whose ledger is a file, and which one process owns.
+
+Once a step has met damage, every step fails until the index has been opened again, which
+discards what is damaged.
+"""
+
+import asyncio
+import contextlib
+import logging
+import sqlite3
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from config.errors import SetupError
+from config.workspace import Workspace
+from knowledge.damage import Damaged, damage_in, delete_database, means_damage
+from knowledge.index.compartments import Compartments
+from knowledge.index.embedded import EmbeddedStore
+from knowledge.index.index import Index, step
+from knowledge.index.ledger import Ledger
+from knowledge.index.ledger_file import LedgerFile, ledger_path
+from knowledge.index.store import Store, new_collection_name
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+
+class LocalIndex(Index):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._file = ledger_path(workspace)
+        self._folder = self._file.parent
+        self._closers: list[Callable[[], None]] = []
+        self._ledger_damage = self._name = ""
+
+    async def open(self) -> None:
+        """Also to open it again, while nothing is being written."""
+        try:
+            await self._on_thread(self._open)
+        except Damaged:
+            await self._on_thread(self._open)
+
+    async def check(self, *, thorough: bool) -> None:
+        # On a thread and a connection of its own, so that searches go on.
+        if found := await asyncio.to_thread(damage_in, self._file, thorough=thorough):
+            self.damaged = self._ledger_damage = found
+        await self._check_store(thorough)
+
+    @step
+    def _check_store(self, thorough: bool) -> None:
+        if self.space:
+            self._store.check(thorough=thorough)
+
+    async def _on_thread(self, call: Callable[[], T]) -> T:
+        def watched() -> T:
+            try:
+                return call()
+            except Damaged as error:
+                self.damaged = str(error)
+                raise
+            except sqlite3.DatabaseError as error:
+                if not means_damage(error):
+                    cause = f"The index in {self._folder} cannot be used: {error}."
+                    raise SetupError(cause) from error
+                self.damaged = self._ledger_damage = f"{self._file} is damaged ({error})"
+                raise Damaged(self.damaged) from error
+
+        return await super()._on_thread(watched)
+
+    def _open(self) -> None:
+        self._close()
+        self._folder.mkdir(exist_ok=True)
+        self._open_ledger()
+        self._store = self._connect()
+        self._closers.append(self._store.close)
+        self._compartments = Compartments(self._ledger, self._store)
+        self.space, self.next_space = self._ledger.spaces()
+        self.changes += 1
+        try:
+            if self.space and self._ledger.fact("store") == self._place:
+                self._store.check(thorough=False)
+        except Damaged as error:
+            self.damaged = self.damaged or str(error)
+        if self.damaged:
+            log.error("The index is being rebuilt: %s", self.damaged)
+            self._ledger.note(store="")
+        self._last_damage = self.damaged or self._ledger.fact("lost")
+        self._repair()
+        self.damaged = ""
+
+    def _open_ledger(self) -> None:
+        used = any(self._folder.iterdir())
+        if damage := self._ledger_damage or (damage_in(self._file) if used else ""):
+            self.damaged = damage
+            self._name = self._name or _name_in(self._file)
+            delete_database(self._file)
+        self._ledger = Ledger(LedgerFile(self._file))
+        self._closers.append(self._ledger.close)
+        if damage:
+            # Under its old name, so that no copy of the documents is left behind on a server.
+            self._ledger.note(lost=damage, name=self._name)
+        self._ledger_damage, self.lost = "", bool(self._ledger.fact("lost"))
+
+    def _close(self) -> None:
+        while self._closers:
+            self._closers.pop()()
+
+    def _connect(self) -> Store:
+        if not self._url:
+            return EmbeddedStore(self._folder / "qdrant")
+        from knowledge.index.server import ServerStore
+
+        if not self._ledger.fact("name"):
+            self._ledger.note(name=new_collection_name())
+        self._name = self._ledger.fact("name")
+        return ServerStore(self._url, self._api_key, self._name)
+
+
+def _name_in(damaged: Path) -> str:
+    with contextlib.suppress(sqlite3.Error), contextlib.closing(LedgerFile(damaged)) as file:
+        return Ledger(file).fact("name")
+    return ""
