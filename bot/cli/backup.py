@@ -13,7 +13,8 @@ from bot.store import backups, restoring
 from bot.store.audit import AuditEntry
 from bot.store.audit_salvage import carry_over
 from bot.store.confirmations import confirmations_with, expire_confirmations
-from bot.store.database import Session, open_database, unusable
+from bot.store.console_keys import ConsoleKey
+from bot.store.database import Session, delete_rows, open_database, unusable
 from bot.store.jobs import unfinished_jobs
 from bot.store.outages import DatabaseError
 from bot.store.requests import Request, suspend_grants
@@ -77,6 +78,7 @@ async def _amend(restored: Storage, replaced: Storage, archive: Path) -> list[st
             detail = f"From {archive.name}. {trail}"
             db.add(AuditEntry(at=datetime.now(UTC), action="restored", detail=detail))
             await _doubt_unfinished_work(db)
+            await delete_rows(db, ConsoleKey)  # Any may have been spent or ended by now.
             grants = await suspend_grants(db, datetime.now(UTC))  # Any may be revoked by now.
     return [
         trail,

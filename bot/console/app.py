@@ -11,7 +11,18 @@ from aiohttp.typedefs import Handler
 from bot.chat.protocol import ChatError
 from bot.console.background import Background
 from bot.console.guard import HEADERS, check_request
-from bot.console.pages import access, checks, documents, frame, knowledge, overview, questions
+from bot.console.pages import (
+    access,
+    answers,
+    checks,
+    documents,
+    frame,
+    helpdesk,
+    knowledge,
+    overview,
+    questions,
+    uploads,
+)
 from bot.console.rendering import address, asset, render
 from bot.console.sessions import Sessions, browser_language
 from bot.console.visit import Barred, Route, Visit
@@ -25,7 +36,18 @@ from config.texts.console import common, signing_in
 
 log = logging.getLogger(__name__)
 
-PAGES = (frame, overview, questions, knowledge, documents, checks, access)
+PAGES = (
+    frame,
+    overview,
+    questions,
+    helpdesk,
+    answers,
+    knowledge,
+    documents,
+    uploads,
+    checks,
+    access,
+)
 ROUTES: list[Route] = [route for page in PAGES for route in page.ROUTES]
 
 
@@ -102,7 +124,8 @@ class Console:
             if request.writer.output_size:  # A download has begun, and must not look whole.
                 raise ConnectionAbortedError from None
             refusal = _as_refusal(error)
-        written = [text for name in ("question", "text") if (text := visit.given.get(name))]
+        form = visit.given if route.method == "POST" else {}
+        written = [text for name in ("question", "text") if (text := form.get(name))]
         why = refusal.words(visit.language)
         return await visit.page("refused", refusal.status, why=why, written=written)
 

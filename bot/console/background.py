@@ -44,10 +44,9 @@ class Work(Generic[T]):
             self.doing, self.done, self.total, self.failed = common.WORKING, 0, 0, False
             self.task = asyncio.create_task(noting_the_end())
 
-    async def wait_briefly(self) -> None:
-        """So that a page shows the result at once where there is little to do."""
+    async def wait(self, seconds: float) -> None:
         if self.task:
-            await asyncio.wait([self.task], timeout=0.15)
+            await asyncio.wait([self.task], timeout=seconds)
 
 
 class Background(dict[str, Work[Any]]):

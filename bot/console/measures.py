@@ -27,8 +27,10 @@ class Measure:
     of: Callable[[Stretch], float | None]
     style: str = ",.0f"
     unit: Text | str = ""
-    adds_up: bool = True
-    """If so it is drawn as bars, and otherwise as a line."""
+    bars: bool = True
+    """Otherwise it is drawn as a line."""
+    mended_in: str = ""
+    """The section of the console in which it can be improved."""
 
     def written(self, value: float | None) -> str:
         return "–" if value is None else format(value, self.style)
@@ -39,12 +41,24 @@ def measures(services: Services) -> list[Measure]:
     cost = Measure(texts.COST, lambda s: s.sums.cost, ",.2f", prices.currency)
     return [
         Measure(texts.QUESTIONS, lambda s: s.sums.questions),
-        Measure(texts.ANSWERED, lambda s: _ratio(s.sums.answered, s.sums.judged), ".0%", "", False),
-        Measure(texts.HELPFUL, lambda s: _ratio(s.sums.helpful, s.sums.votes), ".0%", "", False),
+        Measure(
+            texts.ANSWERED,
+            lambda s: _ratio(s.sums.answered, s.sums.judged),
+            ".0%",
+            bars=False,
+            mended_in="questions",
+        ),
+        Measure(
+            texts.HELPFUL,
+            lambda s: _ratio(s.sums.helpful, s.sums.votes),
+            ".0%",
+            bars=False,
+            mended_in="questions",
+        ),
         Measure(texts.PEOPLE, lambda s: s.sums.people),
         Measure(texts.HAND_OVERS, lambda s: s.hand_overs),
-        Measure(texts.WAIT, _median_hours, ",.1f", texts.HOURS, False),
-        Measure(texts.SPEED, _mean_seconds, ",.1f", texts.SECONDS, False),
+        Measure(texts.WAIT, _median_hours, ",.1f", texts.HOURS, mended_in="helpdesk"),
+        Measure(texts.SPEED, _mean_seconds, ",.1f", texts.SECONDS, bars=False),
         Measure(texts.TOKENS, lambda s: s.sums.tokens),
         *[cost] * bool(prices.models),
     ]
@@ -59,7 +73,8 @@ async def measure(
     moments = [datetime.combine(day, time(), zone) for day in days]
     async with services.database() as db:
         people = await wanted.people(db, moments[0], moments[-1])
-    handed: list[tuple[datetime, datetime | None]] = []
+    async with services.database() as db:
+        handed = await wanted.hand_overs(db, moments[0])
     parts = []
     for start, end in pairwise(moments):
         async with services.database() as db:

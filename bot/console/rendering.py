@@ -1,6 +1,8 @@
 """Turns templates into pages. Every value is escaped, and a `Text` takes the page's language."""
 
 import asyncio
+import re
+from collections.abc import Iterable, Iterator
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
@@ -9,10 +11,11 @@ from aiohttp import web
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from yarl import URL
 
-from bot.web.markdown import elements, is_web_link, passage_elements
+from bot.web.markdown import Node, elements, is_web_link, passage_elements
 from config.language import Language
 from config.texts import Text, paging
 from config.texts.console import common
+from knowledge.search.freshness import FIGURE, figures_in
 
 ROOT = "/console"
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
@@ -42,6 +45,18 @@ async def asset(request: web.Request) -> web.Response:
         raise web.HTTPNotFound
     kind, kept = _TYPES[name.rpartition(".")[2]], {"Cache-Control": "max-age=86400"}
     return web.Response(body=assets[name], content_type=kind, charset="utf-8", headers=kept)
+
+
+def _with_figures_unlike(nodes: Iterable[Node], other: str) -> Iterator[Node]:
+    """Marks each figure that the other text lacks."""
+    theirs = figures_in(other)
+    for node in nodes:
+        if not isinstance(node, str):
+            yield node | {"children": list(_with_figures_unlike(node["children"], other))}
+            continue
+        for number, part in enumerate(re.split(f"({FIGURE.pattern})", node)):
+            own = number % 2 and part not in theirs
+            yield {"tag": "mark", "attributes": {}, "children": [part]} if own else part
 
 
 @cache
@@ -74,7 +89,10 @@ def _templates(language: Language) -> Environment:
         static=f"{ROOT}/static/{version}",
     )
     environment.filters.update(
-        number="{:,}".format, answer_elements=elements, passage_elements=passage_elements
+        number="{:,}".format,
+        answer_elements=elements,
+        passage_elements=passage_elements,
+        with_figures_unlike=_with_figures_unlike,
     )
     environment.tests["web_link"] = is_web_link
     return environment

@@ -1,7 +1,6 @@
 """Exchanges a link for a session, and tells who is behind a request."""
 
 import re
-from hashlib import sha256
 from typing import cast
 
 from aiohttp import web
@@ -16,6 +15,7 @@ from bot.features.console.roles import Role, role_of
 from bot.people.directory import Person
 from bot.store.console_keys import ConsoleKey, KeyKind, issue_key, live_key
 from bot.store.database import delete_rows
+from config.base import PLAYGROUND
 from config.language import Language
 from config.texts.console import signing_in as texts
 
@@ -55,7 +55,7 @@ class Sessions:
     @property
     def _cookie(self) -> str:
         """A host's ports share their cookies, and a playground may run beside a server."""
-        return f"askdesk-{sha256(self._services.address.encode()).hexdigest()[:8]}"
+        return "askdesk" if self._services.chats.keys() - {PLAYGROUND} else "askdesk-playground"
 
     async def _live(self, kind: KeyKind, secret: str) -> ConsoleKey:
         async with self._services.database() as db:

@@ -4,25 +4,18 @@ from dataclasses import dataclass, replace
 from uuid import uuid4
 
 from agent.answering.answer import Answer
-from agent.turn import Asker, Host, Turn
+from agent.turn import Asker, Turn
 from bot.console.visit import Visit
 from bot.desk.access import in_room
-from bot.desk.refusal import Refusal
 from bot.turns.recording import recording_calls, tokens_today
 from config.language import language_of
 from config.settings import Settings
-from config.texts.console import questions as texts
 
 
 @dataclass(frozen=True)
 class Trial:
     turn: Turn
     answer: Answer
-
-
-class _HostWithoutActions(Host):
-    async def acting(self, tool: str) -> None:
-        raise Refusal(texts.WOULD_ACT, tool=tool)
 
 
 async def try_question(visit: Visit, question: str, office: str) -> Trial:
@@ -33,10 +26,9 @@ async def try_question(visit: Visit, question: str, office: str) -> Trial:
         language_of(question),
         replace(in_room(services, visit.person, has_outsiders=False), requestable=frozenset()),
         services.knowledge,
-        _HostWithoutActions(),
         asker=Asker(visit.person.name, office=office),
         platform=visit.person.platform,
-        may_ask=False,
+        may_ask=False,  # So no tool with side effects is offered.
         elsewhere=others_than(services.settings, office),
         tokens_today=await tokens_today(services, visit.person.key),
     )

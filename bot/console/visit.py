@@ -79,10 +79,10 @@ class Visit:
         written = self.optional(name)
         return int(written) if written.isdecimal() and len(written) < 10 else 0
 
-    def optional(self, name: str, longest: int = LONGEST_FIELD) -> str:
-        value = self.request.match_info.get(name) or self.given.get(name, "")
+    def optional(self, name: str, longest: int | None = LONGEST_FIELD) -> str:
+        value = self.given.get(name, "")
         value = value.replace("\r\n", "\n").strip() if isinstance(value, str) else ""
-        if len(value) > longest:
+        if longest and len(value) > longest:
             raise Refusal(common.TOO_LONG, longest=longest)
         return value.replace("\0", "").encode(errors="replace").decode()
 

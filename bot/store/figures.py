@@ -1,5 +1,6 @@
 """Sums over the turns of a period, read from indexes alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Select, bindparam, func, select, true
 
 from bot.store.database import Session
+from bot.store.escalations import Escalation
 from bot.store.learning import Vote
 from bot.store.turns import TurnRecord
 
@@ -43,6 +45,17 @@ class TurnFilter:
         people = select(func.count(TurnRecord.person.distinct()))
         during = people.where(_during(TurnRecord.at), *self._wanted)
         return await db.scalar(during, {"start": start, "end": end}) or 0
+
+    async def hand_overs(self, db: Session, since: datetime) -> Sequence[Any]:
+        """When each was sent, and when it had its first reply."""
+        sent = select(Escalation.sent_at, Escalation.first_reply_at)
+        sent = sent.where(Escalation.sent_at >= since)
+        if self.collection:
+            sent = sent.filter_by(topic=self.collection)
+        if self.office:
+            asked_there = select(TurnRecord.id).filter_by(id=Escalation.answer, office=self.office)
+            sent = sent.where(asked_there.exists())
+        return (await db.execute(sent)).all()
 
     @property
     def _wanted(self) -> list[ColumnElement[bool]]:

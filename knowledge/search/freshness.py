@@ -25,7 +25,7 @@ _SET_ASIDE = re.compile(
     r"|backup|drafts?)(?![a-z])|归档|存档|旧版?|作废|废止|历史版本|草稿",
     re.IGNORECASE,
 )
-_FIGURE = re.compile(r"\d+(?:[.,:]\d+)*")
+FIGURE = re.compile(r"\d+(?:[.,:]\d+)*")
 
 
 class _Edition(NamedTuple):
@@ -123,7 +123,7 @@ def _later_editions(documents: Collection[Version]) -> dict[Version, set[Version
 
 
 def figures_in(text: str) -> set[str]:
-    return set(_FIGURE.findall(text))
+    return set(FIGURE.findall(text))
 
 
 def overlap(*pair: Stored) -> float:

@@ -106,3 +106,15 @@ async def link_for(account, word="console"):
 def link_in(shown):
     [link] = {url for url in shown.links if re.search(r"/console/sign-in/\w+$", url)}
     return link
+
+
+async def crawl(browser, *more):
+    """Every page and download that the console's links lead to, by address."""
+    seen, waiting = {}, ["/console/", *more]
+    while waiting:
+        if (address := waiting.pop()) not in seen:
+            page = seen[address] = await browser.finished(address)
+            assert page.status < 500, address
+            links = (a.attributes["href"].partition("#")[0] for a in page.all("a"))
+            waiting += (link for link in links if link.startswith("/console/"))
+    return seen

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.console.client import Browsers
+from tests.operations.conftest import commands_leave_no_trace  # noqa: F401
 from tests.scenarios.conftest import company, one_company, root, template  # noqa: F401
 
 

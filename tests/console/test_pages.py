@@ -166,7 +166,7 @@ async def test_knowledge_shows_how_open_documents_were_read_and_used(one_company
         assert (await read.press("Exclude", source=source)).status == 404
 
     twins = await ada.finished("/knowledge/twins")
-    assert "23 days" in twins.text and "31 days" in twins.text
+    assert sorted(twins.texts("mark")) == ["23", "31"]
     assert "no twins" in (await twins.press("Mark outdated", "holidays.md")).text
     assert await listed(show="outdated") == ["docs/holidays.md"]
     await company.bob.mention(LEAVE + " Thanks.")
@@ -177,7 +177,9 @@ async def test_knowledge_shows_how_open_documents_were_read_and_used(one_company
     assert "broken" not in (await ada.get("/knowledge")).html
 
 
-async def test_experts_and_terms_take_effect_at_once_and_last(one_company, browsers):
+async def test_experts_and_terms_take_effect_at_once_and_are_backed_up(
+    one_company, browsers, tmp_path
+):
     company = one_company
     (company.root / "it").mkdir()
     (company.root / "it/vpn.md").write_text("# VPN\n\nThe VPN is called Burrow.\n")
@@ -194,7 +196,12 @@ async def test_experts_and_terms_take_effect_at_once_and_last(one_company, brows
     await company.eve.mention("What is the zorp called?")
     assert "Dustling-Guest" in company.model.prompts[-1].text.partition("</passage>")[0]
 
+    archive = await askdesk(company.root, "backup", tmp_path / "backup.zip")
+    await (await ada.get("/knowledge")).press("Remove")
+    await company.stop()
+    await askdesk(company.root, "restore", archive)
     await company.start()
+    assert (await ada.get(company.server.url + "/console/")).status == 401
     bob = await browsers.signed_in(company.bob)
     assert (await bob.get("/knowledge/documents")).texts("tbody small") == ["it/vpn.md"]
     own = await bob.get("/knowledge/document", source="it/vpn.md")

@@ -6,6 +6,7 @@ import re
 import signal
 from datetime import UTC, datetime, timedelta
 
+from tests.console.client import Browsers, crawl
 from tests.emulators.platform import until
 from tests.knowledge.qdrant_server import qdrant_server
 from tests.operations.helpers import askdesk, half_answered, hold_answers
@@ -29,6 +30,7 @@ async def test_two_replicas_are_one_bot(one_company, postgres):
             await new_stops_a_turn_on_either(company, traffic)
             await orders_reach_both(company, traffic, a, b)
             await an_added_file_reaches_both(company, traffic, a, b)
+            await a_console_session_works_on_both(a, b)
             await a_replica_that_cannot_follow_stops_answering(company, traffic, a, b)
             survivor = await only_a_silent_replica_loses_its_work(company, traffic, a, b)
             await a_stopping_server_finishes_its_turn(company, survivor)
@@ -123,6 +125,19 @@ async def an_added_file_reaches_both(company, traffic, *replicas):
     for replica in replicas:
         assert "on Fridays" in await askdesk(replica.root, "search", "Can I bring my dog?")
     assert (await askdesk(company.root, "audit")).count("pets.md") == 1
+
+
+async def a_console_session_works_on_both(a, b):
+    links = [await askdesk(replica.root, "console", "ada@example.com") for replica in (a, b)]
+    here, there = (link.partition("/console")[0] for link in links)
+    async with Browsers() as browsers:
+        ada = await browsers.new(here)
+        await (await ada.get(links[0])).press("Sign in")
+        await (await ada.get("/knowledge/document", source="docs/wifi.md")).press("Exclude")
+        ada.origin = there
+        pages = await crawl(ada)  # and each page's queries suit PostgreSQL
+    assert {page.status for page in pages.values()} == {200}
+    assert "Office Wi-Fi Excluded" in pages["/console/knowledge/documents"].text
 
 
 async def a_replica_that_cannot_follow_stops_answering(company, traffic, a, b):

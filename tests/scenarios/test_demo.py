@@ -49,3 +49,9 @@ async def test_a_question_an_approval_and_a_report(tmp_path):
         await chat.get_by_role("log").get_by_role("button", name="Send").click()
         await page.click("#person-admin")
         await expect(chat).to_contain_text("May I bring my dog to work?")
+
+        async with page.context.expect_page() as opened:
+            await page.get_by_role("link", name="Console").click()
+        console = await opened.value
+        await console.get_by_role("link", name="Helpdesk").first.click()
+        await expect(console.locator("tbody")).to_contain_text("May I bring my dog to work?")

@@ -19,8 +19,9 @@ from knowledge.opening import open_knowledge
 from knowledge.passages.statements import Statement
 from tests.scenarios.no_leak.approvals import Approvals
 from tests.scenarios.no_leak.changes import Changes
+from tests.scenarios.no_leak.console import Console
 from tests.scenarios.no_leak.private_words import PrivateWords
-from tests.scenarios.no_leak.wiki import WIKI_DEEDS, Wiki
+from tests.scenarios.no_leak.wiki import WIKI_DEEDS
 from tests.scenarios.no_leak.world import Leak
 from tests.scenarios.papers import BANDS, MINUTES
 from tests.speedups.copying import copy_workspace
@@ -43,11 +44,12 @@ RARE = {
     "private channel",
     "deletion",
     "own words",
+    "console",
     *WIKI_DEEDS,
 }
 
 
-class Everything(Approvals, Changes, PrivateWords, Wiki):
+class Everything(Approvals, Changes, PrivateWords, Console):
     pass
 
 
@@ -125,6 +127,11 @@ async def as_if_in_public(services, person, in_private=access.in_private):
     return replace(await in_private(services, person), public=True)
 
 
+async def all_in_the_handbook(visit, sources):
+    return dict.fromkeys(sources, "handbook")
+
+
+NAMES_ALL = {"bot.console.visit.Visit.visible": all_in_the_handbook}
 NO_VETO = {"knowledge.permissions.enquiries.Enquiries._vetoed": returning(frozenset())}
 NO_READERS = NO_VETO | {
     "knowledge.index.compartments.Compartments.scope": every_compartment,
@@ -163,6 +170,8 @@ SABOTAGE = {
     },
     "deletion": {"bot.turns.revisions.mark_outdated": returning(None)},
     "own words": {"bot.desk.access.in_private": as_if_in_public},
+    "console": NAMES_ALL,
+    "console after a limit": NAMES_ALL,
     "limited page": NO_READERS,
     "own rights in a channel": {
         f"bot.{module}.in_room": with_the_askers_rights for module in ("desk.access", "turns.host")

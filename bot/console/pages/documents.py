@@ -117,7 +117,7 @@ async def look_for_twins(visit: Visit) -> web.Response:
     services, work = visit.services, visit.background[TWINS]
     collections = unrestricted(services.settings.collections)
     work.start(partial(services.knowledge.disagreements, collections))
-    await work.wait_briefly()
+    await work.wait(0.1)  # A small index is done by then, and its page needs no reload.
     return visit.back()
 
 

@@ -8,6 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from bot.console.background import Work
 from bot.console.curating import curate
+from bot.console.indexing import advance
 from bot.console.visit import PAGE_SIZE, Barred, Route, Visit
 from bot.desk.refusal import Refusal
 from bot.features.admin.reindex import reindex_everywhere
@@ -16,7 +17,7 @@ from config.base import Who
 from config.texts import commands
 from config.texts.console import common
 from config.texts.console import knowledge as texts
-from knowledge.results import IndexState, Problem, Progress, Reindexed
+from knowledge.results import IndexState, Problem, Reindexed
 
 REINDEX = "reindex"
 LONGEST_TERM = 200
@@ -72,11 +73,7 @@ def _problems(visit: Visit, state: IndexState) -> tuple[dict[str, list[Problem]]
 async def reindex(visit: Visit) -> web.Response:
     work: Work[Reindexed] = visit.background[REINDEX]
 
-    def advance(progress: Progress) -> None:
-        work.done, work.total = progress.done, progress.total
-        work.doing = commands.STAGES[progress.stage].filled(done=work.done, total=work.total)
-
-    work.start(partial(reindex_everywhere, visit.services, advance))
+    work.start(partial(reindex_everywhere, visit.services, partial(advance, work)))
     return visit.back()
 
 

@@ -23,7 +23,7 @@ DOCTOR = "diagnosis"
 
 async def overview(visit: Visit) -> web.Response:
     if not visit.role.admin:
-        return visit.back(to=address("/knowledge"))
+        return visit.back(to=address("/questions"))
     services, (period, wanted) = visit.services, _filters(visit)
     whole, parts = await measure(services, period, wanted)
     async with services.database() as db:

@@ -130,7 +130,7 @@ class Queue(Feature):
             helpdesk.YOU(language) if is_asker(reader, one) else one.asker_name,
             one.topic,
             state(language, name=one.owner_name),
-            _duration(self.services.now() - one.waiting_since, language)
+            duration(self.services.now() - one.waiting_since, language)
             if one.waiting_since
             else "",
         ]
@@ -138,7 +138,7 @@ class Queue(Feature):
         return Quote(f"{number}. {' · '.join(filter(None, facts))}", words)
 
 
-def _duration(time: timedelta, language: Language) -> str:
+def duration(time: timedelta, language: Language) -> str:
     minutes = max(int(time.total_seconds() // 60), 0)
     if time.days >= 2:
         return helpdesk.DAYS(language, count=time.days)

@@ -47,21 +47,33 @@ REMOVE = Text("Remove", "移除")
 SURE = Text("This cannot be undone. Go on?", "此操作无法撤销，确定继续吗？")
 ASK_AGAIN = Text("Ask again", "再问一次")
 ADD_TERM = Text("Add the term", "添加术语")
+ANSWER = Text("Answer", "答案")
+SAVE_ANSWER = Text("Save the answer", "保存答案")
+FOR_EVERYONE = Text(
+    "Everyone who may read the collection will see both. Leave out anything personal.",
+    "问题和答案对该知识库的所有读者可见，请勿包含个人信息。",
+)
 MARK_OUTDATED = Text("Mark outdated", "标为过时")
 MARK_CURRENT = Text("Mark current", "取消过时标记")
 
 WORKING = Text("Working…", "正在处理…")
+INDEXING = Text("Indexing…", "正在更新索引…")
 FINISHED = Text("Finished. Reload the page to see the result.", "已完成，刷新页面即可查看结果。")
 DONE = {
     "saved": Text("Saved.", "已保存。"),
     "removed": Text("Removed.", "已移除。"),
     "term added": Text("Added. Searches now take each for both.", "已添加，搜索时两种说法通用。"),
     "check added": Text("Kept as a check.", "已加入检查。"),
-    "excluded": Text("Excluded. No new answer uses it.", "已排除，新的回答不再使用它。"),
+    "excluded": Text("Excluded. No search finds it now.", "已排除，搜索不会再找到它。"),
     "outdated": Text(
         "Marked outdated. It now gives way to other documents, and is labelled as older.",
         "已标为过时。它将让位于其他文档，并注明是旧版本。",
     ),
+    "answer saved": Text("Saved. Ask again to see it used.", "已保存，可以再问一次看看效果。"),
+    "assigned": Text("The experts have been asked.", "已转给专家。"),
+    "sent": Text("Sent.", "已发送。"),
+    "passed": Text("Passed on.", "已转交。"),
+    "uploaded": Text("Added.", "已添加。"),
     "unmarked": Text("The mark is off.", "已取消标记。"),
 }
 

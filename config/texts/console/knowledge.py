@@ -5,11 +5,12 @@ from config.texts import Text
 TABS = {
     "/knowledge": Text("Sources", "来源"),
     "/knowledge/documents": Text("Documents", "文档"),
+    "/knowledge/uploads": Text("Uploads", "上传"),
     "/knowledge/unreadable": Text("Unreadable", "无法读取"),
     "/knowledge/twins": Text("Twins", "相互矛盾"),
     "/knowledge/glossary": Text("Glossary", "术语表"),
 }
-REINDEX = Text("Reindex", "更新索引")
+REINDEX = Text("Reindex", "重建索引")
 EMBEDDING = Text(
     "Passages that are found by their words alone, until they are embedded: {count:,}.",
     "还有 {count:,} 个段落尚未向量化，暂时只能按关键词检索。",
@@ -65,6 +66,23 @@ AS_READ = Text("This is the document as the bot has read it.", "以下是机器�
 CLIPPED = Text(
     "This is how the section begins. The bot has all {length:,} characters.",
     "这里只显示本节的开头，机器人已读取全部 {length:,} 个字符。",
+)
+
+FILES = Text("Files, up to {megabytes} MB in all", "文件（合计不超过 {megabytes} MB）")
+UPLOAD = Text("Upload", "上传")
+AUDIENCE = Text("Collection, and who will read them", "知识库及其读者")
+ABOUT_UPLOADS = Text(
+    "A file replaces an upload of the same name in that collection.",
+    "同一知识库中已上传的同名文件会被替换。",
+)
+NO_FILE = Text("Choose a file.", "请选择文件。")
+NO_UPLOADS = Text("No file has been uploaded.", "还没有上传过文件。")
+SIZE = Text("Size", "大小")
+NOT_INDEXED = Text("Not indexed", "未索引")
+REPLACE = Text("Replace", "替换")
+OTHER_FORMAT = Text(
+    "Choose a file of the same type as {name}, or remove that and upload the new one.",
+    "请选择与 {name} 类型相同的文件，或先移除它再上传新文件。",
 )
 
 ABOUT_TWINS = Text(

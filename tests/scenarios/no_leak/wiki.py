@@ -21,6 +21,7 @@ WIKI_DEEDS = {
     "page limited mid-answer",
     "cleaned and shared",
     "opened wiki",
+    "console after a limit",
 }
 MOVE = "When does the office move to Harbour Street?"
 RENTS = "Floor at Harbour Street,Rent,Code\n" + "".join(

@@ -1,0 +1,44 @@
+"""Shows how far the index is with what was asked of it in the console."""
+
+import asyncio
+from functools import partial
+from typing import Any
+
+from bot.console.background import Work
+from bot.console.visit import Visit
+from bot.desk.services import Services
+from bot.features.learning.saved.files import PUBLISH
+from bot.features.learning.uploads.files import INDEX_UPLOADS
+from bot.store.jobs import unfinished_jobs
+from config.texts import commands
+from config.texts.console import common
+from knowledge.results import Progress
+
+PUBLISHING = "wait for the index"
+POLL_SECONDS = 0.2
+
+
+def advance(work: Work[Any], progress: Progress) -> None:
+    work.done, work.total = progress.done, progress.total
+    work.doing = commands.STAGES[progress.stage].filled(done=work.done, total=work.total)
+
+
+def follow_publishing(visit: Visit) -> None:
+    """Call it once an answer or a file has been changed. A job, on any replica, does the work."""
+    work = visit.background[PUBLISHING]
+    work.start(partial(_until_published, visit.services, work))
+    work.doing = common.INDEXING
+
+
+async def _until_published(services: Services, work: Work[None]) -> None:
+    await asyncio.sleep(POLL_SECONDS)
+    await services.knowledge.reindex(partial(advance, work), remote=False)  # Joins the job's run.
+    while await _is_publishing(services):  # noqa: ASYNC110 (no event reaches other replicas)
+        await asyncio.sleep(POLL_SECONDS)
+    for feature in services.features:  # The job may have run on another replica.
+        await feature.records_published()
+
+
+async def _is_publishing(services: Services) -> bool:
+    async with services.database() as db:
+        return any([await unfinished_jobs(db, kind=job.name) for job in (PUBLISH, INDEX_UPLOADS)])
