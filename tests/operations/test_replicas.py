@@ -124,7 +124,7 @@ async def an_added_file_reaches_both(company, traffic, *replicas):
     await traffic.settled()
     for replica in replicas:
         assert "on Fridays" in await askdesk(replica.root, "search", "Can I bring my dog?")
-    assert (await askdesk(company.root, "audit")).count("pets.md") == 1
+    assert (await askdesk(replicas[0].root, "audit")).count("pets.md") == 1
 
 
 async def a_console_session_works_on_both(a, b):
