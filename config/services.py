@@ -18,7 +18,7 @@ class ServiceSettings(Group):
 
 class ConfluenceSettings(ServiceSettings):
     site: Address | None = None
-    """The Data Center site, or Cloud site under your own domain, that the token belongs to."""
+    """The site that the token belongs to, where the sources leave that in doubt."""
     everyone: list[Name] = []
     """The groups that mean all staff."""
     accounts: dict[Email, str] = {}
@@ -32,6 +32,6 @@ class NotionSettings(ServiceSettings):
 
 class DriveSettings(ServiceSettings):
     everyone: list[Name] = []
-    """The domains, and addresses of groups, that mean all staff."""
+    """The domains and groups that mean all staff. By default, that of `act_as` or the admins."""
     act_as: Email | None = None
     """With domain-wide delegation, the user as whom files and groups are read."""

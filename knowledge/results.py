@@ -60,6 +60,13 @@ class Problem:
     """Worth knowing, but nothing to mend: an open collection left out some private pages."""
     held: bool = False
     """Whether it was read, and is kept back because its content is restricted elsewhere."""
+    examples: tuple[str, ...] = ()
+    """For the operator alone: the address of a document that is shared by link opens it."""
+
+    @property
+    def in_full(self) -> str:
+        """The reason with its examples."""
+        return f"{self.reason}: {' '.join(self.examples)}" if self.examples else self.reason
 
 
 @dataclass

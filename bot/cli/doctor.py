@@ -89,8 +89,8 @@ async def _sources(workspace: Workspace) -> AsyncIterator[Check]:
     catalog = Catalog(workspace)
     try:
         for problem in (await catalog.scan()).problems:
-            note = Check(f"{problem.source}: {problem.reason}")
-            yield note if problem.expected else Check(problem.source, problem.reason)
+            note = Check(f"{problem.source}: {problem.in_full}")
+            yield note if problem.expected else Check(problem.source, problem.in_full)
         for state in catalog.states():
             if is_url(state.source) and not state.problems:
                 yield Check(f"{state.source}: {state.documents:,} documents ({state.service})")

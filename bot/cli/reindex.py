@@ -34,7 +34,7 @@ def reindex(root: Path, json: bool) -> None:
     else:
         print_text(commands.REINDEXED("en", **report.counts()))
         for problem in report.problems:
-            print_text(f"  {problem.source}: {problem.reason}")
+            print_text(f"  {problem.source}: {problem.in_full}")
         if skipped:
             print_text(f"{operations.SKIPPED('en')}: {operations.by_extension(skipped, 'en')}")
     if stale := next((problem for problem in report.problems if problem.sweeping), None):
@@ -93,7 +93,7 @@ async def _curation(workspace: Workspace) -> Curation:
 
 def warn_of(problems: Iterable[Problem]) -> None:
     for problem in problems:
-        print(f"{problem.source}: {problem.reason}", file=sys.stderr)
+        print(f"{problem.source}: {problem.in_full}", file=sys.stderr)
 
 
 def _print_list(heading: str, sources: Iterable[str]) -> None:
@@ -101,7 +101,7 @@ def _print_list(heading: str, sources: Iterable[str]) -> None:
 
 
 def _as_json(problems: Iterable[Problem]) -> list[dict[str, str]]:
-    return [{"source": problem.source, "reason": problem.reason} for problem in problems]
+    return [{"source": problem.source, "reason": problem.in_full} for problem in problems]
 
 
 def _audience(collection: Collection) -> str:

@@ -18,8 +18,8 @@ from yarl import URL
 from config.errors import SetupError
 from config.workspace import Workspace
 from knowledge.clients.errors import NotFound, Refused, ServiceError, Throttled, Unavailable
+from knowledge.clients.http import MOST_REDIRECTS, REDIRECTS, body_of, new_session, redirect_target
 from knowledge.clients.rate_window import RateWindow, take_turn
-from knowledge.readers.limits import MAX_FILE_BYTES, TOO_LARGE
 
 Json = dict[str, Any]
 
@@ -28,8 +28,6 @@ FIRST_WAIT = 0.5
 REPEATS = 3
 REPEATS_WHEN_THROTTLED = 8
 LONGEST_WAIT = 900
-MOST_REDIRECTS = 5
-REDIRECTS = {301, 302, 303, 307, 308}
 TIMEOUT = aiohttp.ClientTimeout(300, sock_connect=10, sock_read=60)
 
 
@@ -91,9 +89,9 @@ class ServiceClient(ABC):
         """Calls of the same name share a rate limit."""
         return ""
 
-    def address(self, origin: str, path: str) -> URL:
-        """`api_url` takes the place of each of the service's hosts."""
-        return URL((self._api_url or origin).rstrip("/") + path)
+    def address(self, origin: str, path: str, *, root: str = "") -> URL:
+        """`api_url` takes the place of each of the service's hosts, with or without the `root`."""
+        return URL((self._api_url or origin).rstrip("/").removesuffix(root) + root + path)
 
     def failure(self, reply: Reply, code: str = "", remedy: str = "") -> ServiceError:
         kinds = {404: NotFound, 408: Unavailable, 410: NotFound, 429: Throttled, 529: Throttled}
@@ -178,7 +176,7 @@ class ServiceClient(ABC):
             reply = await self._exchange(url, body, headers)
             if reply.status not in REDIRECTS:
                 return reply
-            target = url.join(URL(reply.headers.get("Location", "")))
+            target = redirect_target(url, reply.headers)
             if body is not None or target.scheme not in {"https", url.scheme}:
                 break
             headers = headers if target.origin() == url.origin() else {}
@@ -186,25 +184,17 @@ class ServiceClient(ABC):
         raise Refused(f"{self.service} redirects in a way that is not followed; check its address")
 
     async def _exchange(self, url: URL, body: Json | None, headers: Mapping[str, str]) -> Reply:
-        self._session = self._session or aiohttp.ClientSession(
-            cookie_jar=aiohttp.DummyCookieJar(),
-            headers={"User-Agent": "Askdesk"},
-            proxy=self._proxy,
-            timeout=TIMEOUT,
-        )
-        method, content = "GET" if body is None else "POST", bytearray()
+        self._session = self._session or new_session(proxy=self._proxy, timeout=TIMEOUT)
+        method = "GET" if body is None else "POST"
         try:
             async with self._session.request(
                 method, url, json=body, headers=headers, allow_redirects=False
             ) as response:
-                async for chunk in response.content.iter_any():
-                    content += chunk
-                    if max(len(content), response.content_length or 0) > MAX_FILE_BYTES:
-                        raise Refused(TOO_LARGE)
+                content = await body_of(response)
         except (aiohttp.ClientError, TimeoutError) as error:
             raise Unavailable(f"{url.host} cannot be reached ({type(error).__name__})") from None
         following = str(response.links["next"]["url"]) if "next" in response.links else ""
-        return Reply(url, response.status, response.headers, bytes(content), following)
+        return Reply(url, response.status, response.headers, content, following)
 
 
 def token(workspace: Workspace, name: str, service: str) -> str:

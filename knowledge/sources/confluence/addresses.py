@@ -5,6 +5,7 @@ import re
 from urllib.parse import parse_qs, unquote, unquote_plus, urlsplit
 
 from config.workspace import Workspace
+from knowledge.sources.scan import is_url
 from knowledge.sources.service import Address
 
 _PATH = re.compile(
@@ -41,6 +42,12 @@ def is_cloud(site: str, workspace: Workspace) -> bool:
     return site.endswith(".atlassian.net/wiki") or own_domain
 
 
+def hosts_in_use(workspace: Workspace) -> set[str]:
+    collections = workspace.settings.collections.values()
+    urls = (url for collection in collections for url in filter(is_url, collection.sources))
+    return {urlsplit(url).netloc.lower() for url in urls if parse_address(url, workspace)}
+
+
 def space_id(key: str) -> str:
     return f"space:{key.upper()}"
 
@@ -56,7 +63,8 @@ def _may_have_the_token(host: str, workspace: Workspace) -> bool:
     if settings.site:
         return urlsplit(settings.site).netloc.lower() == host
     for_cloud = "CONFLUENCE_EMAIL" in secrets and not settings.api_url
-    return "CONFLUENCE_TOKEN" in secrets and not for_cloud
+    logins = (name for c in workspace.settings.collections.values() for name in c.login.values())
+    return "CONFLUENCE_TOKEN" in secrets and not for_cloud and "CONFLUENCE_TOKEN" not in logins
 
 
 def _named(found: re.Match[str], query: str) -> tuple[str, str, str]:

@@ -1,6 +1,7 @@
 """Calls to a Confluence site."""
 
 import base64
+import contextlib
 import re
 from collections.abc import Mapping
 from urllib.parse import urlsplit
@@ -9,9 +10,9 @@ from yarl import URL
 
 from config.errors import SetupError
 from config.workspace import Workspace
-from knowledge.clients.errors import ServiceError
+from knowledge.clients.errors import Refused, ServiceError
 from knowledge.clients.service_client import Reply, ServiceClient, token
-from knowledge.sources.confluence.addresses import is_cloud
+from knowledge.sources.confluence.addresses import hosts_in_use, is_cloud
 
 GATEWAY = "https://api.atlassian.com"
 _SCOPES = {
@@ -61,6 +62,7 @@ class Client(ServiceClient):
             scope = next((s for p, s in _SCOPES.items() if re.search(p, reply.url.path)), "page")
             return self.failure(reply, "scope", f"the token needs read:{scope}:confluence")
         if reply.status == 401:
+            self._base = None  # The site may tell its id next time.
             names = "CONFLUENCE_EMAIL and CONFLUENCE_TOKEN" if self.cloud else "CONFLUENCE_TOKEN"
             remedy = f"check {names}; the token may have expired"
         return self.failure(reply, remedy=remedy)
@@ -71,16 +73,17 @@ class Client(ServiceClient):
 
     async def _find_base(self) -> URL:
         await self.credentials(URL(self._site))  # nothing is called without them
-        site = urlsplit(self._site)
+        site, named = urlsplit(self._site), self._workspace.settings.confluence.site
         origin = f"{site.scheme}://{site.netloc}"
         if self.cloud:
-            found = await self.call(self.address(origin, "/_edge/tenant_info"), signed=False)
-            return self.address(GATEWAY, f"/ex/confluence/{found['cloudId']}/wiki")
-        if not (self._api_url or self._workspace.settings.confluence.site):
-            # Any site can have paths like Confluence's, and here the token goes to the site itself.
+            # Without its id the site itself is called, which takes only tokens without scopes.
+            with contextlib.suppress(Refused):
+                found = await self.call(self.address(origin, "/_edge/tenant_info"), signed=False)
+                return self.address(GATEWAY, f"/ex/confluence/{found['cloudId']}/wiki")
+        elif not (self._api_url or named) and len(hosts_in_use(self._workspace)) > 1:
+            # Here the token goes to the site itself, and another one may be a stranger's.
             raise SetupError(
-                f"If CONFLUENCE_TOKEN belongs to this site, write confluence.site: {origin}. "
-                "Other sites are then read as web pages."
+                "Several sites among the sources look like Confluence. If CONFLUENCE_TOKEN belongs "
+                f"to this one, write confluence.site: {origin}. The others are then web pages."
             )
-        has_context = (self._api_url or "").rstrip("/").endswith(site.path)
-        return self.address(origin, "" if has_context else site.path)
+        return self.address(origin, "", root=site.path)

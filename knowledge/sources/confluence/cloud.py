@@ -17,7 +17,11 @@ class Cloud(Edition):
 
     async def space(self, key: str) -> Space:
         for found in await self.results(f"{V2}/spaces", keys=key):
-            return _space(found)
+            if key.upper() in {
+                found["key"].upper(),
+                (found.get("currentActiveAlias") or "").upper(),
+            }:
+                return _space(found)
         raise NotFound(f"Confluence has no space {key} that the token's account may view")
 
     async def space_of(self, content: Content) -> Space:
@@ -25,22 +29,19 @@ class Cloud(Edition):
 
     async def space_readers(self, space: Space) -> list[Grant]:
         found = await self.results(f"{V2}/spaces/{space.id}/permissions", limit=LARGEST_PAGE)
-        reading = [
-            permission["principal"]
-            for permission in found
-            if permission["operation"] == {"key": "read", "targetType": "space"}
-        ]
+        reading = [one.get("principal") or {} for one in found if _is_viewing(one)]
+        grants = [_grant(one.get("type", ""), one.get("id", "")) for one in reading]
         try:
             roles = await self.results(f"{V2}/spaces/{space.id}/role-assignments")
-        except Refused:
-            if any(one["type"] == "role" for one in reading):
+        except Refused as refusal:
+            # A site without roles has no such call, though its anonymous access is a `role` too.
+            by_role = any(one.get("type") == "role" for one in reading)
+            if by_role and (refusal.code == "scope" or not any(grants)):
                 raise
-            roles = []  # a site without roles
-        named = [(one["type"], one["id"]) for one in reading]
-        named += [(p["principalType"], p["principalId"]) for p in (r["principal"] for r in roles)]
-        staff = any(k == "ACCESS_CLASS" and id.lower() in ALL_STAFF for k, id in named)
-        grants = [Grant(kind.lower(), id) for kind, id in named]
-        return [g for g in grants if g.kind in {"user", "group"}] + [Grant("staff")] * staff
+            roles = []
+        assigned = (role.get("principal") or {} for role in roles)
+        grants += [_grant(p.get("principalType", ""), p.get("principalId", "")) for p in assigned]
+        return [grant for grant in grants if grant]
 
     async def pages(self, space: Space) -> list[Content]:
         return [
@@ -80,6 +81,18 @@ class Cloud(Edition):
         url = await self.client.url(f"/rest/api/content/{id}/permission/check")
         asked = {"subject": {"type": "user", "identifier": user}, "operation": "read"}
         return (await self.client.call(url, asked))["hasPermission"] is True
+
+
+def _is_viewing(permission: Json) -> bool:
+    operation = permission.get("operation") or {}
+    return (operation.get("key"), operation.get("targetType")) == ("read", "space")
+
+
+def _grant(kind: str, id: str) -> Grant | None:
+    kind = kind.lower()
+    if kind == "access_class" and id.lower().replace("_", "-") in ALL_STAFF:
+        return Grant("staff")
+    return Grant(kind, id) if id and kind in {"user", "group"} else None
 
 
 def _space(found: Json) -> Space:

@@ -107,6 +107,7 @@ class Walk:
             (title_id(space.key, c.title), c.id) if c.kind == "page" else (c.id,) for c in chain
         ]
         start = next((at for at, ids in enumerate(names) if top in ids), 0)
+        alias = [top] * (self._listing.address.kind == "space" and top != space_id(space.key))
         is_document = content.current and content.kind in DOCUMENTS
         return Item(
             content.id,
@@ -117,7 +118,7 @@ class Walk:
             stamp=str(content.version),
             modified=seconds_of(content.when),
             link=content.link and self._site + content.link,
-            lineage=(space_id(space.key), *(id for ids in names for id in ids)),
+            lineage=(space_id(space.key), *alias, *(id for ids in names for id in ids)),
             path="".join(f"/{c.title}" for c in chain[start:]),
         )
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence, Set
 
 from yarl import URL
 
+from config.settings import Settings
 from config.workspace import Workspace
 from knowledge.clients.errors import NotFound, Refused
 from knowledge.clients.lanes import in_lanes
@@ -23,7 +24,10 @@ FORMATS = {
     "presentation": f"{OFFICE}presentationml.presentation",
 }
 EXPORT_HOST = "docs.google.com"
+WHOLE_ORGANISATION = "CUSTOMER"
 GROUPS_AT_ONCE = 16
+FEW_GROUPS = 64
+"""So many are each asked about an asker. Of more, only those that held them at the last refresh."""
 
 
 class Drive(Connector):
@@ -34,9 +38,11 @@ class Drive(Connector):
     def __init__(self, workspace: Workspace) -> None:
         self._settings = workspace.settings.drive
         self._client = Client(workspace)
+        self._everyone = self._settings.everyone or _own_domain(workspace.settings)
+        self._last_members: dict[str, Set[str]] = {}
 
     async def list(self, listing: Listing) -> None:
-        await Walk(self._client, listing, self.principal, self._settings.everyone).run()
+        await Walk(self._client, listing, self.principal, self._everyone).run()
 
     async def fetch(self, item: Item) -> Fetched:
         client, key = self._client, resource_key(item.id, item.facts.get("key"))
@@ -62,6 +68,17 @@ class Drive(Connector):
                 return False
         return True
 
+    async def learn_people(self, in_use: Set[str]) -> None:
+        async def members(group: str) -> Set[str]:
+            try:
+                return await self._members(group)
+            except Refused:
+                return set()
+
+        groups = self.ids_among(in_use, "group")
+        groups = groups if len(groups) > FEW_GROUPS else ()
+        self._last_members = dict(zip(groups, await in_lanes(members, groups), strict=True))
+
     async def principals_of(self, employee: Employee, in_use: Set[str]) -> frozenset[str]:
         async def group_of(pair: tuple[str, str]) -> str | None:
             try:
@@ -69,7 +86,12 @@ class Drive(Connector):
             except Refused:  # another company's group, or no right to ask: `doctor` tells which
                 return None
 
-        pairs = [(group, e) for group in self.ids_among(in_use, "group") for e in employee.emails]
+        pairs = [
+            (group, email)
+            for group in self.ids_among(in_use, "group")
+            for email in employee.emails
+            if not {email, WHOLE_ORGANISATION}.isdisjoint(self._last_members.get(group, [email]))
+        ]
         groups = filter(None, await in_lanes(group_of, pairs, GROUPS_AT_ONCE))
         return frozenset(
             {self.principal("user", email) for email in employee.emails}
@@ -114,8 +136,21 @@ class Drive(Connector):
         except Refused as refusal:
             if refusal.status != 400:  # its answer to groups that are nested across domains
                 raise
-            asked = {"includeDerivedMembership": "true", "maxResults": "200"}
-            pages = self._client.pages(self._client.groups(group, "members") % asked)
-            members = [member async for page in pages for member in page.get("members", ())]
-            return any(member.get("email", "").lower() == email for member in members)
+            return email in await self._members(group)
         return found.get("isMember") is True
+
+    async def _members(self, group: str) -> Set[str]:
+        """Their emails. A member that has none is given by its type."""
+        asked = {"includeDerivedMembership": "true", "maxResults": "200"}
+        return {
+            member.get("email", "").lower() or member.get("type", "")
+            async for page in self._client.pages(self._client.groups(group, "members") % asked)
+            for member in page.get("members", ())
+        }
+
+
+def _own_domain(settings: Settings) -> list[str]:
+    """That of the user whom we act as, or else the one that all admins' emails have."""
+    emails = [settings.drive.act_as] if settings.drive.act_as else settings.admins
+    domains = {email.rpartition("@")[2] for email in emails if "@" in email}
+    return [*domains] if len(domains) == 1 else []

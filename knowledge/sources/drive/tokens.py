@@ -70,8 +70,9 @@ class Tokens:
         file = self._workspace.path(self._workspace.secret(KEY, "Google Drive"))
         try:
             key = json.loads(file.read_bytes())
-            if api_url := self._settings.api_url:
-                key["token_uri"] = api_url.rstrip("/") + urlsplit(key["token_uri"]).path
+            api_url = (self._settings.api_url or "").rstrip("/")
+            if api_url and not key["token_uri"].startswith(f"{api_url}/"):
+                key["token_uri"] = api_url + urlsplit(key["token_uri"]).path
             return Credentials.from_service_account_info(key)  # type: ignore[no-untyped-call]
         except (OSError, ValueError, LookupError, TypeError) as error:
             cause = error.strerror if isinstance(error, OSError) else "it is something else"

@@ -27,7 +27,7 @@ class Feishu(Connector):
     service, site, memory_name = "Feishu", "tenant", "feishu"
     addresses = "a wiki, a folder or a document"
     opening = "a link does not count; see `shared_with_everyone`"
-    metered = True
+    metered = takes_declared_audience = True
 
     def __init__(self, workspace: Workspace) -> None:
         self._calls = Calls(workspace)

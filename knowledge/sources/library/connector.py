@@ -23,6 +23,8 @@ class Connector(ABC):
     """How documents come to count as readable by every employee."""
     has_common_readers = False
     """All of a source has the same readers, which are checked without listing it."""
+    takes_declared_audience = False
+    """Some of its items are `for_members`, so `shared_with_everyone` counts."""
     metered = False
     """Calls count against a monthly quota, so open collections wait for their refresh."""
 

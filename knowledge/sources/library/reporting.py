@@ -32,11 +32,14 @@ def state_of(
         cause = "who may read them cannot be told"
         if source.settings.open or own[0].item.for_members:
             cause = f"not known to be for every employee ({connector.opening})"
-        named = " ".join(left_out[:MOST_NAMED]) + " …" * (len(left_out) > MOST_NAMED)
         # A few private pages are usual. If nothing is left, the settings are likely wrong.
         expected = source.settings.open and len(left_out) < len(own)
-        reason = f"{count}: {cause}: {named}"
-        problems.append(Problem(source.url, reason, source.collection, expected=expected))
+        if source.settings.shared_with_everyone and not connector.takes_declared_audience:
+            cause += f"; `shared_with_everyone` does not overrule what {connector.service} tells"
+        reason, named = f"{count}: {cause}", tuple(left_out[:MOST_NAMED])
+        problems.append(
+            Problem(source.url, reason, source.collection, expected=expected, examples=named)
+        )
     return SourceState(
         source.url,
         source.collection,

@@ -28,7 +28,7 @@ class Client(ServiceClient):
 
     def url(self, kind: str, id: str = "", part: str = "") -> URL:
         path = "/".join(filter(None, (kind, id and str(UUID(id)), part)))
-        return self.address("https://api.notion.com", f"/v1/{path}")
+        return self.address("https://api.notion.com", f"/{path}", root="/v1")
 
     async def get(self, kind: str, id: str, part: str = "") -> Json:
         return dict(await self.call(self.url(kind, id, part)))

@@ -27,7 +27,7 @@ class Notion(Connector):
     service, site, memory_name = "Notion", "workspace", "notion"
     addresses = "a page or a database, which ends in its id"
     opening = "Notion cannot tell; write `shared_with_everyone: true` if they are"
-    has_common_readers = True
+    has_common_readers = takes_declared_audience = True
 
     def __init__(self, workspace: Workspace) -> None:
         self._client = Client(workspace)

@@ -8,12 +8,10 @@ from yarl import URL
 
 from config.collections import Collection
 from config.workspace import Workspace
+from knowledge.clients.http import MOST_REDIRECTS, REDIRECTS, body_of, new_session, redirect_target
 from knowledge.document import Gone, Unreadable
-from knowledge.readers.limits import MAX_FILE_BYTES, TOO_LARGE
 from knowledge.sources.scan import Fetched
 
-MOST_REDIRECTS = 5
-REDIRECTS = {301, 302, 303, 307, 308}
 TIMEOUT = aiohttp.ClientTimeout(120, sock_connect=10, sock_read=30)
 VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
@@ -41,11 +39,8 @@ class WebClient:
         url = URL(address)
         known = zip(VALIDATORS.values(), etag.split("\n"), strict=False)
         headers = {name: value for name, value in known if value} | self._login(url, settings)
-        self._session = self._session or aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit_per_host=4),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            headers={"User-Agent": "Askdesk"},
-            timeout=TIMEOUT,
+        self._session = self._session or new_session(
+            connector=aiohttp.TCPConnector(limit_per_host=4), timeout=TIMEOUT
         )
         try:
             for hops in range(MOST_REDIRECTS + 1):
@@ -54,7 +49,7 @@ class WebClient:
                 ) as response:
                     if response.status not in REDIRECTS:
                         return await _content(response, redirected=hops > 0)
-                    target = url.join(URL(response.headers.get("Location", "")))
+                    target = redirect_target(url, response.headers)
                 if not same_site(url, target):
                     raise Unreadable(f"it redirects to another site, {target.host}; not followed")
                 if not may_follow(str(target)):
@@ -89,13 +84,9 @@ async def _content(response: aiohttp.ClientResponse, redirected: bool) -> Fetche
     if response.status != 200:
         hint = "; check the collection's `login`" if response.status in {401, 403} else ""
         raise Unreadable(f"the site answers HTTP {response.status}{hint}")
-    content = bytearray()
-    async for chunk in response.content.iter_any():
-        content += chunk
-        if max(len(content), response.content_length or 0) > MAX_FILE_BYTES:
-            raise Unreadable(TOO_LARGE)
+    content = await body_of(response)
     if redirected and any(b"type=%bpassword" % quote in content for quote in (b'"', b"'", b"")):
         raise Unreadable("it redirects to a sign-in page; check the collection's `login`")
     validators = "\n".join(response.headers.get(name, "") for name in VALIDATORS)
     modified = parsedate_tz(response.headers.get("Last-Modified", ""))
-    return Fetched(bytes(content), validators.rstrip(), modified=modified and mktime_tz(modified))
+    return Fetched(content, validators.rstrip(), modified=modified and mktime_tz(modified))

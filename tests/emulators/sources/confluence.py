@@ -152,6 +152,7 @@ class _Confluence(Service):
 class ConfluenceCloud(_Confluence):
     site = "https://example.atlassian.net/wiki"
     secrets = {"CONFLUENCE_EMAIL": EMAIL, "CONFLUENCE_TOKEN": TOKEN}
+    base = f"/ex/confluence/{CLOUD_ID}/wiki"
     user_argument, search_cursor = "accountId", "cursor"
 
     def __init__(self):
@@ -181,7 +182,7 @@ class ConfluenceCloud(_Confluence):
         return None
 
     def routes(self):
-        base = f"/ex/confluence/{CLOUD_ID}/wiki"
+        base = self.base
         v1, v2 = f"{base}/rest/api", f"{base}/api/v2"
         return self.v1_routes(base) | {
             "GET /_edge/tenant_info": self._tenant,
@@ -211,7 +212,7 @@ class ConfluenceCloud(_Confluence):
     def _v2(self, doc):
         found = {"id": doc.id, "status": doc.status, "_links": {"webui": self.webui(doc)}}
         if not doc.parent:
-            return found | {"key": self.key(doc), "name": doc.title}
+            return found | {"key": self.key(doc), "name": doc.title} | doc.more
         found |= {"title": doc.title, "version": {"number": doc.version, "createdAt": doc.when}}
         if doc.kind == "attachment":
             return found | {"pageId" if doc.parent.kind == "page" else "blogPostId": doc.parent.id}
@@ -221,7 +222,7 @@ class ConfluenceCloud(_Confluence):
 
     async def _spaces(self, request):
         spaces = [d for d in self.docs.values() if not (d.parent or d.hidden)]
-        asked = [space for space in spaces if self.key(space) == request.query["keys"]]
+        asked = [s for s in spaces if request.query["keys"] in (self.key(s), *s.more.values())]
         return self._v2_page(request, asked, self._v2)
 
     async def _pages(self, request):
@@ -240,7 +241,9 @@ class ConfluenceCloud(_Confluence):
         return self._v2(doc) | ({"body": self._storage(doc)} if wants_body else {})
 
     def _principal(self, name):
-        if name.endswith("-users"):
+        if name == "ANONYMOUS":
+            return "role", name
+        if name.lower().endswith("users"):
             return "access_class", name
         return ("user", self.account(name)) if "@" in name else ("group", f"id-{name}")
 
@@ -287,6 +290,15 @@ class ConfluenceCloud(_Confluence):
             "displayName": email.partition("@")[0].title(),
             "email": None if email in self.hidden_emails else email,
         }
+
+
+class ConfluenceCloudWithoutId(ConfluenceCloud):
+    """`tenant_info` is no part of the API. A token without scopes works at the site itself."""
+
+    base = "/wiki"
+
+    async def _tenant(self, request):
+        raise KeyError("tenant_info")
 
 
 class ConfluenceDataCenter(_Confluence):

@@ -20,6 +20,7 @@ from aiohttp.test_utils import TestServer
 EVERYONE = frozenset({"staff"})
 PEOPLE = ("ann@example.com", "bob@example.com", "fay@example.com")
 LONG_AGO = 1_780_000_000  # 28 May 2026
+SIGNATURE = "key=a%2Fb%3A%7E"
 
 
 @dataclass(eq=False)
@@ -127,10 +128,13 @@ class Service:
     def elsewhere(self, doc):
         """A redirect to the host of files."""
         self.fetched.append(doc)
-        return web.Response(status=302, headers={"Location": f"{self.files_url}/{doc.id}"})
+        signed = f"{self.files_url}/{doc.id}?{SIGNATURE}"
+        return web.Response(status=302, headers={"Location": signed})
 
     async def _file(self, request):
         self.downloads.append(dict(request.headers))
+        if request.rel_url.raw_query_string != SIGNATURE:
+            raise web.HTTPForbidden
         return web.Response(body=self.bytes_of(self.docs[request.match_info["id"]]))
 
     def bytes_of(self, doc):

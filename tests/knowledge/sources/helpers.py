@@ -16,9 +16,7 @@ def reasons(scan):
 
 
 def left_out(scan):
-    """The addresses that are named after the count of what an open collection did not take."""
-    counts = (problem.reason for problem in scan.problems if "left out" in problem.reason)
-    return {url for reason in counts for url in reason.rpartition(": ")[2].split()}
+    return {url for problem in scan.problems for url in problem.examples}
 
 
 def employee(email):

@@ -3,7 +3,11 @@ import pytest
 from knowledge.permissions.readers import UNKNOWN
 from knowledge.sources.confluence import walk
 from knowledge.sources.confluence.addresses import parse_address
-from tests.emulators.sources.confluence import ConfluenceCloud, ConfluenceDataCenter
+from tests.emulators.sources.confluence import (
+    ConfluenceCloud,
+    ConfluenceCloudWithoutId,
+    ConfluenceDataCenter,
+)
 from tests.knowledge.sources.conftest import on
 from tests.knowledge.sources.helpers import ANN, BOB, FAY
 
@@ -48,18 +52,36 @@ async def test_the_token_is_only_for_its_own_site(workspace_with):
     assert not is_confluence(page, ConfluenceCloud.secrets)
     assert not is_confluence(page, token, {"confluence": {"site": "https://other.example.com"}})
     assert not is_confluence(page, token, login={"wiki.example.com": "WIKI_LOGIN"})
+    assert not is_confluence(page, token, login={"other.example.com": "CONFLUENCE_TOKEN"})
 
 
 @on(ConfluenceDataCenter)
-async def test_data_center_gets_the_token_only_once_it_is_named(site, reader_of):
+async def test_data_center_must_be_named_only_if_it_is_one_of_several_sites(site, reader_of):
     space = site.top()
     site.site = f"{site.url}/confluence"
     page = site.add(space, "Leave")
-    reader = reader_of(open=[space], settings={"api_url": None})
+    both_sites = [space, f"{site.files_url}/display/PUBLIC"]
+    reader = reader_of(open=both_sites, settings={"api_url": None})
     await reader.refresh()
     assert f"confluence.site: {site.url}" in reader.scan.problems[0].reason and site.calls == []
-    named = reader_of(open=[space], settings={"api_url": None, "site": site.url})
-    assert (await named.refresh()).keys() == {page}
+    assert (await reader_of(open=[space], settings={"api_url": None}).refresh()).keys() == {page}
+    named = reader_of(open=both_sites, settings={"api_url": None, "site": site.url})
+    assert len((await named.catalog.scan()).entries) == 2
+
+
+@on(ConfluenceCloudWithoutId, ConfluenceDataCenter)
+async def test_api_url_may_end_in_the_sites_path_and_cloud_needs_no_id(site, reader_of):
+    page = site.add(space := site.top(), "Leave")
+    for api_url in (site.url, f"{site.url}/{site.site.rpartition('/')[2]}/"):
+        assert (await reader_of(open=[space], settings={"api_url": api_url}).refresh()).keys() == {
+            page
+        }
+
+
+@on(ConfluenceCloud)
+async def test_a_space_is_found_by_the_new_key_that_its_address_shows(site, reader_of):
+    page = site.add(site.top(more={"currentActiveAlias": "PEOPLE"}), "Leave")
+    assert (await reader_of(open=[f"{CLOUD}/spaces/PEOPLE/overview"]).refresh()).keys() == {page}
 
 
 @both
@@ -100,10 +122,13 @@ async def test_everyone_is_named_or_an_access_class_and_never_guessed(site, read
     unnamed = reader_of(open=[space], settings={"everyone": ["stuff"]})
     assert await unnamed.refresh() == {}
     assert "names stuff, which is no group" in unnamed.scan.problems[0].reason
-    site.roles = True
-    for name, taken in {"all-licensed-users": {page}, "anonymous-users": set()}.items():
-        space.readers = {name}
-        assert (await unnamed.refresh()).keys() == taken
+    space.readers = {"staff", "ANONYMOUS"}
+    assert (await reader_of(open=[space]).refresh()).keys() == {page}
+    classes = {"all-licensed-users": {page}, "ALL_LICENSED_USERS": {page}, "anonymous-users": set()}
+    for site.roles in (False, True):
+        for name, taken in classes.items():
+            space.readers = {name}
+            assert (await unnamed.refresh()).keys() == taken
 
 
 @both

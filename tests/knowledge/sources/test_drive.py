@@ -1,5 +1,6 @@
 import time
 
+from knowledge.sources.drive import connector
 from knowledge.sources.drive.addresses import parse_address
 from tests.emulators.sources.drive import ACCOUNT, MyDrive, SharedDrive, error_body
 from tests.emulators.sources.service import iso
@@ -127,3 +128,30 @@ async def test_delegation_gives_nested_groups_and_a_veto(site, reader_of):
     await reader.refresh()
     assert await reader.admitted(doc) == set()
     assert "admin.directory.group.member.readonly" in (await reader.catalog.diagnose())[-1].problem
+
+
+@on(MyDrive)
+async def test_the_companys_domain_is_by_default_that_of_its_admins(site, catalog_with):
+    site.add(top := site.top(), "Leave")
+    for admins, drive, taken in (
+        ([ANN, BOB, "slack:U024BE7LH"], {}, 1),
+        ([ANN, "max@partner.example.org"], {}, 0),
+        (["max@partner.example.org"], {}, 0),
+        (["max@partner.example.org"], DELEGATED, 1),
+        ([ANN], {"everyone": ["all@example.com"]}, 0),
+    ):
+        settings = {"admins": admins, "drive": {"api_url": site.url, **drive}}
+        catalog = catalog_with(settings=settings, secrets=site.secrets, open=[site.address(top)])
+        assert len((await catalog.scan()).entries) == taken
+
+
+@on(MyDrive)
+async def test_of_many_groups_only_the_askers_own_are_asked_about(site, reader_of, monkeypatch):
+    monkeypatch.setattr(connector, "FEW_GROUPS", 2)
+    site.groups |= {"finance": {BOB, FAY}, "legal": set(), "sales": set()}
+    doc = site.add(top := site.top(readers={"finance", "legal", "sales", "unknown"}), "Budget")
+    reader = reader_of(source=[top])
+    await reader.refresh()
+    site.groups["finance"].remove(BOB)
+    assert await reader.admitted(doc) == {FAY}
+    assert sum("hasMember" in call for call in site.calls) == 2

@@ -162,7 +162,10 @@ async def test_an_open_collection_takes_only_what_every_employee_may_read(site, 
     assert (found := await reader.refresh()).keys() == {leave}
     assert [(s.documents, s.left_out) for s in reader.catalog.states()] == [(1, 0), (0, 1)]
     [problem] = reader.scan.problems
-    assert "1 of its 1 documents left out" in problem.reason and "rival" not in problem.reason
+    assert "1 of its 1 documents left out" in problem.reason and "rival" not in problem.in_full
+    assert "does not overrule" in problem.reason
+    # Admins read the reason in chat, and an address may be all that it takes to open a document.
+    assert "://" not in problem.reason and "://" in problem.in_full
 
     public.readers = {ANN}
     site.fetched.clear()
