@@ -119,8 +119,9 @@ class FrontDesk:
 
     @urgent
     async def same_thread(self, platform: Platform, *names: str) -> str:
-        async with self.services.database.begin() as db:
-            return await thread_called(db, platform, [*filter(None, names)], self.services.now())
+        given = [*filter(None, names)]
+        async with self.services.database.begin_shared(given[0]) as db:
+            return await thread_called(db, platform, given, self.services.now())
 
     async def tick(self) -> None:
         for feature in self.services.features:

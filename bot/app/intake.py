@@ -90,7 +90,7 @@ class Intake:
         del self._arrivals[:room]
 
     async def _write(self, batch: list[Arrival]) -> None:
-        async with self._services.database.begin() as db:
+        async with self._services.database.begin_shared() as db:
             await db.connection()
             self._fill(batch)  # Only now, to include all that came while the database was busy.
             outcomes = await self._admit(db, batch)
@@ -119,6 +119,7 @@ class Intake:
                 heard.append(heard_as_sent(arrival.message, row["id"], row["created_at"]))
                 known.add(digest(arrival.once))
                 waiting[arrival.message.sender_id] += 1
+        # If another replica is storing one of these too, the keys keep it to one row.
         await inbox.add_rows(db, rows)
         await insert_all_new(db, Heard, heard)
         return outcomes

@@ -98,7 +98,7 @@ class Feature:
         """A question that was not addressed to the bot got no answer."""
 
     async def finish_turn(self, db: Session, context: MessageContext) -> None:
-        """Called in the transaction that ends the turn's job."""
+        """Called in the transaction that ends the turn's job, a `begin_shared` of its lane."""
 
     async def erase_question(self, db: Session, turn: str) -> None:
         """The turn's question was edited or deleted, so no copy of it may stay."""

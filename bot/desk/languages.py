@@ -30,7 +30,7 @@ async def language_of_question(services: Services, person: Person, question: str
 
 async def use_language(services: Services, person: Person, language: Language) -> None:
     """Until they ask in the other."""
-    async with services.database.begin() as db:
+    async with services.database.begin_shared() as db:
         if not await insert_new(db, Contact, id=person.id, key=person.key, language=language):
             await set_values(db, Contact, person.id, language=language)
 

@@ -50,7 +50,7 @@ class LaneDispatcher:
         self._inbox.filled.set()
 
     async def _admit(self) -> list[Lane]:
-        async with self._inbox.database.begin() as db:
+        async with self._inbox.database.begin_shared() as db:
             admitted = await admit_jobs(db, self._queues, self._slots, self._inbox.now())
         return [Lane(*lane) for lane in dict.fromkeys(admitted)]
 

@@ -89,7 +89,7 @@ class Inbox:
 
     async def note(self, job: Job, **changes: Any) -> None:
         """Record how far a job has come, in case it has to run again."""
-        async with self.database.begin() as db:
+        async with self.database.begin_shared(job.lane) as db:
             await _write(db, job, changes)
         for name, value in changes.items():
             setattr(job, name, value)

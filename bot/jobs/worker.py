@@ -105,7 +105,7 @@ class JobRunner:
         inbox, job = self._inbox, None
         try:
             while True:
-                async with inbox.database.begin() as db:
+                async with inbox.database.begin_shared(lane) as db:
                     if job and not job.finished_at:
                         await inbox.finish(db, job)
                     may_start = self._may_work and await self._may_start(db)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from functools import cache
 
-from sqlalchemy import select, update
+from sqlalchemy import Insert, select
 from sqlalchemy.orm import Mapped, mapped_column
 
-from bot.store.database import Session, insert_new
+from bot.store.database import Session, insert_into
 from bot.store.table import Table
 
 
@@ -19,11 +20,16 @@ class CitationCount(Table):
 
 
 async def count_citations(db: Session, sources: Iterable[str], at: datetime) -> None:
-    for source in sources:
-        cited = update(CitationCount).filter_by(source=source)
-        again = cited.values(answers=CitationCount.answers + 1, last_at=at)
-        if await db.scalar(again.returning(CitationCount.source)) is None:
-            await insert_new(db, CitationCount, source=source, answers=1, last_at=at)
+    # In order, so that two replicas never wait for each other's rows.
+    if rows := [{"source": source, "answers": 1, "last_at": at} for source in sorted(sources)]:
+        await db.execute(_counting(db.get_bind().dialect.name), rows)
+
+
+@cache
+def _counting(dialect: str) -> Insert:
+    first = insert_into(CitationCount, dialect)
+    again = {"answers": CitationCount.answers + 1, "last_at": first.excluded.last_at}
+    return first.on_conflict_do_update(index_elements=["source"], set_=again)
 
 
 async def citation_counts(db: Session) -> dict[str, int]:

@@ -1,14 +1,14 @@
-"""Opens the database, which has one writer at a time whether it is SQLite or PostgreSQL."""
+"""Opens the database, and gives out its sessions and transactions."""
 
 import asyncio
 import json
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import cache, partial
 from time import monotonic
 from typing import Any
 
-from sqlalchemy import URL, Insert, delete, update
+from sqlalchemy import URL, Insert, TextClause, delete, update
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncEngine, AsyncSession, create_async_engine
@@ -17,9 +17,10 @@ from bot.store import sqlite_driver
 from bot.store.integrity import RESTORE, insist_on_sound
 from bot.store.outages import STORAGE_ERRORS, means_full
 from bot.store.priority_lock import PriorityLock
-from bot.store.schema import ONE_WRITER, migrate
+from bot.store.schema import migrate
 from bot.store.storage import Storage
 from bot.store.table import Table
+from bot.store.writer_locks import BESIDE_OTHERS, ONE_FOR_SUBJECT, ONE_WRITER
 from config.errors import SetupError
 from knowledge.damage import Damaged, means_damage
 
@@ -55,12 +56,23 @@ class Database:
                 self.note_failure(error)
                 raise
 
-    @asynccontextmanager
-    async def begin(self) -> AsyncIterator[AsyncSession]:
+    def begin(self) -> AbstractAsyncContextManager[Session]:
         """A transaction beside which no other runs, on any replica: what it reads stays true."""
+        return self._transaction(ONE_WRITER)
+
+    def begin_shared(self, subject: str = "") -> AbstractAsyncContextManager[Session]:
+        """For what every turn writes. It runs beside other replicas' shared transactions.
+
+        It never runs beside `begin`, or beside another about the same subject, such as a lane.
+        So change a row that other subjects change too only by a statement that needs no read.
+        """
+        return self._transaction(ONE_FOR_SUBJECT if subject else BESIDE_OTHERS, subject=subject)
+
+    @asynccontextmanager
+    async def _transaction(self, lock: TextClause, **values: str) -> AsyncIterator[Session]:
         async with self() as db, db.begin():
             if self._engine.dialect.name == "postgresql":
-                await db.execute(ONE_WRITER)
+                await db.execute(lock, values)
             yield db
 
 
@@ -117,9 +129,14 @@ async def insert_all_new(
 
 @cache
 def _insertion(table: type[Table], dialect: str) -> Insert:
-    insert: Any = sqlite.insert if dialect == "sqlite" else postgresql.insert
-    statement: Insert = insert(table.__table__).on_conflict_do_nothing()
+    statement = insert_into(table, dialect).on_conflict_do_nothing()
     return statement.returning(*table.__table__.primary_key)
+
+
+def insert_into(table: type[Table], dialect: str) -> sqlite.Insert | postgresql.Insert:
+    """One that can be told what to do about a key that is taken."""
+    insert = sqlite.insert if dialect == "sqlite" else postgresql.insert
+    return insert(Table.metadata.tables[table.__tablename__])
 
 
 def _engine(url: URL) -> AsyncEngine:

@@ -167,7 +167,8 @@ def _admission(queues: tuple[str, ...], slots: int) -> Update:
     new = select(Job.number).where(UNFINISHED, Job.queued_at.is_(None), admitted)
     return (
         update(_JOBS)
-        .where(_JOBS.c.number.in_(new))
+        # A locked job is being admitted, or run, by another replica.
+        .where(_JOBS.c.number.in_(new.with_for_update(skip_locked=True)))
         .values(queued_at=bindparam("now"))
         .returning(_JOBS.c.number, _JOBS.c.queue, _JOBS.c.lane)
     )

@@ -12,13 +12,8 @@ from sqlalchemy import URL, MetaData, create_engine, text
 
 import bot.store
 from bot.store.table import Table
+from bot.store.writer_locks import ONE_WRITER
 from config.errors import SetupError
-
-ONE_WRITER = text(
-    "SELECT set_config('idle_in_transaction_session_timeout', '10s', true),"
-    " pg_advisory_xact_lock(hashtext('askdesk writer'))"
-)
-"""Does for PostgreSQL what BEGIN IMMEDIATE does for SQLite. A frozen holder is cut off."""
 
 
 @cache

@@ -44,7 +44,7 @@ async def save_conversation(
     conversation.active_at, conversation.heard_until = services.now(), context.message.sent_at
     conversation.people = tuple(dict.fromkeys([*conversation.people, context.person.id]))
     conversation.turns = (*conversation.turns, context.job.id)
-    async with services.database.begin() as db:
+    async with services.database.begin_shared(context.job.lane) as db:
         db.add(conversation)
         for feature in services.features:
             await feature.finish_turn(db, context)

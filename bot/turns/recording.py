@@ -101,7 +101,7 @@ def _count(step: Step) -> None:
 async def _record_call(services: Services, turn: str, person: Person, step: Step) -> None:
     row = {name: value for name, value in vars(step).items() if hasattr(CallRecord, name)}
     row |= {"turn": turn, "person": person.key, "at": services.now()}
-    async with services.database.begin() as db:
+    async with services.database.begin_shared() as db:
         db.add(CallRecord(**row))
 
 
@@ -124,33 +124,33 @@ async def _record_turn(
     # Or a report would count its own advice among the sources that the person used.
     is_report = bool(turn.reports and turn.reports.briefing)
     # An earlier run of this turn may have spent tokens too.
-    async with services.database.begin() as db:
+    async with services.database.begin_shared(context.job.lane) as db:
         read, written, cached = await tokens_spent(db, turn=context.job.id)
         given = await db.get(GivenAnswer, context.job.id)
         answered = not given.unanswered if given else False if outcome == "failed" else None
-        if cited and not is_report and not await db.get(TurnRecord, context.job.id):
+        earlier = await db.get(TurnRecord, context.job.id)
+        if not earlier and not is_report:
             await count_citations(db, documents_of(cited), services.now())
-        await db.merge(
-            TurnRecord(
-                id=context.job.id,
-                person=context.person.key,
-                at=services.now(),
-                is_question=context.incoming.resume is None,
-                sources=() if is_report else tuple(dict.fromkeys(p.title for p in cited)),
-                input_tokens=read,
-                output_tokens=written,
-                cached_tokens=cached,
-                outcome=outcome,
-                ms=turn.state.trace.elapsed_ms,
-                withheld=withheld,
-                steps=tuple(steps),
-                office=turn.asker.office if turn.asker else "",
-                collection="" if sensitive else nearest,
-                answered=None if sensitive else answered,
-                cost=await _cost(db, services.settings.prices, context.job.id),
-                grounds=None if sensitive else _grounds(services, turn, withheld),
-            )
+        record = TurnRecord(
+            id=context.job.id,
+            person=context.person.key,
+            at=services.now(),
+            is_question=context.incoming.resume is None,
+            sources=() if is_report else tuple(dict.fromkeys(p.title for p in cited)),
+            input_tokens=read,
+            output_tokens=written,
+            cached_tokens=cached,
+            outcome=outcome,
+            ms=turn.state.trace.elapsed_ms,
+            withheld=withheld,
+            steps=tuple(steps),
+            office=turn.asker.office if turn.asker else "",
+            collection="" if sensitive else nearest,
+            answered=None if sensitive else answered,
+            cost=await _cost(db, services.settings.prices, context.job.id),
+            grounds=None if sensitive else _grounds(services, turn, withheld),
         )
+        db.add(await db.merge(record) if earlier else record)
 
 
 def _grounds(services: Services, turn: Turn, withheld: bool) -> Grounds:

@@ -94,7 +94,7 @@ async def overhear(services: Services, context: MessageContext, said: Sequence[S
     keyed = {message_key(platform, s.id): s for s in said if s.id and s.id != context.message.id}
     if not keyed:
         return list(said)
-    async with services.database.begin() as db:
+    async with services.database.begin_shared(context.job.lane) as db:
         gone = await known_jobs(db, keyed, kind=DELETED)
         rows = [
             {

@@ -87,7 +87,7 @@ class Basics(Feature):
             or context.incoming.moved_from
         ):
             return False
-        async with self.services.database.begin() as db:
+        async with self.services.database.begin_shared() as db:
             return await switch_on(db, Contact, context.person.id, "welcomed")
 
     def _describe(self, names: Iterable[str]) -> list[str]:

@@ -41,7 +41,7 @@ async def note_answer(
     )
     _describe(given, turn, outcome)
     resume = context.incoming.resume
-    async with services.database.begin() as db:
+    async with services.database.begin_shared(context.job.lane) as db:
         if resume and not given.public:
             given.unanswered &= not turn.state.label.sensitive
             if await heard_with(db, turn=resume.fork.turn, role="pointed at"):
