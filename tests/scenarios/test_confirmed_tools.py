@@ -14,7 +14,9 @@ from sqlalchemy import select
 
 from bot.store.confirmations import Confirmation
 from bot.store.forgetting import forget
+from bot.store.pruning import Pruner
 from config.errors import SetupError
+from config.operations import Retention
 from tests.agent.test_tools import mcp_over_http
 from tests.emulators.model import call
 from tests.scenarios.scripts import QUESTION
@@ -121,6 +123,9 @@ async def test_cancelled_expired_deleted_or_forgotten_it_never_runs(one_company,
     await company.emulator.delete(sent)
     await company.settled()
     assert not eve.dms[-1].buttons and "Cracked" not in eve.dms[-1].text
+    await company.wait(days=100)
+    await Pruner(services.database, services.agent.checkpoints).prune(services.now(), Retention())
+    assert not await company.scalar(select(Confirmation.id))
     card = await eve.ask(BROKEN)
     await forget(services.database, services.agent.checkpoints, [eve.email])
     assert "no longer" in (await eve.click(card, "Confirm")).toast

@@ -165,6 +165,38 @@ async def test_asking_for_a_human_works_with_a_model_and_without(one_company):
     assert any("No expert can take" in dm.text and "门禁卡" in dm.text for dm in company.ada.dms)
 
 
+async def test_after_a_report_only_the_askers_words_go_along(one_company):
+    company = with_teams(one_company)
+    company.settings["reports"] = {"records": "usage.csv"}
+    (company.root / "usage.csv").write_text("email,month,Coverage\neve@example.com,2026-11,87%\n")
+    await company.start()
+    assert "87%" in (await company.eve.ask("report 2026-11")).text
+    company.model.script = lambda _: "The documents do not say, but your coverage is 87%."
+    await sent_on(company, await company.eve.ask(DOGS))
+    assert DOGS in company.bob.dms[0].text
+    assert "87%" not in company.everything_shown(except_to=[company.eve])
+
+
+async def test_a_reply_waits_out_an_outage_and_a_guest_is_offered_nobody(one_company):
+    company = with_teams(one_company)
+    company.settings["collections"]["handbook"]["guests"] = True
+    await company.start()
+    await company.vic.ask("can i talk to a human")
+    assert "ask_a_person" not in company.model.prompts[0].tools
+    assert not await count(company, Escalation)
+
+    await sent_on(company, await company.eve.mention(DOGS))
+    form = (await company.bob.click(company.bob.dms[0], "Reply")).form
+    company.emulator.fail("chat.postMessage", "bad_gateway", times=100)
+    await company.bob.submit(form, {"Your answer": "Fridays"})
+    assert not [s for s in company.emulator.shown if company.eve.user in s.pings]
+    company.emulator.recover()
+    await company.wait(minutes=1)
+    await company.wait(minutes=1)
+    [reply] = [s for s in company.emulator.shown if s.channel and "Fridays" in s.text]
+    assert reply.pings == [company.eve.user]
+
+
 async def test_the_queue_has_pages_and_shows_each_their_own(company):
     await with_teams(company).start()
     services, bob = company.server.desk.services, company.bob
