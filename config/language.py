@@ -17,3 +17,10 @@ def language_of(text: str, default: Language = "en") -> Language:
     if not characters and not words:
         return default
     return "zh" if characters >= words else "en"
+
+
+def half_in(language: Language, text: str) -> str:
+    """Of a text in both languages, such as "Coverage · 覆盖率". Any other stays whole."""
+    halves = text.split(" · ")
+    by_language = {"zh" if _HAN.search(half) else "en": half for half in halves}
+    return by_language[language] if len(halves) == len(by_language) == 2 else text

@@ -80,3 +80,11 @@ async def test_a_mistyped_or_incomplete_command_gets_its_usage_and_does_nothing(
             reply = (await company.eve.ask(slip)).text
             assert usage in reply and ("Write it like" in reply or "请这样写" in reply), slip
     assert not company.model.prompts and not await company.audit()
+
+
+async def test_help_shows_a_description_in_its_readers_language(one_company):
+    one_company.settings["collections"]["handbook"]["description"] = "Time off · 休假"
+    eve = (await one_company.start()).eve
+    english, chinese = (await eve.ask("help")).text, (await eve.ask("帮助")).text
+    assert "Time off" in english and "休假" not in english
+    assert "休假" in chinese and "Time off" not in chinese

@@ -15,7 +15,7 @@ from bot.people.directory import Person
 from bot.store.conversations import Contact
 from bot.store.database import switch_on
 from bot.turns.conversation import load_conversation, save_conversation
-from config.language import Language, language_of
+from config.language import Language, half_in, language_of
 from config.texts import COMMA, commands
 
 MOST_EXAMPLES = 4
@@ -43,8 +43,8 @@ class Basics(Feature):
             for example in [e for e in collection.examples if language_of(e) == language][:2]
         ]
         sections = {
-            commands.HELP_KNOWS: self._describe(clearance.searchable),
-            commands.HELP_REQUESTABLE: self._describe(clearance.requestable),
+            commands.HELP_KNOWS: self._describe(clearance.searchable, language),
+            commands.HELP_REQUESTABLE: self._describe(clearance.requestable, language),
             commands.HELP_EXAMPLES: examples[:MOST_EXAMPLES],
             commands.HELP_COMMANDS: [
                 f"`{command.usage(language)}` – {command.help(language)}"
@@ -90,8 +90,9 @@ class Basics(Feature):
         async with self.services.database.begin_shared() as db:
             return await switch_on(db, Contact, context.person.id, "welcomed")
 
-    def _describe(self, names: Iterable[str]) -> list[str]:
-        described = ((n, self.services.settings.collections[n].description) for n in sorted(names))
+    def _describe(self, names: Iterable[str], language: Language) -> list[str]:
+        collections = self.services.settings.collections
+        described = ((n, half_in(language, collections[n].description)) for n in sorted(names))
         return [f"`{name}` {as_markdown(description)}".strip() for name, description in described]
 
     async def _help(self, context: MessageContext, _: str) -> None:

@@ -10,6 +10,7 @@ from bot.desk.services import Services
 from bot.features.helpdesk.cards import LONGEST_RECAP, View, action_of
 from bot.features.helpdesk.experts import topics_on
 from bot.store.pages import page_of
+from config.language import half_in
 from config.texts import CANCEL, Text, helpdesk, paging
 
 TOPICS_ON_A_PAGE = 12
@@ -51,7 +52,10 @@ def topics_card(services: Services, view: View, number: int) -> Card | None:
         return None
     page, collections = page_of(topics, number, TOPICS_ON_A_PAGE), services.settings.collections
     action = action_of("pass" if view.expert else "topic")
-    described = ((topic, clip(collections[topic].description, 200)) for topic in page.items)
+    described = (
+        (topic, clip(half_in(language, collections[topic].description), 200))
+        for topic in page.items
+    )
     card = Card(
         title=helpdesk.WHICH_TOPIC(language),
         fields=(

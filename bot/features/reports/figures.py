@@ -1,6 +1,5 @@
 """A month's figures, with their changes and trends. Code works out all of them."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -11,7 +10,7 @@ from bot.chat.cards import Chart, Field
 from bot.desk.answer_card import clip
 from bot.features.reports.measures import LINE_BREAK, LONGEST_CELL, Key, Measure, measures_in
 from bot.features.reports.records.by_person import UsageHistory
-from config.language import Language, language_of
+from config.language import Language, half_in, language_of
 from config.texts import reports
 from knowledge.text.quantities import Quantity
 
@@ -76,18 +75,12 @@ def _in_language(row: Mapping[str, str], language: Language) -> dict[str, str]:
     """A column named like "Coverage · 覆盖率" is in both languages, and so may its cells be."""
     shown: dict[str, str] = {}
     for title, cell in row.items():
-        if (own := _half(title, language)) != title and own not in {*row, *shown}:
-            title, cell = own, _half(cell, language)
+        if (own := half_in(language, title)) != title and own not in {*row, *shown}:
+            title, cell = own, half_in(language, cell)
         lines = LINE_BREAK.split(clip(cell, LONGEST_CELL))
         separator = "；" if language_of(cell) == "zh" else "; "
         shown[title] = separator.join(filter(None, map(str.strip, lines)))
     return shown
-
-
-def _half(text: str, language: Language) -> str:
-    halves = text.split(" · ")
-    by_language = {"en" if re.search("[\u4e00-\u9fff]", h) is None else "zh": h for h in halves}
-    return by_language[language] if len(halves) == len(by_language) == 2 else text
 
 
 def _with_changes(
