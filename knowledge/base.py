@@ -61,6 +61,9 @@ class KnowledgeBase(Protocol):
     ) -> Reindexed:
         """Bring the index up to date; without `remote`, only its folders. Joins any run."""
 
+    async def follow(self, url: str) -> None:
+        """A service says that this document has changed or gone: read just that one again."""
+
     async def embed(self, texts: Sequence[str]) -> list[list[float]]:
         """Unit vectors, for comparing short texts by meaning."""
 

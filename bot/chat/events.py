@@ -103,6 +103,8 @@ class Revision:
     id: str
     said: Said | None = None
     """What it says now, unless it was deleted."""
+    thread_url: str = field(default="", compare=False)
+    """Its thread's address, on a platform whose channels can be sources of documents."""
 
 
 @dataclass(frozen=True)

@@ -78,7 +78,8 @@ def parse_quoted(message: Message, us: BotIdentity) -> list[Said]:
 
 def parse_revision(event: Json, us: BotIdentity) -> Revision | None:
     if event.get("subtype") == "message_deleted" and "deleted_ts" in event:
-        return Revision("slack", f"{event['channel']}:{event['deleted_ts']}")
+        gone = event.get("previous_message", {}) | {"ts": event["deleted_ts"]}
+        return _revision(event["channel"], gone, None)
     if event.get("subtype") != "message_changed" or "ts" not in event.get("message", {}):
         return None
     channel, now, before = event["channel"], event["message"], event.get("previous_message")
@@ -87,7 +88,13 @@ def parse_revision(event: Json, us: BotIdentity) -> Revision | None:
     # A link's preview, a new reply and our own streams change a message too.
     if said and (said.ours or (before and said == parse_said(before, us, channel))):
         return None
-    return Revision("slack", f"{channel}:{now['ts']}", said)
+    return _revision(channel, now, said)
+
+
+def _revision(channel: str, message: Json, said: Said | None) -> Revision:
+    thread = str(message.get("thread_ts", message["ts"])).replace(".", "")
+    url = f"https://app.slack.com/archives/{channel}/p{thread}"
+    return Revision("slack", f"{channel}:{message['ts']}", said, url)
 
 
 def parse_inputs(view: Json) -> dict[str, str | bool]:

@@ -13,7 +13,7 @@ from bot.store.database import Session
 from bot.store.erasing import erase_traces_and_gists
 from bot.store.heard import heard_with, turns_since
 from bot.store.jobs import Job
-from bot.turns.revisions import DROPPED, ERASE, Dropped, mark_outdated
+from bot.turns.revisions import DROPPED, ERASE, FOLLOW, Dropped, mark_outdated
 from config.texts import colleague
 
 log = logging.getLogger(__name__)
@@ -21,7 +21,10 @@ log = logging.getLogger(__name__)
 
 class OutdatedWords(Feature):
     def jobs(self) -> Jobs:
-        return {ERASE: self._erase, DROPPED: self._end_reply}
+        return {ERASE: self._erase, DROPPED: self._end_reply, FOLLOW: self._follow}
+
+    async def _follow(self, job: Job, thread_url: str) -> None:
+        await self.services.knowledge.follow(thread_url)
 
     async def _end_reply(self, job: Job, dropped: Dropped) -> None:
         if dropped.owed_a_reply or job.replies:

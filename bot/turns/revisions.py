@@ -17,6 +17,7 @@ from bot.store.database import Session, insert_all_new
 from bot.store.heard import Heard, heard_with, message_key, wording_of
 from bot.store.jobs import DELETED, Job, known_jobs, leave_tombstone, unfinished_jobs
 from config.language import Language, language_of
+from knowledge.sources.catalog import is_in_a_chat_source
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +33,7 @@ class Dropped:
 
 DROPPED = JobKind("dropped message", Dropped)
 ERASE = JobKind("erase outdated", str)
+FOLLOW = JobKind("follow indexed thread", str)
 
 
 async def revise(services: Services, revision: Revision) -> None:
@@ -46,6 +48,8 @@ async def revise(services: Services, revision: Revision) -> None:
         else:
             await mark_outdated(services, db, await heard_with(db, message=key))
             await leave_tombstone(db, key, services.now())
+        if (url := revision.thread_url) and is_in_a_chat_source(url, services.workspace):
+            await services.inbox.add(db, FOLLOW, url, lane=FOLLOW.name)
 
 
 async def mark_outdated(

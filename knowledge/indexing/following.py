@@ -9,7 +9,7 @@ from knowledge.holds.gate import Gate
 from knowledge.index.index import Index
 from knowledge.setup import Setup
 
-INDEX_SETTINGS = {"collections", "retrieval", "people", "reports"}
+INDEX_SETTINGS = {"collections", "retrieval", "people", "reports", "confluence", "drive"}
 
 
 def fingerprint(workspace: Workspace) -> str:

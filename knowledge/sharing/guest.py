@@ -110,6 +110,9 @@ class SharedKnowledgeBase:
             result.problems.append(Problem(SETTINGS_FILE, reason))
         return result
 
+    async def follow(self, url: str) -> None:
+        await self._call("follow", type(None), url=url)
+
     async def embed(self, texts: Sequence[str]) -> list[list[float]]:
         return await self._call("embed", list[list[float]], texts=list(texts))
 

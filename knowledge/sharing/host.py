@@ -69,6 +69,7 @@ async def _answer(
             owner.document,
             owner.readable,
             owner.reindex,
+            owner.follow,
             owner.embed,
             owner.rate,
             owner.state,

@@ -134,6 +134,14 @@ class OwnedKnowledgeBase:
     ) -> Reindexed:
         return await self._reindex(remote, on_progress)
 
+    async def follow(self, url: str) -> None:
+        if not await self._setup.catalog.follow(url):
+            return
+        if self._watcher:  # which does not wait for a run that may take hours
+            self._watcher.refresh(remote=False)
+        else:
+            await self._reindex(False)
+
     async def embed(self, texts: Sequence[str]) -> list[list[float]]:
         if not texts:
             return []

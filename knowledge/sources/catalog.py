@@ -78,6 +78,11 @@ class Catalog:
             return await remote.fetch(entry, etag)
         return Fetched(await asyncio.to_thread(self._folders.read, entry))
 
+    async def follow(self, url: str) -> bool:
+        """A document has changed at its service. Whether a scan of any kind will now show that."""
+        remote = self._remote(url)
+        return bool(remote and await remote.follow(_recognised(url, self._workspace)[1].id))
+
     async def recheck(self) -> None:
         """Withdraw from open collections what their services no longer show to every employee."""
         await asyncio.gather(*(remote.recheck() for remote in self._remotes.values()))
@@ -131,6 +136,13 @@ class Catalog:
             sites = ((service, address.site) for service, address in found if address)
             self._routes[source] = next((site for site in sites if site in self._remotes), None)
         return self._routes[source]
+
+
+def is_in_a_chat_source(url: str, workspace: Workspace) -> bool:
+    """Of a thread, whose id begins with that of its channel."""
+    service, address = _recognised(url, workspace)
+    sources = _sources_by_site(workspace).get((service, address.site), ())
+    return service.is_chat and any(f"{address.id}/".startswith(f"{s.address.id}/") for s in sources)
 
 
 def _sources_by_site(workspace: Workspace) -> dict[tuple[Service, str], list[Source]]:

@@ -67,6 +67,12 @@ class Remote(Protocol):
 
     async def fetch(self, entry: Entry, etag: str) -> Fetched | None: ...
 
+    async def follow(self, id: str) -> bool:
+        """Look at one document that has changed, so that the next scan lists it, remote or not.
+
+        False if it is not among those held.
+        """
+
     async def recheck(self) -> None:
         """Withdraw from open collections what is no longer for every employee."""
 

@@ -54,3 +54,32 @@ async def test_a_confluence_space_is_cited_to_those_who_may_read_each_page(compa
     assert f"ok    {site.address(space)}: 3 documents (Confluence)" in doctor.stdout
     assert "FIX   Confluence: people and groups" in doctor.stdout
     assert "read:group:confluence" in doctor.stdout
+
+
+@pytest.mark.parametrize("company", ["slack"], indirect=True)
+async def test_edits_and_deletions_in_an_indexed_channel_need_no_reindex(company):
+    general = company.general["slack"]
+    sources = [f"https://app.slack.com/client/T0HOME/{general}"]
+    company.settings["collections"]["chat"] = {"access": "open", "sources": sources}
+    await company.start()
+    knowledge = company.server.desk.services.knowledge
+
+    async def send(text, **how):
+        return await company.bob.send(text, channel=general, mention=False, **how)
+
+    async def indexed():
+        await company.settled()
+        await knowledge.reindex(remote=False)  # which waits for a run that is under way
+        found = await knowledge.search("wifi password", ["chat"], judge=False)
+        return " ".join(passage.text for passage in found.passages)
+
+    opener = await send("The guest wifi has a new password from today.")
+    reply = await send("It is hunter2.", thread=opener.thread)
+    await company.ada.ask("reindex")
+    assert "hunter2" in await indexed()
+    await company.emulator.edit(reply, "It is on the fridge.")
+    assert "fridge" in (text := await indexed()) and "hunter2" not in text
+    await company.emulator.delete(reply)
+    assert "fridge" not in (text := await indexed()) and "guest wifi" in text
+    await company.emulator.delete(opener)
+    assert await indexed() == ""

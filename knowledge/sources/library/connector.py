@@ -42,6 +42,10 @@ class Connector(ABC):
     @abstractmethod
     async def close(self) -> None: ...
 
+    async def look_again(self, item: Item) -> Item | None:
+        """As a listing would give it now, if at all. For a service that tells of changes."""
+        return item
+
     async def common_readers(self, address: Address) -> Readers:
         """Needed with `has_common_readers`."""
         return UNKNOWN

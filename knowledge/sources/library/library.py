@@ -19,7 +19,7 @@ from knowledge.sources.library.listing import SHORTCUT, Item, Listing
 from knowledge.sources.library.memory import Memory, Shelf
 from knowledge.sources.library.placement import Placed, Scope, place
 from knowledge.sources.library.reporting import diagnose, state_of
-from knowledge.sources.library.surveying import shelved, survey
+from knowledge.sources.library.surveying import looked_at_again, shelved, survey
 from knowledge.sources.scan import Entry, Fetched, Scan
 from knowledge.sources.scan_cache import ScanCache
 from knowledge.sources.service import Finding, Source
@@ -38,6 +38,9 @@ class Library:
         self._listings: dict[str, Listing] = {}
         """The latest walks of this process, by the id of their address."""
         self._gone: set[str] = set()
+        self._followed: dict[str, float] = {}
+        """Documents that were looked at singly since the last walk, with when, by id."""
+        self._walking = asyncio.Lock()
         self._shelving = asyncio.Lock()
         self._downloads = asyncio.Semaphore(LANES)
         self._learning: asyncio.Task[None] | None = None
@@ -64,6 +67,8 @@ class Library:
         placed = self._placed.get(source)
         if not placed or not placed.taken or (self._blind and not placed.settings.restricted):
             return None
+        if placed.settings.open and source not in self._believed:
+            return None
         return placed.collection
 
     def link(self, source: str) -> str:
@@ -74,8 +79,30 @@ class Library:
 
     async def scan(self, remote: bool) -> Scan:
         if remote:
-            await self._survey(self._sources, readers_only=False)
+            async with self._walking:
+                listings = await self._survey(self._sources, readers_only=False)
+                if not any(listing.failures for listing in listings):
+                    self._followed = {}
         return await asyncio.to_thread(self._collect, remote)
+
+    async def follow(self, id: str) -> bool:
+        async with self._walking:  # or a walk that began before the change could undo this
+            holding = {
+                top: item
+                for top, shelf in self._memory.shelves.items()
+                for item in shelf.items
+                if item.id == id and item.name
+            }
+            if not holding:
+                return False
+            now = await looked_at_again(self._connector, next(iter(holding.values())))
+            async with self._shelving:
+                await asyncio.to_thread(self._memory.amend, id, now)
+            sources = [source for source in self._sources if source.address.id in holding]
+            listings = await self._survey(sources, readers_only=True)
+            if not any(listing.failures for listing in listings):
+                self._followed = self._followed | {id: min(one.asked_at for one in listings)}
+        return True
 
     async def fetch(self, entry: Entry, etag: str) -> Fetched:
         async with self._downloads:
@@ -183,6 +210,12 @@ class Library:
             source.settings.restricted and source.address.id not in self._memory.surveyed
             for source in self._sources
         )
+        self._believed = {
+            item.url
+            for shelf in self._memory.shelves.values()
+            for item in shelf.items
+            if not any(id in item.lineage for id in shelf.lapsed)
+        }
         self._placed = placed
         self._states = [
             state_of(
@@ -198,7 +231,8 @@ class Library:
     def _collect(self, remote: bool) -> Scan:
         scan = Scan()
         listings = list(self._listings.values()) if remote else []
-        fresh = {item.id for listing in listings for item in listing.items}
+        followed = {} if remote else self._followed
+        fresh = {item.id for listing in listings for item in listing.items} | followed.keys()
         # What a restricted source has gained since it last answered may be any other page.
         held = remote and any(
             s.settings.restricted and self._listings[s.address.id].incomplete for s in self._sources
@@ -220,6 +254,10 @@ class Library:
                 scan.entries.append(
                     Entry(url, collection, item.name, title, item.stamp, item.modified)
                 )
+                if item.id in followed and placed.settings.per_document:
+                    scan.permissions[url] = Permission(
+                        placed.readers, followed[item.id], item.stamp
+                    )
         if remote:
             scan.problems += [problem for state in self._states for problem in state.problems]
             scan.problems += self._stray_shortcuts()

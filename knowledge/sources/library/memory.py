@@ -2,8 +2,8 @@
 
 import contextlib
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from config.workspace import Workspace
@@ -25,6 +25,10 @@ class Shelf:
     """When it was last listed whole, for indexing."""
     missing: bool = False
     """The last look was told that it does not exist."""
+    failing_since: float | None = None
+    """Every look since then has failed, in whole or in part."""
+    lapsed: Sequence[str] = ()
+    """The ids at and below which that has gone on too long for open collections to rely on it."""
     walked_at: float = 0
     """When the latest walk of it began, on any replica."""
 
@@ -65,6 +69,18 @@ class Memory:
             }
         )
         self.cache.facts = {}
+
+    def amend(self, id: str, now: Item | None) -> None:
+        """Put this in the place of one document, or take it out."""
+
+        def amended(shelf: Shelf) -> Shelf:
+            items = (
+                item if item.id != id else now and replace(now, readers=item.readers)
+                for item in shelf.items
+            )
+            return replace(shelf, items=tuple(filter(None, items)))
+
+        self.save({top: amended(shelf) for top, shelf in self.shelves.items()}, self.surveyed)
 
     def _restore(self) -> None:
         # As safe as losing it.

@@ -16,6 +16,8 @@ from knowledge.sources.library.listing import Item, Listing, Withdrawn
 from knowledge.sources.library.memory import Shelf
 
 SPOT_CHECKS = 5
+LONGEST_OUTAGE = 24 * 3600
+"""Seconds. Long enough to mend a token, during which a page may be closed without our knowing."""
 
 
 async def survey(connector: Connector, listing: Listing, *, readers_only: bool) -> None:
@@ -35,6 +37,15 @@ async def survey(connector: Connector, listing: Listing, *, readers_only: bool) 
         listing.failures[address.id] = error
         if connector.has_common_readers:
             listing.items = []
+
+
+async def looked_at_again(connector: Connector, item: Item) -> Item | None:
+    """A document that is said to have changed. Without an answer, it is at least read again."""
+    try:
+        with as_service_errors(connector.service):
+            return await connector.look_again(item)
+    except ServiceError:
+        return replace(item, stamp=str(time.time()))
 
 
 async def _doubt_losses(connector: Connector, listing: Listing) -> None:
@@ -67,4 +78,6 @@ def shelved(listing: Listing, old: Shelf, elsewhere: Iterable[Item]) -> Shelf:
         items = {u: Item(i.id, u, i.kind, lineage=i.lineage, path=i.path) for u, i in kept.items()}
     else:
         items = kept | {item.url: item for item in listing.items}
-    return Shelf(tuple(items.values()), old.refreshed_at, missing)
+    since = (old.failing_since or listing.asked_at) if failed else None
+    lapsed = sorted(failed) if since and listing.asked_at - since > LONGEST_OUTAGE else []
+    return Shelf(tuple(items.values()), old.refreshed_at, missing, since, lapsed)

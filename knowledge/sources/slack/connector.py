@@ -19,11 +19,13 @@ from knowledge.sources.library.listing import Item, Listing, Withdrawn
 from knowledge.sources.scan import Fetched
 from knowledge.sources.service import Address, Finding
 from knowledge.sources.slack import messages
+from knowledge.sources.slack.addresses import parse_address
 from knowledge.sources.slack.client import Client
 
 REVISITED = 50
-"""No list shows that a reply was edited. So each refresh reads this many of a channel's latest
-threads again, and as many of those that were read longest ago."""
+"""No list shows that a reply was edited, and the event is missed while no server runs. So each
+refresh reads this many of a channel's latest threads again, and as many of those read longest ago.
+"""
 NEVER_READ = {
     "is_im": "direct messages are never indexed",
     "is_mpim": "direct messages are never indexed",
@@ -45,11 +47,11 @@ class Slack(Connector):
         self._names: dict[str, str] = {}
         self._lone: dict[str, Json] = {}
         """Changed messages without replies, from their listing until they are fetched."""
+        # Each asker needs every private channel, of which Slack tells only so many a minute.
+        seconds, read = workspace.settings.slack.cache_seconds, self._read_members
+        self._recent_members = alru_cache(None, ttl=seconds)(read) if seconds else read
         # One answer's hits ask about the same channel many times.
-        seconds = min(workspace.settings.slack.cache_seconds, 5)
-        self._members = (
-            alru_cache(ttl=seconds)(self._read_members) if seconds else self._read_members
-        )
+        self._members = alru_cache(ttl=min(seconds, 5))(read) if seconds else read
 
     async def list(self, listing: Listing) -> None:
         id, _, thread = listing.address.id.partition("/")
@@ -67,7 +69,8 @@ class Slack(Connector):
 
     async def fetch(self, item: Item) -> Fetched:
         lone = self._lone.pop(item.id, None)
-        thread = messages.spoken([lone] if lone else await self._thread(item.id))
+        bot = await self._bot()
+        thread = messages.spoken([lone] if lone else await self._thread(item.id), bot)
         for user in messages.people_in(thread) - self._names.keys():
             self._names[user] = await self._name_of(user)
         return Fetched(messages.as_markdown(thread, self._names).encode(errors="replace"))
@@ -75,6 +78,15 @@ class Slack(Connector):
     async def is_in_place(self, item: Item) -> bool:
         bot = await self._bot()
         return any(messages.opens_a_document(m, bot) for m in (await self._thread(item.id))[:1])
+
+    async def look_again(self, item: Item) -> Item | None:
+        self._lone.pop(item.id, None)
+        channel, thread = await self._channel(item.lineage[0]), list[Json]()
+        with contextlib.suppress(NotFound):
+            thread += await self._thread(item.id)
+        if not (thread and messages.opens_a_document(thread[0], await self._bot())):
+            return None
+        return _as_read(self._item(channel, thread[0]), thread)
 
     async def common_readers(self, address: Address) -> Readers:
         channel = await self._channel(address.id.partition("/")[0])
@@ -86,7 +98,7 @@ class Slack(Connector):
         if not (channels := self.ids_among(in_use, "channel")):
             return frozenset()
         users = await self._users(employee)
-        members = zip(channels, await in_lanes(self._members, channels), strict=True)
+        members = zip(channels, await in_lanes(self._recent_members, channels), strict=True)
         return frozenset(self.principal("channel", id) for id, inside in members if users & inside)
 
     async def vetoes(self, item: Item, employee: Employee) -> bool:
@@ -121,12 +133,13 @@ class Slack(Connector):
     def _item(self, channel: Json, message: Json) -> Item:
         ts, id = message["ts"], f"{channel['id']}/{message['ts']}"
         last = str(message.get("latest_reply", ts))
-        opener = f"{message.get('edited', {}).get('ts')} {message.get('reply_count', 0)} {last}"
+        opener = f"{_edited(message)} {message.get('reply_count', 0)} {last}"
         title = f"#{channel['name']}: {messages.opening_words(message)}".removesuffix(": ")
-        workspace = self._identity.get("url", "https://app.slack.com/").rstrip("/")
+        path = f"/archives/{channel['id']}/p{ts.replace('.', '')}"
+        url = self._identity.get("url", "").rstrip("/") + path
         return Item(
             id,
-            f"{workspace}/archives/{channel['id']}/p{ts.replace('.', '')}",
+            url if parse_address(url) else f"https://app.slack.com{path}",
             "thread",
             title,
             name="thread.md",
@@ -138,14 +151,9 @@ class Slack(Connector):
         )
 
     async def _revisit(self, item: Item) -> Item:
-        stamp = item.stamp
         with contextlib.suppress(NotFound):  # deleted this instant
-            replies = (await self._thread(item.id))[1:]
-            edits = (
-                reply["edited"]["ts"] for reply in messages.spoken(replies) if "edited" in reply
-            )
-            stamp = f"{item.facts['opener']} {max(edits, default='')}".strip()
-        return replace(item, stamp=stamp, facts={**item.facts, "read_at": str(time.time())})
+            return _as_read(item, await self._thread(item.id))
+        return item
 
     async def _channel(self, id: str) -> Json:
         if id.startswith("D"):
@@ -187,3 +195,14 @@ class Slack(Connector):
                 await self._client.listed("conversations.members", "members", channel=channel)
             )
         return set()
+
+
+def _as_read(item: Item, thread: Sequence[Json]) -> Item:
+    """With a stamp that covers the edits of its replies."""
+    edits = (_edited(reply) for reply in thread[1:] if messages.is_by_a_person(reply))
+    stamp = f"{item.facts['opener']} {max(filter(None, edits), default='')}".strip()
+    return replace(item, stamp=stamp, facts={**item.facts, "read_at": str(time.time())})
+
+
+def _edited(message: Json) -> str | None:
+    return str(message["edited"]["ts"]) if message.get("edited") else None

@@ -16,7 +16,7 @@ _MENTION = re.compile(r"<@(\w+)")
 
 
 def is_by_a_person(message: Json) -> bool:
-    return message.get("subtype") in _SPOKEN and "bot_id" not in message and "user" in message
+    return message.get("subtype") in _SPOKEN and not message.get("bot_id") and "user" in message
 
 
 def opens_a_document(message: Json, bot: str) -> bool:
@@ -29,12 +29,13 @@ def opens_a_document(message: Json, bot: str) -> bool:
         return True
     words = _words(message)
     stands_alone = len(words.encode(errors="replace")) >= SHORTEST and words[-1] not in "?？"
-    return is_by_a_person(message) and stands_alone and not asks_the_bot
+    return is_by_a_person(message) and message["user"] != bot and stands_alone and not asks_the_bot
 
 
-def spoken(thread: Sequence[Json]) -> list[Json]:
+def spoken(thread: Sequence[Json], bot: str) -> list[Json]:
     """A short reply stays, since "25" or "no" may be the answer. One without a word goes."""
-    return [m for m in thread if is_by_a_person(m) and re.search(r"[^\W\d]|(?<![+-])\d", _words(m))]
+    theirs = (m for m in thread if is_by_a_person(m) and m["user"] != bot)
+    return [m for m in theirs if re.search(r"[^\W\d]|(?<![+-])\d", _words(m))]
 
 
 def people_in(thread: Sequence[Json]) -> set[str]:

@@ -103,6 +103,9 @@ class WebPages:
         scan.problems = [problem for state in self._states if remote for problem in state.problems]
         return scan
 
+    async def follow(self, id: str) -> bool:
+        return False
+
     async def recheck(self) -> None:
         """A site does not tell who may read it."""
 

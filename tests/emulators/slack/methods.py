@@ -111,7 +111,8 @@ class Methods:
         return self._page("members", self._channel(args).members, args)
 
     def conversations_history(self, args):
-        top = [m for m in self._channel(args).messages.values() if "thread_ts" not in m]
+        messages = self._channel(args).messages
+        top = [_as_opener(m, messages) for m in messages.values() if "thread_ts" not in m]
         return self._page("messages", _between(top, args)[::-1], args)
 
     def conversations_replies(self, args):
@@ -119,7 +120,7 @@ class Methods:
         require(args["ts"] in messages, "thread_not_found")
         replies = [m for m in messages.values() if m.get("thread_ts") == args["ts"]]
         page = self._page("messages", _between(replies, args), args)
-        return page | {"messages": [messages[args["ts"]], *page["messages"]]}
+        return page | {"messages": [_as_opener(messages[args["ts"]], messages), *page["messages"]]}
 
     def users_info(self, args):
         user = dict(self._user(args["user"]))
@@ -204,6 +205,12 @@ def _content(args):
 def _unfurls(args):
     """Whether an edit unfurls is undocumented, so here it does, unless it also says not to."""
     return args.get("unfurl_links") is not False or args.get("unfurl_media") is not False
+
+
+def _as_opener(message, messages):
+    replies = [m["ts"] for m in messages.values() if m.get("thread_ts") == message["ts"]]
+    counts = {"reply_count": len(replies), "latest_reply": replies[-1]} if replies else {}
+    return message | counts
 
 
 def _between(messages, args):

@@ -9,6 +9,7 @@ from knowledge.document import Unreadable
 from knowledge.indexing import watching
 from knowledge.opening import open_knowledge
 from knowledge.permissions.readers import EVERY_EMPLOYEE, NOBODY, UNKNOWN
+from knowledge.sources.library import surveying
 from tests.emulators.sources.confluence import ConfluenceCloud, ConfluenceDataCenter
 from tests.emulators.sources.drive import MyDrive
 from tests.emulators.sources.service import EVERYONE, LONG_AGO
@@ -91,6 +92,23 @@ async def test_a_listing_that_cannot_be_believed_deletes_nothing(site, reader_of
         site.delete(doc)
     assert (await reader.refresh()).keys() <= {top} and reader.scan.problems == []
     assert not any(reader.scan.may_still_exist(before[doc].source) for doc in docs)
+
+
+@every_service
+async def test_after_a_long_outage_open_documents_are_kept_but_hidden(site, reader_of, monkeypatch):
+    doc = site.add(top := site.top(), "Leave", "The allowance is 23 days in each year.")
+    reader = reader_of(open=[top])
+    source = (await reader.refresh())[doc].source
+    monkeypatch.setattr(surveying, "LONGEST_OUTAGE", 0)
+    site.fail(status=401)
+    for place in ("open", None):
+        await reader.refresh()
+        assert reader.scan.may_still_exist(source)
+        assert reader_of(open=[top]).catalog.collection_of(source, "open") == place
+    assert "hidden until it answers" in reader.scan.problems[-1].reason
+    site.faults.clear()
+    await reader.catalog.recheck()
+    assert reader.catalog.collection_of(source, "open") == "open"
 
 
 @every_service

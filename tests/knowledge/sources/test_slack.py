@@ -4,12 +4,13 @@ from agent.answering.evidence import location
 from knowledge.opening import open_knowledge
 from knowledge.sources.slack import connector
 from knowledge.sources.slack.addresses import parse_address
+from tests.emulators.sources.service import EVERYONE
 from tests.emulators.sources.slack import BOT, SlackHistory
 from tests.knowledge.sources.conftest import on
-from tests.knowledge.sources.helpers import ANN, BOB, FAY
+from tests.knowledge.sources.helpers import ANN, BOB, FAY, employee
 
 slack = on(SlackHistory)
-BY_BOB, BY_THE_BOT = {"user": "UBOB"}, {"user": BOT, "bot_id": "B0BOT"}
+BY_BOB, BY_THE_BOT = {"user": "UBOB", "bot_id": None}, {"user": BOT, "bot_id": "B0BOT"}
 
 
 def test_addresses_from_the_browser():
@@ -40,6 +41,7 @@ async def test_a_thread_is_a_document_without_the_bot_and_chatter(site, reader_o
     thread = post(
         "<!here> Which port does the <https://vpn.example.com|VPN page> use, <@UBOB>?",
         ("I could not find that.", BY_THE_BOT),
+        ("Nor could I, on second thought.", {"user": BOT}),
         ("+1 :tada:", {}),
         ("443 &amp; 8443\n# not a heading", BY_BOB | shared | {"subtype": "thread_broadcast"}),
     )
@@ -139,3 +141,38 @@ async def test_a_document_outranks_a_thread_that_disagrees(site, workspace_with,
         first = (await knowledge.search("printer is jammed", ["open"], judge=False)).passages[0]
         assert (first.link, first.date) == (site.address(printer), "2026-05-28")
         assert not first.superseded
+
+
+@slack
+@pytest.mark.parametrize("name", ["open", "source"])
+async def test_an_event_has_one_old_thread_read_again(site, workspace_with, monkeypatch, name):
+    monkeypatch.setattr(connector, "REVISITED", 0)
+    channel = site.top(readers=EVERYONE if name == "open" else {ANN})
+    thread, other = (site.add(channel, "", f"What is the {x} password?") for x in ("wifi", "safe"))
+    reply = site.add(thread, "", "The password is hunter2.", more=BY_BOB)
+    site.add(other, "", "Ask at the desk for the password.", more=BY_BOB)
+    workspace = workspace_with(site.settings, site.secrets, **{name: [site.address(channel)]})
+    async with open_knowledge(workspace) as knowledge:
+        await knowledge.reindex()
+
+        async def after_an_event(reader=ANN):
+            site.calls.clear()
+            site.fetched.clear()
+            await knowledge.follow(site.address(thread))
+            assert other not in site.fetched and not any("history" in c for c in site.calls)
+            found = await knowledge.search("password", [name], judge=False, reader=employee(reader))
+            return " ".join(f"{passage.title} {passage.text}" for passage in found.passages)
+
+        site.edit(reply, "The password is on the fridge.")
+        assert "fridge" in (text := await after_an_event()) and "hunter2" not in text
+        assert ("fridge" in await after_an_event(BOB)) == (name == "open")
+
+        site.edit(reply, "The password is in the drawer.")
+        site.fail("replies", 403)
+        assert "fridge" in await after_an_event()
+        site.faults.clear()
+        assert (await knowledge.reindex()).changed == 1
+
+        site.delete(reply)
+        assert "wifi" not in (text := await after_an_event()) and "desk" in text
+        assert len(await knowledge.readable([name], employee(ANN))) == 1
