@@ -2,10 +2,12 @@
 
 import logging
 from collections.abc import Callable
+from functools import partial
 
 from config.errors import SetupError
 from config.retrieval import LOCAL_RERANKER
 from config.workspace import Workspace
+from knowledge.models import encoder
 from knowledge.models.base import Embedder, Reranker, Space
 from knowledge.models.local import LocalEmbedder, LocalModel, LocalReranker
 
@@ -65,4 +67,6 @@ class Models:
 
     async def dictionary(self) -> Callable[[str], bool]:
         """Tells common words, by the vocabulary of a local model if one is in use."""
-        return (await self._in_use[0].load()).knows if self._in_use else lambda word: False
+        if not self._in_use:
+            return lambda word: False
+        return partial(encoder.knows, await self._in_use[0].load())

@@ -4,14 +4,15 @@ import ctypes
 import json
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from pathlib import Path
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
-from tokenizers import CompiledTokenizer, Encoding, Tokenizer, Truncation
+from tokenizers import CompiledTokenizer, Tokenizer, Truncation
 
 from knowledge.models.base import Vectors, unit
 
@@ -21,8 +22,14 @@ CORES = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") els
 
 _pool = ThreadPoolExecutor(CORES, "encoder")
 _loading = threading.Lock()
-_tokenizers: dict[str, CompiledTokenizer] = {}
-_encoders: dict[Path, "Encoder"] = {}
+_loaded: dict[Path | str, object] = {}
+
+T = TypeVar("T")
+
+
+class Tokens(NamedTuple):
+    ids: list[int]
+    types: list[int]
 
 
 @dataclass(frozen=True)
@@ -47,51 +54,58 @@ class Encoder:
     def __init__(self, folder: Path) -> None:
         import onnxruntime
 
-        vocabulary = card_of(folder).vocabulary
-        if vocabulary not in _tokenizers:
-            _tokenizers[vocabulary] = Tokenizer.from_file(folder / "tokenizer.json").compile()
-        self.tokenizer = _tokenizers[vocabulary]
         self._typed = card_of(folder).typed_tokens
         self._words = np.load(folder / "words.npy", mmap_mode="r")
         self._scales = np.load(folder / "scales.npy")
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # It would keep a plan for each length of text.
+        options.enable_cpu_mem_arena = False  # It would keep what the longest text took.
         if not _has_vnni():  # Sums of int8 products would overflow. This takes half as long again.
             options.add_session_config_entry("session.x64quantprecision", "1")
         self._session = onnxruntime.InferenceSession(
             folder / "model.onnx", options, providers=["CPUExecutionProvider"]
         )
 
-    def knows(self, word: str) -> bool:
-        """Whether it is common enough to be one token."""
-        alone, after = (_encode(self.tokenizer, text, None).ids for text in ("a", f"a {word}"))
-        return len(after) == len(alone) + 1
-
-    def read(self, text: Encoding) -> Vectors:
+    def read(self, text: Tokens) -> Vectors:
         """The mean of the graph's rows, which are all the tokens' or the first one's alone."""
         inputs = {"words": (self._words[text.ids] * self._scales[text.ids, None])[None]}
         if self._typed:
-            inputs["types"] = np.array(text.type_ids, np.int64)
+            inputs["types"] = np.array(text.types, np.int64)
         [[rows]] = self._session.run(None, inputs)
         return np.asarray(rows.mean(axis=0))
 
 
-def embed(folder: Path, texts: Sequence[str], prefix: str) -> Vectors:
-    """A text longer than the model's window is read in several, so that all of it counts."""
-    card, model = card_of(folder), load(folder)
+def knows(folder: Path, word: str) -> bool:
+    """Whether it is common enough to be one token."""
+    alone, after = (_encode(folder, text, None).ids for text in ("a", f"a {word}"))
+    return len(after) == len(alone) + 1
 
-    def windows(text: str) -> list[Encoding]:
-        limit = Truncation(card.window) if len(text) < 2 else None
-        whole = _encode(model.tokenizer, prefix + text, limit)
-        if len(whole.ids) <= card.window:
+
+def embed(folder: Path, texts: Sequence[str], prefix: str) -> Vectors:
+    return vectors_of(folder, windows_of(folder, texts, prefix))
+
+
+def windows_of(folder: Path, texts: Sequence[str], prefix: str) -> list[list[Tokens]]:
+    """A text longer than the model's window is read in several, so that all of it counts."""
+    longest = card_of(folder).window
+
+    def windows(text: str) -> list[Tokens]:
+        whole = _encode(folder, prefix + text, Truncation(longest) if len(text) < 2 else None)
+        if len(whole.ids) <= longest:
             return [whole]
         middle = len(text) // 2
         middle = max(text.rfind(" ", middle - middle // 4, middle), 0) or middle
         return windows(text[:middle]) + windows(text[middle:])
 
-    means = _pool.map(lambda t: np.mean([unit(model.read(w)) for w in windows(t)], axis=0), texts)
-    return unit(np.array(list(means)).reshape(len(texts), card.dimensions))
+    return list(map(windows, texts))
+
+
+def vectors_of(folder: Path, texts: Sequence[Sequence[Tokens]]) -> Vectors:
+    """Needs no tokenizer, which would double the memory of a worker process."""
+    model = _encoder_of(folder)
+    means = _pool.map(lambda text: np.mean([unit(model.read(w)) for w in text], axis=0), texts)
+    return unit(np.array(list(means)).reshape(len(texts), card_of(folder).dimensions))
 
 
 def score(folder: Path, question: str, texts: Sequence[str]) -> list[float]:
@@ -100,20 +114,36 @@ def score(folder: Path, question: str, texts: Sequence[str]) -> list[float]:
 
 @lru_cache(maxsize=2048)  # for questions that are asked again
 def _logit(folder: Path, question: str, text: str) -> float:
-    card, model = card_of(folder), load(folder)
+    card, model = card_of(folder), _encoder_of(folder)
     head = np.array(card.head)
-    pooled = model.read(_encode(model.tokenizer, (question, text), Truncation(card.window)))
+    pooled = model.read(_encode(folder, (question, text), Truncation(card.window)))
     return float(pooled @ head[:-1] + head[-1])
 
 
-def load(folder: Path) -> Encoder:
-    with _loading:
-        if folder not in _encoders:
-            _encoders[folder] = Encoder(folder)
-            # Loading a tokenizer frees half of what it took, and glibc would hold on to that.
-            if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-                trim(0)
-        return _encoders[folder]
+def load(folder: Path) -> None:
+    tokenizer_of(folder)
+    _encoder_of(folder)
+
+
+def tokenizer_of(folder: Path) -> CompiledTokenizer:
+    """Models with the same vocabulary share one."""
+    file = folder / "tokenizer.json"
+    return _once(card_of(folder).vocabulary, lambda: Tokenizer.from_file(file).compile())
+
+
+def _encoder_of(folder: Path) -> Encoder:
+    return _once(folder, lambda: Encoder(folder))
+
+
+def _once(key: Path | str, make: Callable[[], T]) -> T:
+    if key not in _loaded:
+        with _loading:
+            if key not in _loaded:
+                _loaded[key] = make()
+                # Loading frees half of what it took, and glibc would hold on to that.
+                if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+                    trim(0)
+    return cast(T, _loaded[key])
 
 
 def _has_vnni() -> bool:
@@ -121,8 +151,9 @@ def _has_vnni() -> bool:
     return processors.exists() and "vnni" in processors.read_text()
 
 
-def _encode(
-    tokenizer: CompiledTokenizer, text: str | tuple[str, str], truncation: Truncation | None
-) -> Encoding:
+def _encode(folder: Path, text: str | tuple[str, str], truncation: Truncation | None) -> Tokens:
     plain = " ".join(text.split()) if isinstance(text, str) else [" ".join(t.split()) for t in text]
-    return tokenizer.encode(plain, encode_special_tokens=True, padding=None, truncation=truncation)
+    encoded = tokenizer_of(folder).encode(
+        plain, encode_special_tokens=True, padding=None, truncation=truncation
+    )
+    return Tokens(list(encoded.ids), list(encoded.type_ids))

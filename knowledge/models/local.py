@@ -20,6 +20,7 @@ class LocalModel:
         self._name = name
         self._workspace = workspace
         self._folder: Path | None = None
+        self._loaded = False
         self._fetching = asyncio.Lock()
 
     async def fetch(self) -> Path:
@@ -34,8 +35,11 @@ class LocalModel:
                 self._folder = folder
             return self._folder
 
-    async def load(self) -> encoder.Encoder:
-        return await asyncio.to_thread(encoder.load, await self.fetch())
+    async def load(self) -> Path:
+        if not self._loaded:
+            await asyncio.to_thread(encoder.load, await self.fetch())
+            self._loaded = True
+        return await self.fetch()
 
 
 class LocalEmbedder(LocalModel):
@@ -53,7 +57,8 @@ class LocalEmbedder(LocalModel):
         folder = await self.fetch()
         _, prefix = encoder.card_of(folder).prefixes
         if worker:
-            return await worker.call(encoder.embed, folder, texts, prefix)
+            windows = await asyncio.to_thread(encoder.windows_of, folder, texts, prefix)
+            return await worker.call(encoder.vectors_of, folder, windows)
         return await asyncio.to_thread(encoder.embed, folder, texts, prefix)
 
 

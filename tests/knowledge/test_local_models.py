@@ -230,7 +230,15 @@ def test_models_with_one_vocabulary_share_a_tokenizer(tmp_path):
     for name in ("embedder", "reranker"):
         write_model(tmp_path / name, head=name == "reranker")
         convert(tmp_path / name, tmp_path / name, name)
-    assert (
-        encoder.load(tmp_path / "embedder").tokenizer
-        is encoder.load(tmp_path / "reranker").tokenizer
-    )
+    first, second = (encoder.tokenizer_of(tmp_path / name) for name in ("embedder", "reranker"))
+    assert first is second
+
+
+def test_a_worker_embeds_without_the_tokenizer(tmp_path, monkeypatch):
+    write_model(tmp_path)
+    convert(tmp_path, tmp_path, "embedder")
+    texts = ["red blue", "green"]
+    expected, windows = encoder.embed(tmp_path, texts, ""), encoder.windows_of(tmp_path, texts, "")
+    monkeypatch.setattr(encoder, "_loaded", {})
+    (tmp_path / "tokenizer.json").unlink()
+    assert (encoder.vectors_of(tmp_path, windows) == expected).all()
