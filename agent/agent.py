@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from langchain.agents.middleware.model_call_limit import ModelCallLimitExceededError
-from langchain_core.messages import AIMessage, AIMessageChunk, AnyMessage, HumanMessage
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
 from langgraph.types import Command, Interrupt
 
 from agent.answering.answer import Answer
@@ -16,7 +16,7 @@ from agent.checkpoints.store import Checkpoints, on_thread
 from agent.graph import Graph
 from agent.graphs import Graphs
 from agent.masking.masker import Masker
-from agent.middleware.speaking import Speech
+from agent.middleware.speaking import DraftWriter
 from agent.tasks import cancel, in_thread_if_long
 from agent.tracing.langsmith import traced_if
 from agent.tracing.metering import Meter
@@ -133,10 +133,10 @@ class Agent:
         if graph is self._graphs.quoting:
             turn.state.notes.append(BUDGET_SPENT)
         try:
-            messages, interrupts = await _stream(graph, thread, start, turn)
+            messages, interrupts = await _run(graph, thread, start, turn)
             if interrupts and turn.state.permit and not turn.state.permit.used:
                 approval: Command[Any] = Command(resume={"decisions": [{"type": "approve"}]})
-                messages, interrupts = await _stream(graph, thread, approval, turn)
+                messages, interrupts = await _run(graph, thread, approval, turn)
         except ModelCallLimitExceededError:
             turn.state.trace.outcome = "stopped"
             await self._append(thread, [AIMessage(answers.TOO_MANY_STEPS(turn.language))])
@@ -180,29 +180,14 @@ class Agent:
             )
 
 
-async def _stream(
+async def _run(
     graph: Graph, thread: str, start: Any, turn: Turn
 ) -> tuple[list[AnyMessage], Sequence[Interrupt]]:
-    messages: list[AnyMessage] = []
-    interrupts: Sequence[Interrupt] = ()
-    speaking = False
     with traced_if(turn.clearance.public), closing(Meter(turn.state.trace)) as meter:
-        async for event in graph.astream(
+        state = await graph.ainvoke(
             start,
-            {**on_thread(thread), "callbacks": [meter]},
+            {**on_thread(thread), "callbacks": [meter, DraftWriter(turn.state.draft)]},
             context=turn,
-            stream_mode=["messages", "custom", "values"],
             durability="exit",
-        ):
-            match event:
-                case "custom", Speech.BEGINS:
-                    speaking = True
-                    turn.state.draft.restart()
-                case "custom", Speech.ENDS:
-                    speaking = False
-                case "messages", (AIMessageChunk() as chunk, _) if speaking and chunk.text:
-                    turn.state.draft.write(chunk.text)
-                case "values", dict(state):
-                    messages = state.get("messages", messages)
-                    interrupts = state.get("__interrupt__", interrupts)
-    return messages, interrupts
+        )
+    return state["messages"], state.get("__interrupt__", ())

@@ -1,6 +1,8 @@
 """The answer while it is being written."""
 
 import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from io import StringIO
 
@@ -11,6 +13,7 @@ class Draft:
     plan: str = ""
     restarts: int = 0
     changed: asyncio.Event = field(default_factory=asyncio.Event)
+    _open: bool = False
     _written: StringIO = field(default_factory=StringIO)
 
     @property
@@ -19,13 +22,20 @@ class Draft:
         return self._written.getvalue()
 
     def write(self, text: str) -> None:
-        self._written.write(text)
-        self.activity = ""
-        self.changed.set()
+        if text and self._open:
+            self._written.write(text)
+            self.activity = ""
+            self.changed.set()
 
-    def restart(self) -> None:
-        self._written = StringIO()
+    @contextmanager
+    def afresh(self) -> Iterator[None]:
+        """A new text takes the place of any earlier one. What is written outside this is lost."""
+        self._written, self._open = StringIO(), True
         self.restarts += 1
+        try:
+            yield
+        finally:
+            self._open = False
 
     def doing(self, activity: str) -> None:
         self.activity = " · ".join(filter(None, (self.plan, activity)))

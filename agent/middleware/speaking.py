@@ -1,21 +1,40 @@
-"""Marks the one model call whose text people may watch being written."""
+"""Lets people watch the one model call that answers them."""
 
-from enum import Enum, auto
+from collections.abc import AsyncIterator, Iterator
+from typing import Any
+from uuid import UUID
 
-from agent.middleware.base import CallModel, Middleware, Request, Response
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.outputs import ChatGenerationChunk
+from langchain_core.tracers._streaming import _StreamingCallbackHandler
 
-
-class Speech(Enum):
-    BEGINS = auto()
-    ENDS = auto()
+from agent.answering.draft import Draft
+from agent.middleware.base import CallModel, Middleware, Request, Response, turn_of
 
 
 class Speaking(Middleware):
-    """Goes innermost, so that calls for summaries, grades and the like fall outside its marks."""
+    """Goes innermost, so that calls for summaries, grades and the like stay out of the draft."""
 
     async def awrap_model_call(self, request: Request, handler: CallModel) -> Response:
-        request.runtime.stream_writer(Speech.BEGINS)
-        try:
+        with turn_of(request).state.draft.afresh():
             return await handler(request)
-        finally:
-            request.runtime.stream_writer(Speech.ENDS)
+
+
+class DraftWriter(BaseCallbackHandler, _StreamingCallbackHandler[Any]):
+    """Has models stream, as LangGraph's own handler does, but with no queue and no task a token."""
+
+    run_inline = True
+    ignore_chain = True
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+
+    def on_llm_new_token(self, *_: Any, chunk: Any = None, **__: Any) -> None:
+        if isinstance(chunk, ChatGenerationChunk):
+            self._draft.write(chunk.message.text)
+
+    def tap_output_aiter(self, run_id: UUID, output: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        return output
+
+    def tap_output_iter(self, run_id: UUID, output: Iterator[Any]) -> Iterator[Any]:
+        return output
