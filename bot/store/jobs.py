@@ -76,6 +76,9 @@ UNFINISHED = Job.finished_at.is_(None)
 _JOBS = Table.metadata.tables[Job.__tablename__]
 _KINDS = select(Job.id, Job.kind).where(Job.id.in_(bindparam("ids")))
 _AWAITED = select(Job.person).where(UNFINISHED, Job.person.in_(bindparam("people")))
+_BEHIND = select(Job.kind, Job.payload).where(
+    UNFINISHED, Job.lane == bindparam("lane"), Job.number > bindparam("number")
+)
 _OLDEST = select(func.min(Job.number)).where(UNFINISHED, Job.lane == bindparam("of_lane"))
 _START = select(Job).from_statement(
     update(_JOBS)
@@ -99,6 +102,12 @@ async def jobs_awaited_by(db: Session, people: Collection[str]) -> Counter[str]:
 
 async def unfinished_jobs(db: Session, **equal: str) -> Sequence[Job]:
     return (await db.scalars(select(Job).filter_by(**equal).where(UNFINISHED))).all()
+
+
+async def payloads_behind(db: Session, job: Job, kind: str) -> list[Any]:
+    """Of the jobs of that kind which wait for this one."""
+    behind = await db.execute(_BEHIND, {"lane": job.lane, "number": job.number})
+    return [later.payload for later in behind if later.kind == kind]
 
 
 async def backlog(db: Session) -> tuple[int, datetime | None]:

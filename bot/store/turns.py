@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Index, RowMapping, func, select
+from sqlalchemy import Index, RowMapping, bindparam, func, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from agent.tracing.trace import OK, Step
@@ -97,11 +97,14 @@ async def tokens_spent(db: Session, since: datetime | None = None, **equal: str)
     return (await db.execute(spent.where(CallRecord.at >= since) if since else spent)).one()
 
 
-async def tokens_by_model(db: Session, turn: str) -> Sequence[Any]:
-    """Its name, then input, output and cached."""
-    columns = CallRecord.input_tokens, CallRecord.output_tokens, CallRecord.cached_tokens
-    spent = select(CallRecord.name, *map(func.sum, columns)).filter_by(turn=turn, kind="model")
-    return (await db.execute(spent.group_by(CallRecord.name))).all()
+_TOKENS_OF_TURN = select(
+    CallRecord.name, CallRecord.input_tokens, CallRecord.output_tokens, CallRecord.cached_tokens
+).filter_by(turn=bindparam("turn"), kind="model")
+
+
+async def tokens_by_call(db: Session, turn: str) -> Sequence[Any]:
+    """Its model's name, then input, output and cached."""
+    return (await db.execute(_TOKENS_OF_TURN, {"turn": turn})).all()
 
 
 async def turn_totals(db: Session, since: datetime) -> RowMapping:

@@ -2,10 +2,11 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable
+from collections.abc import AsyncIterator, Awaitable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import datetime, time
+from typing import Any
 
 from prometheus_client import Counter, Histogram
 
@@ -19,14 +20,14 @@ from bot.logs import log_failure
 from bot.people.directory import Person
 from bot.store.audit import documents_of
 from bot.store.citations import count_citations
-from bot.store.database import Session
+from bot.store.database import insert_new
 from bot.store.learning import GivenAnswer
 from bot.store.turns import (
     CallRecord,
     Grounds,
     ShownPassage,
     TurnRecord,
-    tokens_by_model,
+    tokens_by_call,
     tokens_spent,
 )
 from config.operations import Prices
@@ -102,7 +103,7 @@ async def _record_call(services: Services, turn: str, person: Person, step: Step
     row = {name: value for name, value in vars(step).items() if hasattr(CallRecord, name)}
     row |= {"turn": turn, "person": person.key, "at": services.now()}
     async with services.database.begin_shared() as db:
-        db.add(CallRecord(**row))
+        await insert_new(db, CallRecord, **row)
 
 
 async def _record_turn(
@@ -125,7 +126,7 @@ async def _record_turn(
     is_report = bool(turn.reports and turn.reports.briefing)
     # An earlier run of this turn may have spent tokens too.
     async with services.database.begin_shared(context.job.lane) as db:
-        read, written, cached = await tokens_spent(db, turn=context.job.id)
+        calls = await tokens_by_call(db, context.job.id)
         given = await db.get(GivenAnswer, context.job.id)
         answered = not given.unanswered if given else False if outcome == "failed" else None
         earlier = await db.get(TurnRecord, context.job.id)
@@ -137,9 +138,9 @@ async def _record_turn(
             at=services.now(),
             is_question=context.incoming.resume is None,
             sources=() if is_report else tuple(dict.fromkeys(p.title for p in cited)),
-            input_tokens=read,
-            output_tokens=written,
-            cached_tokens=cached,
+            input_tokens=sum(call.input_tokens for call in calls),
+            output_tokens=sum(call.output_tokens for call in calls),
+            cached_tokens=sum(call.cached_tokens for call in calls),
             outcome=outcome,
             ms=turn.state.trace.elapsed_ms,
             withheld=withheld,
@@ -147,7 +148,7 @@ async def _record_turn(
             office=turn.asker.office if turn.asker else "",
             collection="" if sensitive else nearest,
             answered=None if sensitive else answered,
-            cost=await _cost(db, services.settings.prices, context.job.id),
+            cost=_cost(services.settings.prices, calls),
             grounds=None if sensitive else _grounds(services, turn, withheld),
         )
         db.add(await db.merge(record) if earlier else record)
@@ -171,10 +172,10 @@ def _grounds(services: Services, turn: Turn, withheld: bool) -> Grounds:
     return Grounds(tuple(searched), clip(understood, ASKED_LENGTH), tuple(shown)[:MOST_SHOWN])
 
 
-async def _cost(db: Session, prices: Prices, turn: str) -> float | None:
+def _cost(prices: Prices, calls: Sequence[Any]) -> float | None:
     if not prices.models:
         return None
-    spent = ((prices.for_model(name), tokens) for name, *tokens in await tokens_by_model(db, turn))
+    spent = ((prices.for_model(name), tokens) for name, *tokens in calls)
     return sum(price.of(*tokens) for price, tokens in spent if price)
 
 
