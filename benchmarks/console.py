@@ -61,7 +61,7 @@ def history(turns: int, documents: int, days: int, channel: str, model: str):
     """Yields tables and their rows. Half of the turns are public, and a fifth are rated."""
     chance, now = random.Random(1), datetime.now(UTC)
     place, vector = Place("slack", channel, thread="1.1"), np.ones(256, np.float16).tobytes()
-    gaps = max(turns // 50, 1)
+    gaps = max(turns // 50, 1)  # As with words, a few of them are far commoner than the rest.
     for number in range(turns):
         id, person = f"turn-{number}", f"p{chance.randrange(PEOPLE)}@example.com"
         at = now - timedelta(days=days * (1 - number / turns))
@@ -101,7 +101,10 @@ def history(turns: int, documents: int, days: int, channel: str, model: str):
             yield Vote, who | {"answer": id, "helpful": helpful}
         if (not answered or (rated and not helpful)) and at > now - timedelta(days=60):
             filed = {"room": f"slack:{channel}" * public, "model": model, "vector": vector}
-            yield GapQuestion, who | filed | {"answer": id, "gap": str(chance.randrange(gaps))}
+            yield (
+                GapQuestion,
+                who | filed | {"answer": id, "gap": str(int(gaps ** chance.random()))},
+            )
         if number % 50 == 0:
             times = dict.fromkeys(("created_at", "changed_at", "sent_at"), at)
             waits = number > turns * 0.95

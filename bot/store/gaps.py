@@ -121,7 +121,7 @@ async def tallies(
     )
     if collections is not None:
         questions = questions.where(Gap.collection.in_(collections))
-    one = questions.subquery().c
+    one = questions.cte().prefix_with("MATERIALIZED").c  # Or each sum would count the votes anew.
     shown = func.sum(one.times).filter(one.showable)
     counts = select(
         one.id, one.topic, shown, func.sum(one.times), func.count(one.person.distinct())
@@ -134,6 +134,15 @@ async def tallies(
 async def questions_of(db: Session, gap: str, since: datetime) -> Sequence[Any]:
     """Each one's answer, its room, how often it counts, and its Not helpful votes. Oldest first."""
     rows = select(GivenAnswer, GapQuestion.room, _TIMES.label("times"), _AGAINST.scalar_subquery())
+    rows = rows.join(GapQuestion, _ITS_ANSWER).where(GapQuestion.gap == gap, GapQuestion.at > since)
+    return (await db.execute(rows.order_by(GapQuestion.at))).all()
+
+
+async def brief_questions_of(db: Session, gap: str, since: datetime) -> Sequence[Any]:
+    """As `questions_of`, with only the columns that a list needs, since a gap may have hundreds."""
+    names = ("id", "person", "question", "at", "unanswered", "shared", "gist", "cited")
+    rows = select(*(getattr(GivenAnswer, name) for name in names), GapQuestion.room)
+    rows = rows.add_columns(_TIMES.label("times"), _AGAINST.scalar_subquery().label("against"))
     rows = rows.join(GapQuestion, _ITS_ANSWER).where(GapQuestion.gap == gap, GapQuestion.at > since)
     return (await db.execute(rows.order_by(GapQuestion.at))).all()
 

@@ -1,7 +1,7 @@
 """Questions, the helpdesk, saved answers and uploads, over HTTP."""
 
 from tests.console.test_pages import LEAVE, MARKUP, cites_leave, figures
-from tests.scenarios.test_helpdesk import DOGS, sent_on, with_teams
+from tests.scenarios.test_helpdesk import DOGS, latest, sent_on, with_teams
 
 TOOL = '''
 def order(thing: str) -> str:
@@ -21,6 +21,8 @@ async def test_a_bad_answer_shows_its_grounds_to_those_who_may_see_it(one_compan
     company.settings["tools"] = {"python": ["console_shop:order"], "confirm": ["order"]}
     await company.start()
     await company.eve.click(await company.eve.mention(f"{LEAVE} {MARKUP}"), "Not helpful")
+    comment = {"What was wrong or missing?": "It is 25 now."}
+    await company.eve.fill(latest(company, "Add a comment"), "Add a comment", comment)
     private = await company.eve.ask("Is sick pay due for Quillon fever?")
     ada, gus = [await browsers.signed_in(account) for account in (company.ada, company.gus)]
 
@@ -28,7 +30,7 @@ async def test_a_bad_answer_shows_its_grounds_to_those_who_may_see_it(one_compan
     assert "Not helpful: 1" in listed.text and "Quillon" not in listed.html
     assert "docs/leave.md 1" in (await listed.follow("By document")).text
     gap = await listed.follow(LEAVE)
-    assert MARKUP in gap.text and not gap.all("main img")
+    assert "It is 25 now." in gap.text and MARKUP in gap.text and not gap.all("main img")
     assert "docs/leave.md Annual leave Match" in gap.text and "Cited" in gap.texts("tbody tr")[0]
     assert LEAVE not in (await gus.get("/questions")).text  # It is the handbook's, and he has IT.
     assert LEAVE not in (await gus.get(gap.url)).text

@@ -35,8 +35,8 @@ async def refresh(visit: Visit) -> web.Response:
 
 
 async def by_document(visit: Visit) -> web.Response:
-    counts = await _board(visit).documents()
-    unhelpful, private = counts.unhelpful[:PAGE_SIZE], counts.private[:PAGE_SIZE]
+    counts = await _board(visit).documents(most=PAGE_SIZE)
+    unhelpful, private = counts.unhelpful, counts.private
     return await visit.page(
         "blamed",
         t=texts,

@@ -104,15 +104,13 @@ class GapBoard:
         services, scope, rooms = self._services, await self._scope(), await self._rooms()
         async with services.database() as db:
             tallies = await store.tallies(db, window_start(services), rooms, scope)
-            page = page_of(self._ordered(tallies), number, size)
-            before = [None, *(tally.topic for tally in page.items)]
-            gaps = [
-                replace(gap, related=tally.topic == topic)
-                for tally, topic in zip(page.items, before, strict=False)
-                if (gap := await self._shown(db, tally.gap, rooms))
-            ]
-        gaps = [await self._without_withdrawn(gap) for gap in gaps]
-        return Page(gaps, page.number, size, page.total)
+        page, gaps = page_of(self._ordered(tallies), number, size), []
+        for tally, before in zip(page.items, [None, *page.items], strict=False):
+            async with services.database() as db:
+                gap = await self._shown(db, tally.gap, rooms)
+            if gap:
+                gaps.append(replace(gap, related=bool(before and before.topic == tally.topic)))
+        return Page(await self._without_withdrawn(gaps), page.number, size, page.total)
 
     async def fresh_page(self, size: int) -> tuple[Page[ShownGap], bool]:
         """The first page as of now, and whether older questions still wait to be filed."""
@@ -125,20 +123,25 @@ class GapBoard:
                 return page, behind
         return await self.page(1, size), behind
 
-    async def documents(self) -> DocumentCounts:
+    async def documents(self, most: int | None = None) -> DocumentCounts:
+        """With `most`, each list has only so many."""
         services, scope, rooms = self._services, await self._scope(), await self._rooms()
         async with services.database() as db:
             private = await store.private_by_document(db, window_start(services), rooms)
             cited = await store.cited_when_unhelpful(db, window_start(services))
         blamed = Counter(source for sources in cited for source in sources)
         anyone = in_room(services, self._person, has_outsiders=False).unrestricted
-        theirs = await services.knowledge.readable(scope or anyone, among=[*private, *blamed])
+        theirs = {listed.source for listed in await services.knowledge.inventory(scope or anyone)}
         nearest, unhelpful = (
             Counter({source: n for source, n in counts.items() if source in theirs})
             for counts in (private, blamed)
         )
         in_all = sum(private.values()) if scope is None else nearest.total()
-        return DocumentCounts(nearest.most_common(), in_all, unhelpful.most_common())
+        lists = nearest.most_common(most), unhelpful.most_common(most)
+        among = {source for counts in lists for source, _ in counts}
+        readable = await services.knowledge.readable(scope or anyone, among=among)
+        near, cited_there = ([row for row in counts if row[0] in readable] for counts in lists)
+        return DocumentCounts(near, in_all, cited_there)
 
     async def get(self, id: str) -> ShownGap:
         scope, rooms = await self._scope(), await self._rooms()
@@ -148,7 +151,7 @@ class GapBoard:
             raise Refusal(learning.GAP_GONE)
         if scope is not None and gap.collection not in scope:
             raise Refusal(learning.OTHER_TEAMS_GAP)
-        return await self._without_withdrawn(gap)
+        return (await self._without_withdrawn([gap]))[0]
 
     async def assigned_as(self, escalation: str) -> ShownGap | None:
         async with self._services.database() as db:
@@ -209,16 +212,17 @@ class GapBoard:
             await set_values(db, Gap, id, state=after)
         return replace(shown, state=after)
 
-    async def _without_withdrawn(self, gap: ShownGap) -> ShownGap:
+    async def _without_withdrawn(self, gaps: Sequence[ShownGap]) -> list[ShownGap]:
         """An answer is shown only while every employee may read all that it cited."""
         anyone = in_room(self._services, self._person, has_outsiders=False).unrestricted
-        cited = list({source for asked in gap.questions for source in asked.cited})
+        cited = {source for gap in gaps for asked in gap.questions for source in asked.cited}
         readable = await self._services.knowledge.readable(anyone, among=cited) if cited else {}
-        questions = [
-            asked if readable.keys() >= set(asked.cited) else replace(asked, gist="", cited=())
-            for asked in gap.questions
-        ]
-        return replace(gap, questions=questions)
+
+        def as_shown(asked: AskedQuestion) -> AskedQuestion:
+            still_open = readable.keys() >= set(asked.cited)
+            return asked if still_open else replace(asked, gist="", cited=())
+
+        return [replace(gap, questions=list(map(as_shown, gap.questions))) for gap in gaps]
 
     def _ordered(self, tallies: Sequence[Tally]) -> list[Tally]:
         topics: dict[str, list[Tally]] = {}
@@ -231,13 +235,13 @@ class GapBoard:
         return in_all if askers >= self._services.settings.gaps.dm_askers else shown
 
     async def _shown(self, db: Session, id: str, rooms: Collection[str]) -> ShownGap | None:
-        rows = await store.questions_of(db, id, window_start(self._services))
-        showable = [row for row in rows if row.times and (row[0].shared or row.room in rooms)]
+        rows = await store.brief_questions_of(db, id, window_start(self._services))
+        showable = [row for row in rows if row.times and (row.shared or row.room in rooms)]
         if not showable or (gap := await db.get(Gap, id)) is None:
             return None
-        public = {row[0].id for row in showable if row.room in rooms}
+        public = {row.id for row in showable if row.room in rooms}
         comments: dict[str, list[str]] = {}
-        for comment in await comments_on(db, [row[0].id for row in showable]):
+        for comment in await comments_on(db, [row.id for row in showable]):
             if comment.shared or comment.answer in public:
                 comments.setdefault(comment.answer, []).append(comment.text)
         questions = [
@@ -247,15 +251,15 @@ class GapBoard:
                 g.id in public,
                 g.at,
                 g.unanswered,
-                against,
+                g.against,
                 g.gist if g.id in public else "",  # Consent is for the asker's own words.
                 g.cited,
                 tuple(comments.get(g.id, ())),
             )
-            for g, _, _, against in showable
+            for g in showable
         ]
         counts = (sum(row.times for row in some) for some in (showable, rows))
-        times = self._times(next(counts), next(counts), len({row[0].person for row in rows}))
+        times = self._times(next(counts), next(counts), len({row.person for row in rows}))
         return ShownGap(id, gap.state, gap.collection, bool(gap.escalation), times, questions)
 
     async def _scope(self) -> list[str] | None:
