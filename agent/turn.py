@@ -134,6 +134,8 @@ class Turn:
     """What to search for first, where that is not the question."""
     elsewhere: frozenset[str] = frozenset()
     """Other offices' collections, which the first look leaves out."""
+    wants_limited: bool = False
+    """Whether the first look keeps even those limited passages that seem beside the point."""
     attached: Sequence[Passage] = ()
     """The passages of `files` that the first look shows."""
     files: Sequence[Passage] = ()
@@ -188,8 +190,9 @@ class Turn:
         # A restricted read marks the answer and closes tools, which a runner-up is not worth.
         left_out = unasked - {passage.collection for passage in strong[:1]}
         passages = [p for p in findings.passages if p.collection not in left_out]
-        # Nor is a limited one, unless the model was not content with the first look.
-        if not (self.state.searches or any(p.limited for p in relevant(findings, ASKED_FOR))):
+        # Nor is a limited one, unless the model or the asker was not content with a first look.
+        insisting = self.state.searches or self.wants_limited
+        if not (insisting or any(p.limited for p in relevant(findings, ASKED_FOR))):
             passages = [passage for passage in passages if not passage.limited]
         in_the_open = filter(clearance.is_for_everyone, passages)
         step.hits = tuple(Hit(p.source, round(p.score, 3)) for p in in_the_open)

@@ -38,6 +38,8 @@ class Incoming:
     message: Message
     moved_from: Place | None = None
     resume: Resumption | None = None
+    for_own_rights: bool = False
+    """Its asker had it repeated by DM, to have their limited documents searched."""
 
 
 INCOMING = JobKind("message", Incoming)

@@ -27,10 +27,10 @@ async def queue_turn(services: Services, db: Session, incoming: Incoming, once: 
 
 
 async def hand_off(
-    services: Services, db: Session, message: Message, once: str, resume: Resumption | None = None
+    services: Services, db: Session, message: Message, once: str, resume: Resumption | None = None, *, for_own_rights: bool = False
 ) -> None:
     """The one way from a shared thread into a person's DM."""
     moved = replace(message, place=Place.dm(message.place.platform, message.sender), addressed=True)
-    incoming = Incoming(moved, message.place, resume)
+    incoming = Incoming(moved, message.place, resume, for_own_rights)
     if row := await queue_turn(services, db, incoming, f"hand-off:{once}"):
         await insert_new(db, Heard, **heard_as_sent(moved, row["id"], row["created_at"]))

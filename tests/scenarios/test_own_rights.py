@@ -112,6 +112,10 @@ async def test_a_conversation_is_restricted_only_by_what_it_used_and_ends_with_t
     assert AFRESH in (await eve.ask("Say that again?")).text
     assert SECRET not in model.prompts[-1].text
 
+    wiki.denied.clear()
+    await eve.click(await eve.mention(PARKING), BY_DM)
+    assert SECRET in model.prompts[-1].text  # She asked for all that she may read.
+
     thread = await company.bob.mention(PARKING)
     calls = len(model.prompts)
     assert "20 dollars" in (await company.fay.mention(PARKING)).text

@@ -22,6 +22,9 @@ class AskByDm(Feature):
     def actions(self) -> Mapping[str, Action]:
         return {ACTION: self._press}
 
+    async def prepare_turn(self, context: MessageContext, turn: Turn) -> Turn:
+        return replace(turn, wants_limited=context.incoming.for_own_rights)
+
     async def decorate_answer(
         self, context: MessageContext, turn: Turn, outcome: Outcome, card: Card
     ) -> Card:
@@ -43,5 +46,5 @@ class AskByDm(Feature):
                 return Reaction(toast=answers.OFFER_ENDED(press.language))
             asker = split_id(given.asker)[1]
             question = Message(id, given.place, asker, given.question, services.now())
-            await hand_off(services, db, question, once=f"{ACTION}:{turn}")
+            await hand_off(services, db, question, once=f"{ACTION}:{turn}", for_own_rights=True)
         return Reaction(toast=own_rights.ANSWERING_BY_DM(press.language))
