@@ -1,7 +1,7 @@
 """What searching and reindexing give back."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -60,7 +60,7 @@ class Problem:
     """Worth knowing, but nothing to mend: an open collection left out some private pages."""
     held: bool = False
     """Whether it was read, and is kept back because its content is restricted elsewhere."""
-    examples: tuple[str, ...] = ()
+    examples: Sequence[str] = field(default=(), compare=False)
     """For the operator alone: the address of a document that is shared by link opens it."""
 
     @property
@@ -84,7 +84,8 @@ class Reindexed:
     def counts(self) -> dict[str, int]:
         held = sum(problem.held for problem in self.problems)
         outcomes = {n: getattr(self, n) for n in ("added", "changed", "removed", "unchanged")}
-        return outcomes | {"unreadable": len(self.problems) - held, "held": held}
+        unreadable = sum(not (problem.held or problem.expected) for problem in self.problems)
+        return outcomes | {"unreadable": unreadable, "held": held}
 
     def skipped_in(self, collections: Collection[str]) -> dict[str, int]:
         """By extension, the commonest first."""

@@ -27,7 +27,13 @@ async def queue_turn(services: Services, db: Session, incoming: Incoming, once: 
 
 
 async def hand_off(
-    services: Services, db: Session, message: Message, once: str, resume: Resumption | None = None, *, for_own_rights: bool = False
+    services: Services,
+    db: Session,
+    message: Message,
+    once: str,
+    resume: Resumption | None = None,
+    *,
+    for_own_rights: bool = False,
 ) -> None:
     """The one way from a shared thread into a person's DM."""
     moved = replace(message, place=Place.dm(message.place.platform, message.sender), addressed=True)

@@ -1,6 +1,7 @@
 import pytest
 
 from knowledge.permissions.readers import UNKNOWN
+from knowledge.results import Reindexed
 from knowledge.sources.confluence import walk
 from knowledge.sources.confluence.addresses import parse_address
 from tests.emulators.sources.confluence import (
@@ -114,6 +115,7 @@ async def test_a_reader_must_pass_every_restriction_above_a_page(site, reader_of
     opened = reader_of(open=[space])
     assert (await opened.refresh()).keys() == {news}
     assert [p.expected for p in opened.scan.problems if "left out" in p.reason] == [True]
+    assert Reindexed(problems=opened.scan.problems).counts()["unreadable"] == 0
 
 
 @on(ConfluenceCloud)
