@@ -7,13 +7,17 @@ from contextlib import closing
 from datetime import UTC, datetime
 from zipfile import ZipFile
 
+from sqlalchemy import select
+
 from bot.chat.cards import Button, Card
 from bot.chat.events import Place
+from bot.store.gaps import Gap
 from tests.emulators.platform import until
 from tests.operations.helpers import askdesk, edit_desk
 from tests.operations.process import Replica
 from tests.operations.save_state import SAVED_STATE
 from tests.operations.traffic import Traffic
+from tests.scenarios import test_gaps
 from tests.scenarios.test_adding_files import PETS
 from tests.scenarios.test_gaps import DENTAL, told
 from tests.scenarios.test_learning import DOGS, with_expert
@@ -52,6 +56,14 @@ async def test_a_kill_after_each_click_loses_and_doubles_nothing(one_company):
     assert edit_desk(company, "SELECT action FROM audit") == [("added",), ("saved",)]
 
 
+async def test_gaps_are_counted_the_same_on_postgres(one_company, postgres):
+    one_company.settings["database"] = postgres.new_database()
+    scenario = test_gaps.test_private_questions_are_counted_by_document_and_comments_need_consent
+    await scenario(one_company)
+    await one_company.wait(hours=2)
+    assert await one_company.scalar(select(Gap.checked_at)) > datetime.now(UTC)
+
+
 async def test_the_first_release_s_comments_answers_jobs_and_buttons_go_on(one_company, tmp_path):
     company, folder = with_expert(one_company), one_company.root / "saved-answers/handbook"
     with ZipFile(SAVED_STATE) as saved:
@@ -62,7 +74,8 @@ async def test_the_first_release_s_comments_answers_jobs_and_buttons_go_on(one_c
         for id in ("edited", "queued"):
             db.execute(
                 "INSERT INTO saved_answers (id, state, author, author_name, collection, question,"
-                " text, revision, written_at) VALUES (?, 'saved', ?, 'Bob', 'handbook', ?, ?, 1, ?)",
+                " text, revision, written_at)"
+                " VALUES (?, 'saved', ?, 'Bob', 'handbook', ?, ?, 1, ?)",
                 [id, company.bob.id, f"Is it {id}?", "As saved.", made],
             )
         db.execute(
