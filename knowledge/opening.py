@@ -51,10 +51,18 @@ async def _owning(workspace: Workspace, serving: bool) -> AsyncIterator[OwnedKno
         yield None
         return
     with lock:
-        owner = OwnedKnowledgeBase(workspace, serving=serving)
+        owner = _kind_of_owner(workspace)(workspace, serving=serving)
         try:
             await owner.open()
             async with hosting(owner):
                 yield owner
         finally:
             await owner.close()
+
+
+def _kind_of_owner(workspace: Workspace) -> type[OwnedKnowledgeBase]:
+    if not (workspace.settings.database and workspace.settings.qdrant):
+        return OwnedKnowledgeBase
+    from knowledge.replicas.replica import ReplicaKnowledgeBase  # which imports both clients
+
+    return ReplicaKnowledgeBase

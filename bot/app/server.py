@@ -19,9 +19,11 @@ from bot.app.startup import open_desk
 from bot.chat.protocol import Chat, ChatError
 from bot.console.app import Console
 from bot.console.rendering import ROOT
+from bot.jobs.index_tasks import IndexTasks
 from bot.jobs.replicas import Order, orders
 from bot.jobs.worker import JobRunner
 from bot.logs import log_failure
+from bot.store.database import Session
 from bot.store.integrity import prepare_to_serve
 from bot.store.outages import STORAGE_ERRORS
 from bot.store.storage import Storage
@@ -30,6 +32,7 @@ from config.operations import HttpSettings
 from config.workspace import Workspace
 from knowledge.base import KnowledgeBase
 from knowledge.results import Progress, Reindexed
+from knowledge.tasks import SharesWork
 
 log = logging.getLogger(__name__)
 
@@ -77,8 +80,16 @@ class Server:
         )
         services, in_force = self.desk.services, self.desk.in_force
         limits, handlers = services.settings.limits, self.desk.handlers
+        searchable, indexed = asyncio.Event(), asyncio.Event()
+
+        async def may_start(db: Session) -> bool:
+            return searchable.is_set() and await in_force.are_ours(db)
+
+        sharing = None
+        if storage.postgres and isinstance(self.knowledge, SharesWork):
+            sharing = IndexTasks(self.knowledge)
         worker = JobRunner(
-            services.inbox, handlers, storage, services.chats, limits, in_force.are_ours
+            services.inbox, handlers, storage, services.chats, limits, may_start, sharing
         )
         await services.curation.follow(services.settings)
         self.checkup = Checkup(services, storage)
@@ -93,28 +104,31 @@ class Server:
             start(chat.listen(self.desk))
         if storage.postgres:
             start(self._obey("reload", partial(self.desk.in_force.reload, for_all=False)))
-            start(self._obey("reindex", self.knowledge.reindex))
             start(self._obey("publish", self.desk.records_published))
         await self.desk.in_force.keep_up()
-        searchable, indexed = asyncio.Event(), asyncio.Event()
-        start(self._index(searchable, indexed))
-        with suppress(TimeoutError):
-            await asyncio.wait_for(indexed.wait(), INDEX_SECONDS)
-        await searchable.wait()
+        built = (await self.knowledge.state()).built
+        start(self._index(searchable, indexed, built=built))
+        if not sharing:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(indexed.wait(), INDEX_SECONDS)
+        if built or not sharing:  # Replicas build their first index together, on the queues.
+            await searchable.wait()
         await stack.enter_async_context(worker.running())
+        await searchable.wait()
         start(self._keep_time())
         start(self._keep_up())
         start(self.checkup.run())
         health.answering = True
 
-    async def _index(self, searchable: asyncio.Event, indexed: asyncio.Event) -> None:
+    async def _index(
+        self, searchable: asyncio.Event, indexed: asyncio.Event, *, built: bool
+    ) -> None:
         def advance(progress: Progress) -> None:
             self.on_progress(progress)
             # Not before the models are there: a wrong one must stop the start.
             if progress.stage == "embedding" or (built and progress == Progress("models", 1, 1)):
                 searchable.set()
 
-        built = (await self.knowledge.state()).built
         try:
             self._name_problems(await self.knowledge.reindex(advance))
         except Exception as error:

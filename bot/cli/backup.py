@@ -87,7 +87,7 @@ async def _amend(restored: Storage, replaced: Storage, archive: Path) -> list[st
 
 
 def _keep_later_audit(restored: Storage, replaced: Storage) -> str:
-    if replaced.postgres:
+    if restored.postgres:
         return "Audit rows that are newer than the backup remain in the database that it came from."
     salvage = carry_over(replaced.desk_file, restored.desk_file)
     lost = "" if salvage.complete else " Others may be lost: the trail here was damaged or missing."

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bot.cli.common import print_text, start
-from bot.jobs.replicas import tell_replicas
 from bot.store.audit import record_event
 from bot.store.database import open_database
 from bot.store.storage import Storage
@@ -43,10 +42,8 @@ def _at(path: str, holds: Sequence[Hold]) -> list[Hold]:
 
 async def _carry_out(workspace: Workspace, register: Register) -> None:
     events = await asyncio.to_thread(register.events)
-    async with open_database(Storage.of(workspace)) as database:
-        async with database.begin() as db:
-            for event in events:
-                await record_event(db, event)
-        await tell_replicas(database, "reindex")
+    async with open_database(Storage.of(workspace)) as database, database.begin() as db:
+        for event in events:
+            await record_event(db, event)
     async with open_knowledge(workspace) as knowledge:
         await knowledge.reindex()

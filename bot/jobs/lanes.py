@@ -38,7 +38,14 @@ class Lanes:
             lazy=True,
         )
 
-    def launch(self, queues: Sequence[str], concurrency: int, run: Callable[[Lane], None]) -> None:
+    def launch(
+        self,
+        queues: Sequence[str],
+        concurrency: int,
+        run: Callable[[Lane], None],
+        declare_more: Callable[[DBOSClient], Sequence[str]] | None,
+    ) -> None:
+        """`declare_more` adds other workflows, and gives the names of their queues."""
         DBOS(
             config={
                 "name": NAME,
@@ -66,7 +73,7 @@ class Lanes:
                 worker_concurrency=concurrency,
                 polling_interval_sec=0.25,
             )
-        DBOS.listen_queues(list(queues))
+        DBOS.listen_queues([*queues, *(declare_more(self._client) if declare_more else ())])
         DBOS.launch()
 
     def close(self) -> None:

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 REPLICA = uuid4().hex[:12]
 """This process."""
 
-Order = Literal["reload", "reindex", "publish"]
+Order = Literal["reload", "publish"]
 
 
 class Lease:
@@ -88,7 +88,7 @@ async def others_are_alive(db: Session) -> bool:
 
 
 async def tell_replicas(database: Database, order: Order) -> None:
-    """Have every other replica do this too. Each has its own copy of the settings and the index."""
+    """Have every other replica do this too. Each has its own copy of the files."""
     async with database.begin() as db:
         await count_up(db, f"{order}:{REPLICA}")
 

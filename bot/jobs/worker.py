@@ -13,6 +13,7 @@ from bot import metrics
 from bot.chat.protocol import Unreachable
 from bot.jobs.dispatcher import LaneDispatcher
 from bot.jobs.inbox import DESK_QUEUE, Handler, Inbox, JobKind
+from bot.jobs.index_tasks import IndexTasks
 from bot.jobs.lanes import Lane, Lanes
 from bot.jobs.replicas import Lease
 from bot.logs import current_turn, log_failure
@@ -39,7 +40,9 @@ class JobRunner:
         platforms: Iterable[str],
         limits: Limits,
         may_start: Callable[[Session], Awaitable[bool]],
+        index_tasks: IndexTasks | None = None,
     ) -> None:
+        self._index_tasks = index_tasks
         self._inbox, self._limits, self._may_start = inbox, limits, may_start
         self._handlers = {kind.name: (kind, handler) for kind, handler in handlers.items()}
         # A queue for each platform, so that one which is down holds up no other.
@@ -72,9 +75,11 @@ class JobRunner:
                 await stack.enter_async_context(self._lease.holding())
             await self._inbox.offer_all()
             stack.push_async_callback(asyncio.to_thread, self._lanes.close)
-            await asyncio.to_thread(
-                self._lanes.launch, self._queues, self._limits.concurrent_turns, self._on_turn
-            )
+            tasks, slots = self._index_tasks, self._limits.concurrent_turns
+            declare = tasks.declare if tasks else None
+            await asyncio.to_thread(self._lanes.launch, self._queues, slots, self._on_turn, declare)
+            if tasks:
+                await stack.enter_async_context(tasks.running())
             stack.push_async_callback(self._wind_down, asyncio.create_task(self._dispatcher.run()))
             yield
 

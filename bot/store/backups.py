@@ -91,8 +91,8 @@ def _revision(storage: Storage) -> str:
 
 def _dump_postgres(storage: Storage, scratch: Path) -> Iterator[tuple[str, IO[bytes]]]:
     with TemporaryFile(dir=scratch) as dump:
-        # The queue is made again from the inbox.
-        options = ("--format=custom", "--exclude-schema=dbos")
+        # The queue is made again from the inbox, and the index from the documents.
+        options = ("--format=custom", "--exclude-schema=dbos", "--exclude-schema=askdesk_index")
         run_postgres_tool(storage, "pg_dump", *options, stdout=dump)
         yield DUMP, dump
 

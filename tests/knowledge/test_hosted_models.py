@@ -1,4 +1,5 @@
 import zlib
+from contextlib import asynccontextmanager
 
 import pytest
 from aiohttp import web
@@ -13,7 +14,7 @@ class Provider:
     """OpenAI's embeddings API under DashScope's batch limit, and Cohere's rerank API."""
 
     def __init__(self):
-        self.seen = []
+        self.seen, self.embedded = [], []
         self.keys = set()
         self.down = False
 
@@ -22,6 +23,7 @@ class Provider:
         if len(texts) > 10 or not all(isinstance(text, str) for text in texts):
             raise web.HTTPBadRequest
         self.seen += texts
+        self.embedded += texts
         data = [{"index": n, "embedding": self.bag_of_words(t)} for n, t in enumerate(texts)]
         return web.json_response({"object": "list", "data": data})
 
@@ -46,18 +48,25 @@ class Provider:
         return [3.0 * (n in words) for n in range(256)]
 
 
-@pytest.fixture
-async def provider(company):
-    provider, app = Provider(), web.Application()
+@asynccontextmanager
+async def running_provider(provider):
+    app = web.Application()
     app.router.add_post("/v1/embeddings", provider.embeddings)
     app.router.add_post("/v1/rerank", provider.rerank)
-    company.write({".env": "DASHSCOPE_API_KEY=one\nRERANK_KEY=two\n"})
+    provider.secrets = {"DASHSCOPE_API_KEY": "one", "RERANK_KEY": "two"}
     async with TestServer(app) as server:
         url = str(server.make_url("/v1"))
         provider.settings = {
             "embeddings": {"name": "dashscope:text-embedding-v4", "base_url": url},
             "reranker": {"name": "cohere:rerank", "base_url": url, "api_key_env": "RERANK_KEY"},
         }
+        yield provider
+
+
+@pytest.fixture
+async def provider(company):
+    async with running_provider(Provider()) as provider:
+        company.write({".env": "".join(f"{k}={v}\n" for k, v in provider.secrets.items())})
         yield provider
 
 

@@ -99,12 +99,14 @@ async def orders_reach_both(company, traffic, *replicas):
     for replica in replicas:
         replica.write()
         (replica.root / "docs/parking.md").write_text("# Parking\n\nPark on level 7.\n")
-    for order in ("reload", "reindex"):
-        await company.ada.send(order)
-        said = f"Followed another replica's {order}"
-        await until(lambda said=said: any(said in r.output for r in replicas), timeout=90)
+    await company.ada.send("reload")
+    said = "Followed another replica's reload"
+    await until(lambda: any(said in replica.output for replica in replicas), timeout=90)
+    await company.ada.send("reindex")
     await traffic.settled()
     assert "1 added" in " ".join(dm.text for dm in company.ada.dms)
+    for replica in replicas:
+        assert "level 7" in await askdesk(replica.root, "search", "Where do I park?")
 
     # The reloaded cap holds although the requests are filed at once, on both replicas.
     requests = (f"request finance budget of year {year}" for year in range(2020, 2026))

@@ -10,7 +10,6 @@ from bot.desk.context import MessageContext
 from bot.desk.feature import Command, Feature
 from bot.desk.reply import LiveContent
 from bot.desk.services import Services
-from bot.jobs.replicas import tell_replicas
 from config.language import Language
 from config.texts import commands, operations
 from knowledge.results import Progress, Reindexed
@@ -36,7 +35,6 @@ class Reindexing(Feature):
 async def reindex_everywhere(
     services: Services, on_progress: Callable[[Progress], None]
 ) -> Reindexed:
-    await tell_replicas(services.database, "reindex")
     report = await services.knowledge.reindex(on_progress)
     for feature in services.features:
         await feature.index_changed()
