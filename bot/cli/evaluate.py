@@ -44,6 +44,7 @@ def evaluate(root: Path, folder: Path, answers: bool, json: bool) -> None:
         "Questions": f"{scores.answerable} answerable, {scores.unanswerable} to decline",
         "Right document first": _share(scores.first),
         "Among the first three": _share(scores.among_three),
+        "Among a model's passages": _share(scores.given_to_model),
         "MRR": _share(scores.mrr, ".3f"),
         "nDCG@10": _share(scores.ndcg, ".3f"),
         "found, balanced accuracy": _share(scores.found_accuracy),

@@ -16,7 +16,7 @@ from knowledge.evaluation.question_sets import Question, read_questions
 from knowledge.indexing.progress import Listener
 from knowledge.opening import open_knowledge
 from knowledge.passages.cutting import size_of
-from knowledge.results import Problem
+from knowledge.results import Findings, Problem
 
 DEPTH = 10
 PAGE_BYTES = 13_000
@@ -29,6 +29,8 @@ class Outcome:
     """The documents of the best passages, in order, each once."""
     found: bool
     milliseconds: float
+    given: bool = False
+    """Whether a right document is among a model's passages, which are not reranked."""
     pages: float | None = None
 
 
@@ -40,6 +42,7 @@ class Evaluation:
     unanswerable: int
     first: float | None
     among_three: float | None
+    given_to_model: float | None
     mrr: float | None
     ndcg: float | None
     found_accuracy: float | None
@@ -80,18 +83,16 @@ async def ask_all(
         )
         milliseconds = (time.perf_counter() - began) * 1000
         sources = list(dict.fromkeys(passage.source for passage in findings.passages))
-        pages = await _pages_found(knowledge, collections, question) if question.pages else None
-        outcomes.append(Outcome(question, sources, findings.found, milliseconds, pages))
+        for_a_model = await knowledge.search(
+            question.question, collections, history=question.history, judge=False
+        )
+        given = any(passage.source in question.relevant for passage in for_a_model.passages)
+        pages = _pages_found(for_a_model, question) if question.pages else None
+        outcomes.append(Outcome(question, sources, findings.found, milliseconds, given, pages))
     return outcomes
 
 
-async def _pages_found(
-    knowledge: KnowledgeBase, collections: Collection[str], question: Question
-) -> float:
-    """In the search that a model is given."""
-    findings = await knowledge.search(
-        question.question, collections, history=question.history, judge=False
-    )
+def _pages_found(findings: Findings, question: Question) -> float:
     totals = accumulate(size_of(passage.text) for passage in findings.passages)
     given = (p for p, total in zip(findings.passages, totals, strict=True) if total <= PAGE_BYTES)
     pages = {passage.page for passage in given if passage.source in question.relevant}
@@ -109,6 +110,7 @@ def summarize(outcomes: Sequence[Outcome], problems: Sequence[Problem] = ()) -> 
         unanswerable=len(outcomes) - len(answerable),
         first=_mean([rank == 1 for rank in firsts]),
         among_three=_mean([rank <= 3 for rank in firsts]),
+        given_to_model=_mean([outcome.given for outcome in answerable]),
         mrr=_mean([1 / rank for rank in firsts]),
         ndcg=_mean(list(map(_ndcg, answerable))),
         found_accuracy=None if accepted is None or declined is None else (accepted + declined) / 2,

@@ -16,9 +16,8 @@ def lines(*rows):
 
 def test_the_scores_follow_their_definitions():
     def outcome(relevant, sources, found, milliseconds):
-        return Outcome(
-            Question(question="?", relevant=list(relevant)), list(sources), found, milliseconds
-        )
+        question = Question(question="?", relevant=list(relevant))
+        return Outcome(question, list(sources), found, milliseconds, given=milliseconds != 10)
 
     result = summarize(
         [
@@ -31,6 +30,7 @@ def test_the_scores_follow_their_definitions():
     )
     assert (result.answerable, result.unanswerable) == (4, 1)
     assert (result.first, result.among_three, result.mrr) == (0.25, 0.5, (1 + 1 / 2 + 1 / 4) / 4)
+    assert result.given_to_model == 0.75
     second = 1 / math.log2(3)
     assert result.ndcg == pytest.approx((1 + second / (1 + second) + 1 / math.log2(5)) / 4)
     assert (result.found_accuracy, result.median_ms, result.p95_ms) == (0.875, 30, 50)
@@ -49,6 +49,7 @@ async def test_a_set_with_its_own_corpus(tmp_path):
     Company(tmp_path).write({"corpus.jsonl": corpus, "questions.jsonl": questions})
     result = await evaluate(tmp_path, workspace_for(tmp_path, tmp_path / "scratch", None))
     assert (result.first, result.found_accuracy, result.problems) == (1, None, [])
+    assert result.given_to_model == 1
 
 
 async def test_questions_about_the_workspace_see_open_collections_only(company):
