@@ -16,7 +16,15 @@ from knowledge.evaluation.question_sets import QUESTIONS, read_questions, worksp
 from knowledge.evaluation.scoring import Evaluation, ask_all, summarize
 from knowledge.opening import open_knowledge
 
-SHARES = ["first", "among_three", "given_to_model", "mrr", "ndcg", "found_accuracy", "evidence_pages"]
+SHARES = [
+    "first",
+    "among_three",
+    "given_to_model",
+    "mrr",
+    "ndcg",
+    "found_accuracy",
+    "evidence_pages",
+]
 TIMES = ["median_ms", "p95_ms"]
 
 
