@@ -6,6 +6,7 @@ Vectors are bags of words from a loopback server, so that indexing takes a minut
 
 import argparse
 import asyncio
+import gc
 import random
 import statistics
 import tempfile
@@ -26,7 +27,9 @@ from bot.console.app import ROUTES
 from bot.store.audit import AuditEntry
 from bot.store.checks import KeptQuestion
 from bot.store.citations import CitationCount
-from bot.store.database import Database
+from bot.store.database import Database, open_database
+from bot.store.storage import Storage
+from config.workspace import Workspace
 from bot.store.escalations import Escalation
 from bot.store.figures import anyone_has_asked
 from bot.store.gaps import Gap, GapQuestion
@@ -216,13 +219,16 @@ async def main(root: Path, turns: int, documents: int, days: int) -> None:
             "prices": {"models": {"scripted": {"input": 1, "output": 4}}},
             "gaps": {"weekly_digest": False},
         }
+        company.write()
+        async with open_database(Storage.of(Workspace.load(root))) as database:
+            async with database() as db:
+                filled = await anyone_has_asked(db)
+            if not filled:
+                rows = history(turns, documents, days, company.general["slack"], model["name"])
+                await store(database, rows)
         await company.start()
+        gc.freeze()  # As `askdesk serve` does.
         services = company.server.desk.services
-        async with services.database() as db:
-            filled = await anyone_has_asked(db)
-        if not filled:
-            rows = history(turns, documents, days, company.general["slack"], model["name"])
-            await store(services.database, rows)
         await company.wait()
         await services.knowledge.reindex()
         indexed = sum((await services.knowledge.state()).documents.values())

@@ -12,7 +12,7 @@ from bot.console.visit import Barred, Visit
 from bot.desk.audit import audit_entry
 from bot.desk.services import Services
 from bot.features.console.roles import Role, role_of
-from bot.people.directory import Person
+from bot.people.directory import Person, split_id
 from bot.store.console_keys import ConsoleKey, KeyKind, issue_key, live_key
 from bot.store.database import delete_rows
 from config.base import PLAYGROUND
@@ -27,7 +27,8 @@ class Sessions:
     async def show_link(self, request: web.Request) -> web.Response:
         """Changes nothing and names nobody, since a preview or a scanner may open it first."""
         link = await self._live("link", request.match_info["secret"])
-        return await render("sign_in", link.language, t=texts, name=self._services.settings.name)
+        name, at_once = self._services.settings.name, split_id(link.person)[0] == PLAYGROUND
+        return await render("sign_in", link.language, t=texts, name=name, at_once=at_once)
 
     async def spend_link(self, request: web.Request) -> web.Response:
         services, secret = self._services, request.match_info["secret"]

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from bot.store.database import Session
 from bot.store.table import JsonOf, Table
 
-Verdict = Literal["worse", "failing", "better", "passing", "new"]
+Verdict = Literal["worse", "failing", "better", "passing"]
 
 
 class KeptQuestion(Table):
@@ -33,8 +33,6 @@ class KeptQuestion(Table):
     @property
     def verdict(self) -> Verdict:
         now, usual = self.rank or inf, self.usual_rank or inf
-        if not self.ran_at:
-            return "new"
         if now != usual:
             return "worse" if now > usual else "better"
         return "passing" if self.rank else "failing"

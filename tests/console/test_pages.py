@@ -6,7 +6,8 @@ from datetime import date
 
 from bot.console.measures import boundaries
 from bot.store.curation import CurationEntry, note_curation_changed
-from tests.operations.helpers import askdesk
+from tests.operations.helpers import askdesk, edit_desk
+from tests.operations.save_state import SAVED_STATE
 from tests.scenarios.company import REVENUE
 from tests.scenarios.scripts import seeks_finance
 
@@ -61,6 +62,14 @@ async def test_the_overview_counts_by_period_office_and_collection(one_company, 
     assert figures(page)["Cost"] == figures(page)["Tokens"] + ".00" != "0.00"
     rows = sheet(await page.follow("Export CSV"))
     assert [row["Questions"] for row in rows] == ["0"] * 19 + ["1"] + ["0"] * 9 + ["2"]
+
+
+async def test_the_first_release_s_answers_are_counted(one_company):
+    one_company.write()
+    await askdesk(one_company.root, "restore", SAVED_STATE)
+    counted = edit_desk(one_company, "SELECT collection, answered FROM turns ORDER BY at")
+    assert ("handbook", True) in counted
+    assert edit_desk(one_company, "SELECT source, answers FROM citations") == [("docs/leave.md", 1)]
 
 
 def test_a_year_is_twelve_whole_months():

@@ -7,8 +7,8 @@ const POLL_MS = 700;
 applyTheme();
 document.getElementById("theme")?.addEventListener("click", switchTheme);
 
-// The playground's link skips the button. No link that is sent to a chat does.
-if (location.hash === "#now") document.getElementById("sign-in")?.submit();
+// The link in the playground's sidebar skips the button. No other can.
+if (location.hash === "#now") document.querySelector("[data-at-once]")?.submit();
 
 let typing = false;
 document.addEventListener("input", () => (typing = true));

@@ -28,7 +28,6 @@ VERDICTS = {
     "failing": Text("Failing", "未通过"),
     "better": Text("Better", "变好"),
     "passing": Text("Passing", "通过"),
-    "new": Text("Not run", "未运行"),
 }
 PLACE = Text("Place {rank}", "第 {rank} 位")
 NOT_AMONG = Text("Not found", "未找到")
