@@ -28,13 +28,13 @@ from bot.store.audit import AuditEntry
 from bot.store.checks import KeptQuestion
 from bot.store.citations import CitationCount
 from bot.store.database import Database, open_database
-from bot.store.storage import Storage
-from config.workspace import Workspace
 from bot.store.escalations import Escalation
 from bot.store.figures import anyone_has_asked
 from bot.store.gaps import Gap, GapQuestion
 from bot.store.learning import GivenAnswer, SavedAnswer, Vote
+from bot.store.storage import Storage
 from bot.store.turns import Grounds, ShownPassage, TurnRecord
+from config.workspace import Workspace
 from tests.console.client import Browsers
 from tests.emulators.slack import SlackEmulator
 from tests.knowledge.test_hosted_models import Provider

@@ -55,3 +55,4 @@ async def test_a_question_an_approval_and_a_report(tmp_path):
         console = await opened.value
         await console.get_by_role("link", name="Helpdesk").first.click()
         await expect(console.locator("tbody")).to_contain_text("May I bring my dog to work?")
+        assert not (tmp_path / "askdesk-demo/.askdesk/desk.sqlite").exists()  # the real records
