@@ -16,7 +16,6 @@ from agent.checkpoints.store import Checkpoints, on_thread
 from agent.graph import Graph
 from agent.graphs import Graphs
 from agent.masking.masker import Masker
-from agent.middleware.speaking import DraftWriter
 from agent.tasks import cancel, in_thread_if_long
 from agent.tracing.langsmith import traced_if
 from agent.tracing.metering import Meter
@@ -186,7 +185,7 @@ async def _run(
     with traced_if(turn.clearance.public), closing(Meter(turn.state.trace)) as meter:
         state = await graph.ainvoke(
             start,
-            {**on_thread(thread), "callbacks": [meter, DraftWriter(turn.state.draft)]},
+            {**on_thread(thread), "callbacks": [meter]},
             context=turn,
             durability="exit",
         )

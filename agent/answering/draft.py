@@ -1,8 +1,6 @@
 """The answer while it is being written."""
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from io import StringIO
 
@@ -13,7 +11,6 @@ class Draft:
     plan: str = ""
     restarts: int = 0
     changed: asyncio.Event = field(default_factory=asyncio.Event)
-    _open: bool = False
     _written: StringIO = field(default_factory=StringIO)
 
     @property
@@ -22,20 +19,13 @@ class Draft:
         return self._written.getvalue()
 
     def write(self, text: str) -> None:
-        if text and self._open:
-            self._written.write(text)
-            self.activity = ""
-            self.changed.set()
+        self._written.write(text)
+        self.activity = ""
+        self.changed.set()
 
-    @contextmanager
-    def afresh(self) -> Iterator[None]:
-        """A new text takes the place of any earlier one. What is written outside this is lost."""
-        self._written, self._open = StringIO(), True
+    def restart(self) -> None:
+        self._written = StringIO()
         self.restarts += 1
-        try:
-            yield
-        finally:
-            self._open = False
 
     def doing(self, activity: str) -> None:
         self.activity = " · ".join(filter(None, (self.plan, activity)))
