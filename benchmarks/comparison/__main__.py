@@ -5,7 +5,7 @@ import asyncio
 import os
 from pathlib import Path
 
-from benchmarks.comparison import answering, indexing, running, searching, table, wide
+from benchmarks.comparison import answering, cpu, indexing, running, searching, table, wide
 from benchmarks.comparison.inputs import Inputs
 from benchmarks.comparison.processes import PROJECT, forget_outside_services
 
@@ -14,6 +14,7 @@ ROWS = {
     for measure in (
         answering.first_text,
         answering.burst,
+        cpu.cpu,
         searching.search,
         indexing.index,
         answering.stored,
@@ -37,6 +38,7 @@ def parse():
     add("--rows", nargs="+", choices=ROWS, default=list(ROWS), metavar="ROW", help="all by default")
     add("--sets", nargs="+", type=Path, default=[], help="labelled sets, as `askdesk eval` takes")
     add("--documents", type=Path, help="a mixed folder to index")
+    add("--earlier", type=Path, help="a checkout of another version, for the row cpu")
     add("--keep", type=Path, default=PROJECT / "build/bench", help="where the indexes stay")
     return parser.parse_args()
 
@@ -53,4 +55,5 @@ async def measure(rows, inputs):
 if __name__ == "__main__":
     chosen = parse()
     forget_outside_services()
-    asyncio.run(measure(chosen.rows, Inputs(chosen.sets, chosen.documents, chosen.keep)))
+    inputs = Inputs(chosen.sets, chosen.documents, chosen.keep, chosen.earlier)
+    asyncio.run(measure(chosen.rows, inputs))

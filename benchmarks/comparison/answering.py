@@ -1,12 +1,11 @@
 """The rows about questions in chat."""
 
-import asyncio
 import re
 import statistics
-import time
 from typing import NamedTuple
 
-from benchmarks.comparison.bots import Askdesk, Baseline, is_finished, model, serving
+from benchmarks.comparison.bots import Askdesk, Baseline, model, serving
+from benchmarks.comparison.processes import seconds_of
 from benchmarks.comparison.table import percentile, row
 
 FIRST_TOKEN, NEXT_TOKEN = 0.6, 1 / 50
@@ -60,13 +59,7 @@ async def burst(inputs):
 async def _burst(side, corpus):
     questions = corpus.questions[:BURST]
     async with serving(side, side.root(corpus)) as bot:
-        shown, began = bot.company.emulator.shown, time.perf_counter()
-        before = len(shown)
-        await asyncio.gather(*(bot.mention(question.question) for question in questions))
-        async with asyncio.timeout(600):
-            while sum(map(is_finished, shown[before:])) < len(questions):
-                await asyncio.sleep(0.05)
-        seconds = time.perf_counter() - began
+        seconds = await seconds_of(bot.ask_at_once([question.question for question in questions]))
     read = {_key(prompt.question): prompt.passages for prompt in bot.model.prompts}
 
     def share(depth):

@@ -1,6 +1,7 @@
 """Either bot as a real process, between emulated platforms and a scripted model."""
 
 import asyncio
+import shutil
 import sqlite3
 import time
 from contextlib import asynccontextmanager, closing, suppress
@@ -9,10 +10,10 @@ from dataclasses import dataclass, field
 import aiohttp
 
 from benchmarks.comparison.corpus import COLLECTIONS
-from benchmarks.comparison.processes import ASKDESK, BASELINE, family_of, running
+from benchmarks.comparison.processes import ASKDESK, BASELINE, family_of, output_of, running
 from tests.emulators.model import Reply, call
 from tests.operations.postgres import free_port
-from tests.scenarios.company import EMULATORS, company_on
+from tests.scenarios.company import EMULATORS, company_on, write_workspace
 
 FIRST_WORD, LAST_WORD = "According", "altogether"
 ANSWER = (
@@ -46,6 +47,7 @@ def model(first_token=0.0, next_token=0.0):
 class Askdesk:
     changes: dict = field(default_factory=dict)
     name = "Askdesk"
+    command = ASKDESK
 
     def root(self, corpus):
         return corpus.askdesk
@@ -61,13 +63,30 @@ class Askdesk:
                 del company.settings[platform][key]
         company.settings |= self.changes
         company.write()
-        return running(*ASKDESK, "-C", company.root, "serve")
+        return running(*self.command, "-C", company.root, "serve")
 
     async def is_ready(self, company):
         url = f"http://127.0.0.1:{company.settings['http']['port']}/readyz"
         with suppress(aiohttp.ClientError):
             async with aiohttp.request("GET", url) as response:
                 return response.ok
+
+
+class Earlier(Askdesk):
+    """Another checkout of Askdesk, on today's libraries, with an index of its own making."""
+
+    def __init__(self, checkout):
+        super().__init__()
+        self._checkout = checkout
+        self.command = ["env", f"PYTHONPATH={checkout}", *ASKDESK]
+
+    def root(self, corpus):
+        return corpus.folder / f"earlier-{self._checkout.name}"
+
+    async def index(self, corpus):
+        shutil.copytree(corpus.askdesk / "sets", self.root(corpus) / "sets", dirs_exist_ok=True)
+        write_workspace(self.root(corpus), {"collections": COLLECTIONS})
+        await output_of(*self.command, "-C", self.root(corpus), "reindex")
 
 
 @dataclass
@@ -122,6 +141,20 @@ class Serving:
             while not is_finished(answers[0]):
                 await asyncio.sleep(0.01)
         return answers[0], seconds
+
+    async def ask_at_once(self, questions):
+        shown = self.company.emulator.shown
+        before = len(shown)
+        await asyncio.gather(*map(self.mention, questions))
+        async with asyncio.timeout(600):
+            while sum(map(is_finished, shown[before:])) < len(questions):
+                await asyncio.sleep(0.05)
+
+    async def cpu_seconds(self):
+        """So far, once the last turn has been tidied away."""
+        await asyncio.sleep(1)
+        times = [member.cpu_times() for member in family_of(self._process)]
+        return sum(spent.user + spent.system for spent in times)
 
     @property
     def megabytes(self):

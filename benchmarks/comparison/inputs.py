@@ -14,6 +14,7 @@ class Inputs:
     sets: list[Path]
     documents: Path | None
     keep: Path
+    earlier: Path | None = None
     _corpus: Corpus | None = None
 
     async def corpus(self):
