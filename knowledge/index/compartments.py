@@ -47,11 +47,11 @@ class Compartments:
         self._admitting = lru_cache(REMEMBERED_PEOPLE)(self._find_admitting)
         self._list_those_in_use()
 
-    def scope(self, reach: Reach) -> Scope | None:
+    def scope(self, reach: Reach, not_live: Iterable[int]) -> Scope | None:
         """None if there is nothing to search."""
         if self.outdated and reach.lifetimes:
             self._list_those_in_use()
-        hidden, numbers, shared, now = self._ledger.hidden_versions(), [], [], time.time()
+        hidden, numbers, shared, now = list(not_live), [], [], time.time()
         for collection, lifetime in reach.lifetimes.items():
             numbers += self._admitting(collection, reach.rights.principals)
             shared.append(_number(collection, EVERY_EMPLOYEE.key))

@@ -291,12 +291,15 @@ class Index(ABC):
 
     def _find(self, reach: Reach, space: Space, probes: Sequence[Probe]) -> list[Hits]:
         same_space = self.space and space.model == self.space.model  # as the question's vector
-        if not (same_space and (scope := self._compartments.scope(reach))):
+        if not (same_space and (scope := self._compartments.scope(reach, self._hidden_versions()))):
             return [Hits([], {}) for _ in probes]
         found = [self._probe(probe, scope) for probe in probes]
         wanted = {id for ids, _ in found for id in ids}
         stored = {p.id: p for p in self._ledger.passages(wanted, only_live=True)}
         return [Hits([stored[id] for id in ids if id in stored], scores) for ids, scores in found]
+
+    def _hidden_versions(self) -> list[int]:
+        return self._ledger.hidden_versions()
 
     def _writing(self, *, alone: bool) -> AbstractContextManager[object]:
         return nullcontext()

@@ -32,7 +32,8 @@ UNION ALL SELECT 'lease ' || name, holder FROM leases
 UNION ALL SELECT 'lapsed ' || name, 'yes' FROM leases WHERE until < now()
 UNION ALL SELECT 'note ' || name, digest FROM notes
 UNION ALL SELECT 'changes', last_value::text FROM changes
-UNION ALL SELECT 'hidden', coalesce(sum(id), 0)::text FROM versions WHERE NOT live
+UNION ALL SELECT 'hidden', coalesce(string_agg(id::text, ' ' ORDER BY id), '')
+    FROM versions WHERE NOT live
 """
 _IS_IN_FORCE = (
     "EXISTS (SELECT 1 FROM in_force WHERE settings = ? AND readers_version = ? FOR SHARE)"
@@ -104,6 +105,10 @@ class Board:
     async def close(self) -> None:
         await asyncio.get_running_loop().run_in_executor(self._thread, self._db.close)
         self._thread.shutdown(wait=False)
+
+    async def stay_connected(self) -> None:
+        """The others count this replica among the running ones only while it is."""
+        await asyncio.get_running_loop().run_in_executor(self._thread, self._db.stay_connected)
 
     async def follow(self, policy: Policy, *, just_loaded: bool) -> bool:
         """Put it in force if it is the newest, and say whether it is in force."""

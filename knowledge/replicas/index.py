@@ -100,6 +100,9 @@ class SharedIndex(Index):
                 return hits
         return super()._find(reach, space, probes)
 
+    def _hidden_versions(self) -> list[int]:
+        return list(map(int, self.facts["hidden"].split()))
+
     @contextmanager
     def _writing(self, *, alone: bool) -> Iterator[None]:
         with self._db.locked(alone=alone, first=FACTS, last=COUNT_CHANGE) as facts:
@@ -128,8 +131,9 @@ class SharedIndex(Index):
     def _give_up_own_index(self) -> None:
         """The first replica's becomes the shared one, vectors and collection and all."""
         with self._db.locked(alone=True, first="SELECT 1", last=COUNT_CHANGE):
+            is_first = not self._ledger.fact("space")
             name = take_in(self._db, self._own_ledger)
-            if self._look().get("store") != self._place and "lease reading" not in self.facts:
+            if self._look().get("store") != self._place and is_first:
                 self._repair()
             if name and name != self.facts["name"].removesuffix(SPARE):
                 with closing(self._connect(name)) as store:

@@ -40,6 +40,11 @@ class Postgres:
             )
         return self._connection
 
+    def stay_connected(self) -> None:
+        """Costs no round trip while it is."""
+        with _explained():
+            _ = self.connection
+
     def go_by(self, name: str) -> None:
         """Others see it in `pg_stat_activity` for as long as this process is connected."""
         self._name = name

@@ -127,6 +127,7 @@ class ReplicaKnowledgeBase(OwnedKnowledgeBase):
         while True:
             await asyncio.sleep(LOOK_SECONDS)
             with suppress(SetupError):  # The health check reports that.
+                await self._board.stay_connected()
                 await self._catch_up()
                 facts = self._index.facts
                 await self._team().share_scans(facts)

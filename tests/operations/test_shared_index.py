@@ -13,9 +13,12 @@ import yaml
 
 from config.workspace import Workspace
 from knowledge.holds.register import Register
+from knowledge.index.compartments import Reach
+from knowledge.index.records import Probe
 from knowledge.indexing import reading
 from knowledge.opening import open_knowledge
-from knowledge.replicas import team
+from knowledge.replicas import board, team
+from knowledge.text import keywords
 from tests.emulators.sources.confluence import ConfluenceCloud
 from tests.knowledge.company import FILES, OPEN, RESTRICTED, Company, best, counts, sources
 from tests.knowledge.qdrant_server import qdrant_server
@@ -253,6 +256,11 @@ async def test_a_new_model_a_lost_collection_and_a_lost_connection(cluster, comp
     assert len(await sources(a, "nothing in common")) > 10  # by meaning
     assert counts(await b.reindex()) == (0, 0, 0, 46)
 
+    async def is_seen_again():  # So that one with old settings cannot think itself alone.
+        return len(await b._board._run(board._OTHER_FOLLOWERS)) == 1
+
+    await until(is_seen_again)
+
 
 async def test_a_service_is_asked_by_one_replica_and_its_word_holds_for_all(cluster, company):
     async with ConfluenceCloud() as site:
@@ -288,3 +296,40 @@ async def test_a_service_is_asked_by_one_replica_and_its_word_holds_for_all(clus
         for replica, is_its_turn in ((b, True), (a, False), (b, False)):
             async with replica._rota()("recheck", 600) as ours:
                 assert ours == is_its_turn
+
+
+async def test_a_search_never_meets_a_draft_nor_misses_a_document_that_is_swapped(
+    cluster, company, monkeypatch
+):
+    a, b = await cluster.start(company), await cluster.start(cluster.copy("b"))
+    await a.reindex()
+    loop, drafted, may_publish = asyncio.get_running_loop(), asyncio.Event(), asyncio.Event()
+    publish, probe = a._writer._publish, b._index._probe
+
+    async def publish_later(*arguments):
+        drafted.set()
+        await may_publish.wait()
+        return await publish(*arguments)
+
+    async def finish():
+        may_publish.set()
+        await reindex
+
+    def swap_first(*arguments):
+        asyncio.run_coroutine_threadsafe(finish(), loop).result()
+        return probe(*arguments)
+
+    async def canteen():
+        found = await b.search("canteen", ["handbook"], judge=False)
+        return [p.text for p in found.passages if "canteen" in p.text]
+
+    monkeypatch.setattr(a._writer, "_publish", publish_later)
+    company.write({"docs/canteen.txt": "The canteen has closed."})
+    reindex = asyncio.create_task(a.reindex())
+    await drafted.wait()
+    assert await canteen() == [FILES["docs/canteen.txt"].strip()]
+    monkeypatch.setattr(b._index, "_probe", swap_first)
+    [hits] = await b._index.find(
+        Reach(["handbook"]), b._index.space, [Probe(keywords.of_question("canteen"), 5)]
+    )
+    assert [passage.cut.text for passage in hits.passages] == ["The canteen has closed."]
