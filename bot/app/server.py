@@ -52,6 +52,8 @@ class Server:
     on_progress: Callable[[Progress], None] = lambda progress: None
     now: Callable[[], datetime] | None = None
     """In the place of the desk's own clock."""
+    free_port: Callable[[], Awaitable[None]] | None = None
+    """Stops what has answered health checks so far."""
 
     url: str = field(init=False, default="")
     desk: FrontDesk = field(init=False)
@@ -185,6 +187,8 @@ class Server:
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=2)
         await runner.setup()
         try:
+            if self.free_port:
+                await self.free_port()
             try:
                 await web.TCPSite(runner, self.http.host, self.http.port).start()
             except OSError as error:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import uvloop
 
+from bot.app.opening_health import alive_but_not_ready
 from bot.app.server import Server
 from bot.chat.protocol import Chat
 from bot.cli.common import progress_bar, start
@@ -93,8 +94,11 @@ async def _run(
     # The playground may run beside a server, and then uses that server's index.
     serving = all(chat.platform != PLAYGROUND for chat in chats)
     with suppress(asyncio.CancelledError), progress_bar() as on_progress:
-        async with open_knowledge(load(), serving=serving) as knowledge:
-            server = Server(load, chats, knowledge, folder, http, on_progress)
+        async with (
+            alive_but_not_ready(http) as free_port,
+            open_knowledge(load(), serving=serving) as knowledge,
+        ):
+            server = Server(load, chats, knowledge, folder, http, on_progress, free_port=free_port)
             async with server.running():
                 gc.freeze()  # Or each full collection stalls the loop to visit every import.
                 announce(server.url)

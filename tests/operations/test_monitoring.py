@@ -1,3 +1,4 @@
+import asyncio
 import json
 import logging
 from datetime import timedelta
@@ -5,7 +6,10 @@ from datetime import timedelta
 import pytest
 
 from bot import logs
+from config.workspace import Workspace
+from knowledge.opening import open_knowledge
 from tests.operations.helpers import LEAVE, askdesk, get
+from tests.operations.process import Replica
 
 
 async def test_metrics_count_messages_and_name_nobody(one_company):
@@ -87,3 +91,14 @@ def test_log_files_rotate_and_hold_neither_secrets_nor_the_text_of_errors(tmp_pa
     line = json.loads((tmp_path / "askdesk.log").read_text().splitlines()[-1])
     assert line["message"] == "$SLACK_BOT_TOKEN in /home/askdesk: ValueError\n"
     assert line.keys() == {"time", "level", "turn", "logger", "message"}
+
+
+async def test_health_checks_answer_while_the_index_opens(one_company):
+    async with Replica(one_company) as server:
+        async with open_knowledge(Workspace.load(one_company.root)):  # The server waits for it.
+            await asyncio.to_thread(server.launch)
+            async with asyncio.timeout(60):
+                while (await server.get("/healthz"))[0] != 200:
+                    await asyncio.sleep(0.05)
+            assert await server.get("/readyz") == (503, '{"index": false}')
+        await server.ready()
