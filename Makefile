@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo quick test lint bench pins
+.PHONY: docs demo quick test lint bench pins
 
 demo: .venv/installed
 	$(BIN)/askdesk demo $(ARGS)
@@ -20,6 +20,9 @@ lint: .venv/installed-dev
 
 bench: .venv/installed-dev .venv-bench/installed
 	$(BIN)/python -m benchmarks.comparison $(ARGS)
+
+docs: .venv/installed
+	$(BIN)/python -m docs.reference
 
 # Pins whatever the environment holds, after you have changed a dependency in it.
 pins:

@@ -8,8 +8,10 @@ from config.tools import ToolSettings
 
 class AgentSettings(Group):
     name: str = "Askdesk"
+    """What the bot calls itself."""
     model: ModelChoice | None = None
+    """The model that writes answers. Without one, answers are quotations."""
     platform_models: dict[Platform, ModelChoice] = {}
-    """In place of `model` and its fallbacks, on that platform."""
+    """For a platform, a model and fallbacks in place of `model`."""
     tools: ToolSettings = ToolSettings()
     middleware: MiddlewareSettings = MiddlewareSettings()

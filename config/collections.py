@@ -14,18 +14,24 @@ class Collection(SourceSettings, Gate):
     access: Literal["open", "source", "restricted"]
     """With `source`, each person reads what the service that holds a document lets them read."""
     description: str = ""
-    """Public, even when the collection is restricted."""
+    """What it holds. Public, even when the collection is restricted."""
     examples: list[str] = []
     """Questions to suggest to newcomers. Public as well."""
     experts: list[Who] = []
     """Who is asked when the bot has no answer, and may save answers here."""
     guests: bool = False
+    """Guests and people from other organisations may use it too."""
     platforms: list[Platform] | None = None
+    """The platforms on which it exists. By default, all."""
 
     readers: list[Who] = []
+    """Who may read it by DM without an approval."""
     level: str = ""
+    """What its answers are marked with, such as Confidential."""
     grant_days: int | None = Field(default=None, ge=1, le=365)
+    """Lets an approver make the asker a reader for this many days."""
     quote_only: bool = False
+    """No chat model ever sees its text: passages are sent as they are."""
 
     permissions_minutes: float = Field(default=15, ge=1, le=1440)
     """With `access: source`, a document is hidden once its readers were confirmed this long ago."""

@@ -12,12 +12,15 @@ WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
 
 class HelpdeskSettings(Group):
     working_days: list[Weekday] = Field(default=list(WEEKDAYS[:5]), min_length=1)
+    """The days on which people are reminded."""
     day_starts: float = Field(default=9, ge=0, lt=24)
+    """The hour at which their day starts: 8.5 is 08:30."""
     day_ends: float = Field(default=18, gt=0, le=24)
-    """Hours of the day, in each person's own time zone."""
+    """The hour at which it ends."""
     remind_hours: float = Field(default=4, gt=0, le=1000)
+    """Working hours until a question's owner, or else each expert, is reminded."""
     admin_hours: float = Field(default=12, gt=0, le=1000)
-    """Working hours of waiting, until the experts are reminded and until the admins are told."""
+    """Working hours until the admins are told."""
     close_days: float = Field(default=7, gt=0, le=365)
     """An answered question closes by itself after this long."""
 

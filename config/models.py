@@ -21,10 +21,15 @@ class ModelSettings(Group):
     name: str = Field(min_length=1)
     """`provider:model`, as `init_chat_model` takes it, or `tongyi:model`."""
     base_url: Address | None = None
+    """Its address, if that is not the provider's."""
     api_key_env: str | None = None
+    """The variable that holds its key. By default, the provider's usual one."""
     proxy: Address | None = None
+    """An HTTP proxy, for `openai:` and `anthropic:` models."""
     temperature: float | None = Field(default=None, ge=0, le=2)
+    """By default, the provider's."""
     max_tokens: int | None = Field(default=None, ge=1)
+    """The longest reply. By default, the provider's."""
     timeout: float = Field(default=60, gt=0)
     """Seconds until the first text, and between texts. A whole reply may take five times that."""
     opens_think: bool = False
@@ -32,6 +37,7 @@ class ModelSettings(Group):
     images: bool | None = None
     """Whether it takes images. By default, what LangChain knows about it."""
     extra_body: dict[str, Any] = {}
+    """Further request fields. Those that switch on a provider's own tools are refused."""
 
     @field_validator("extra_body")
     @classmethod

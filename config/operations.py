@@ -29,7 +29,9 @@ def _origin(url: str) -> str:
 
 class HttpSettings(Group):
     host: str = "127.0.0.1"
+    """The address to listen on."""
     port: int = Field(default=8080, ge=0, le=65535)
+    """The port to listen on."""
     public_url: Annotated[Address, AfterValidator(_origin)] | None = None
     """Where people reach the console. Without it, the console answers only on this machine."""
 
@@ -42,7 +44,9 @@ class Price(Group):
     """Of a million tokens."""
 
     input: float = Field(ge=0, allow_inf_nan=False)
+    """Of a million tokens sent."""
     output: float = Field(ge=0, allow_inf_nan=False)
+    """Of a million tokens written."""
     cached: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     """By default, as for other input."""
 
@@ -54,6 +58,7 @@ class Price(Group):
 
 class Prices(Group):
     currency: str = Field(default="USD", max_length=10)
+    """Shown beside each cost."""
     models: dict[str, Price] = {}
     """By a model's `name`, with or without its provider."""
 
@@ -64,9 +69,11 @@ class Prices(Group):
 
 class Limits(Group):
     message_characters: int = Field(default=12_000, ge=100)
+    """A longer message is refused."""
     waiting_per_person: int = Field(default=20, ge=1)
+    """Past this many waiting messages, a person's next are skipped, with one notice a minute."""
     concurrent_turns: int = Field(default=32, ge=1, le=256)
-    """On each platform."""
+    """Turns at once, on each platform and replica. One person gets at most 3."""
     stale_minutes: float = Field(default=60, gt=0)
     """A question that has waited this long gets an apology in place of an answer."""
     stop_seconds: float = Field(default=20, ge=0)
@@ -77,9 +84,9 @@ class Limits(Group):
 
 class Retention(Group):
     conversation_days: int = Field(default=90, ge=1, le=36500)
-    """For idle conversations and settled requests."""
+    """For idle conversations, settled requests, drafts, and the text of questions and traces."""
     record_days: int = Field(default=400, ge=1, le=36500)
-    """For what is recorded about a person's turns: usage, traces and feedback."""
+    """For usage counts and votes."""
 
 
 class OperationSettings(Group):
@@ -88,4 +95,6 @@ class OperationSettings(Group):
     http: HttpSettings = HttpSettings()
     prices: Prices = Prices()
     database: Annotated[str, AfterValidator(_postgres)] | None = Field(default=None, repr=False)
+    """A `postgresql://` address, whose password is `PGPASSWORD`. By default, SQLite."""
     qdrant: Address | None = None
+    """A Qdrant server, whose key is `QDRANT_API_KEY`. By default, the embedded one."""

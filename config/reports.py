@@ -17,7 +17,9 @@ class ReportSettings(Group):
     url_env: str = "REPORTS_DATABASE_URL"
     """The variable that holds the address of the query's database."""
     person: str = "email"
+    """The column that names the person."""
     month: str = "month"
+    """The column that holds the month."""
     columns: list[str] | None = None
     """Those that people are shown. Without it, only columns of figures are."""
     decimal: DecimalMark | None = None

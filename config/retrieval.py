@@ -14,9 +14,13 @@ class SearchModel(Group):
     name: str = Field(min_length=1)
     """A hub id or a folder, to run on this machine; or `provider:model`."""
     base_url: Address | None = None
+    """A hosted model's address."""
     api_key_env: str | None = None
+    """The variable that holds its key."""
     proxy: Address | None = None
+    """An HTTP proxy for it."""
     timeout: float = Field(default=20, gt=0)
+    """Seconds for one call to it."""
 
     @property
     def hosted(self) -> bool:
@@ -45,12 +49,17 @@ class RetrievalSettings(Group):
     passage_count: int | None = Field(default=None, ge=1, le=100)
     """If set, a search gives no more passages than this, although more would fit."""
     embeddings: SearchModel = SearchModel(name=LOCAL_EMBEDDER)
+    """The model that finds passages by meaning. A name alone will do."""
     reranker: SearchModel = SearchModel(name=LOCAL_RERANKER)
+    """The model that judges them."""
     min_relevance: float = Field(default=0.5, ge=0, le=1)
     """What the best passage must score for `found`."""
     watch: bool = True
+    """While serving, watch the folders and refresh the other sources."""
     read_seconds: float = Field(default=300, gt=0)
+    """The time that reading one file or attachment may take."""
     read_megabytes: int = Field(default=2048, ge=100)
+    """The memory that it may take."""
 
     @model_validator(mode="before")
     @classmethod

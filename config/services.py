@@ -14,6 +14,7 @@ class ServiceSettings(Group):
     api_url: Address | None = None
     """Takes the place of all of the service's hosts."""
     proxy: Address | None = None
+    """An HTTP proxy for the service."""
 
 
 class ConfluenceSettings(ServiceSettings):

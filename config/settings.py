@@ -25,13 +25,19 @@ ChannelId = Annotated[str, StringConstraints(pattern=PLATFORM_ID)]
 
 class Settings(AgentSettings, OperationSettings):
     timezone: ZoneInfo = ZoneInfo("UTC")
+    """For times on cards and in the audit trail, and for people with no time zone."""
     admins: list[Who] = []
+    """Who may run the admin commands, and is told of problems."""
     people: str | None = None
+    """A CSV or Excel file that ties each person's accounts and office together."""
     welcome: bool = True
-    """Follow a person's first DM with `help`."""
+    """Follow the answer to a first DM with `help`."""
     collections: dict[CollectionName, Collection] = Field(min_length=1)
+    """The documents, grouped by who may read them."""
     offices: dict[str, OfficeSettings] = {}
+    """The company's offices."""
     channels: dict[ChannelId, ChannelSettings] = {}
+    """Settings for a channel, by `slack:C…` or `feishu:oc_…`."""
     retrieval: RetrievalSettings = RetrievalSettings()
     glossary: dict[Phrase, Phrase] = {}
     """What people call things, and what the documents call them. Search takes each for both."""

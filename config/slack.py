@@ -16,17 +16,25 @@ class SlackSettings(PlatformSettings):
     column_pattern = r"slack(user|member|account)?(id)?"
 
     api_url: Address = "https://slack.com/api/"
+    """Slack's Web API."""
     proxy: Address | None = None
+    """An HTTP proxy for API calls, the socket and downloads. `HTTPS_PROXY` is ignored."""
     public_url: Address | None = None
     """Where Slack reaches this server. Puts HTTP in the manifest, in place of Socket Mode."""
     command: SlashCommand = "/askdesk"
+    """The slash command that runs any command. After a change, paste the manifest again."""
     reindex_command: SlashCommand = "/reindex"
+    """The slash command that runs `reindex`."""
     streaming: bool = True
+    """With `false`, an answer is posted and then edited."""
     stream_seconds: float = Field(default=0.8, gt=0)
+    """The least time between additions to a stream."""
     edit_seconds: float = Field(default=3, gt=0)
+    """The least time between edits of a growing answer."""
     cache_seconds: float = Field(default=60, ge=0, le=600)
+    """How long people, groups and channels are remembered, unless Slack announces a change."""
     rate_factor: float = Field(default=1, gt=0)
-    """Multiplies Slack's published rate limits."""
+    """Multiplies Slack's rate limits. Lower it if replicas or other programs share the app."""
 
     @model_validator(mode="after")
     def _commands_differ(self) -> Self:

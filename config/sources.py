@@ -45,10 +45,12 @@ class SourceSettings(Group):
     sources: list[Source] = Field(min_length=1)
     """Folders, files, sitemaps, web pages, and addresses in a service such as Confluence."""
     exclude: list[Pattern] = []
+    """Patterns of files and pages to leave out."""
     link: Annotated[Address, AfterValidator(_link)] | None = None
     """Where people open a file, with `{path}`, `{page}` or `{id}` in the place of its name."""
 
     refresh_minutes: float = Field(default=360, ge=1)
+    """How often a source that is not a folder is listed again."""
     login: dict[str, Variable] = {}
     """For a web host, the environment variable that holds its `Header: value`."""
     proxy: Address | None = None

@@ -17,12 +17,16 @@ Switch = BeforeValidator(_switch)
 
 class WeatherSettings(Group):
     forecast_url: Address = "https://api.open-meteo.com/v1/forecast"
+    """Open-Meteo's forecasts."""
     geocoding_url: Address = "https://geocoding-api.open-meteo.com/v1/search"
+    """Open-Meteo's search for places."""
 
 
 class WebSearchSettings(Group):
     base_url: Address = "https://api.tavily.com"
+    """Tavily's API."""
     results: int = Field(default=5, ge=1, le=20)
+    """How many results a search gives."""
     domains: list[str] = []
     """Search only these sites."""
 
@@ -33,6 +37,7 @@ class McpServer(Group):
     env: list[str] = []
     """The variables that the program is given. It sees no other secret."""
     url: Address | None = None
+    """Its address, for a server on HTTP."""
     token_env: str | None = None
     """The variable that holds the bearer token for `url`."""
     only: list[str] | None = None
@@ -51,8 +56,11 @@ class McpServer(Group):
 
 class ToolSettings(Group):
     weather: Annotated[WeatherSettings | None, Switch] = None
+    """With `true`, the model can look up the weather."""
     web_search: Annotated[WebSearchSettings | None, Switch] = None
+    """With `true`, the model can search the web. Needs `TAVILY_API_KEY`."""
     mcp: dict[str, McpServer] = {}
+    """MCP servers, whose tools the model gets."""
     python: list[str] = []
     """The company's own tools, each as `module:name`."""
     safe: list[str] = []
@@ -60,4 +68,6 @@ class ToolSettings(Group):
     confirm: list[str] = []
     """Those that change something for the asker, who sees the arguments and clicks first."""
     timeout: float = Field(default=60, gt=0)
+    """Seconds for one call."""
     result_characters: int = Field(default=20_000, ge=100)
+    """A result is cut at this length."""

@@ -65,10 +65,8 @@ def is_command(text: str, usage: Text) -> bool:
 
 
 def usage_card(command: Command, language: Language) -> Card:
-    parts = [commands.USAGE(language, usage=command.usage(language))]
-    if more := command.hint or command.help:
-        parts.append(more(language))
-    return Card(text=" – ".join(parts), language=language)
+    usage = commands.USAGE(language, usage=command.usage(language))
+    return Card(text=f"{usage} – {(command.hint or command.help)(language)}", language=language)
 
 
 def is_filler(text: str) -> bool:

@@ -32,13 +32,15 @@ class Command:
     usage: Text
     """The command's word, then its arguments."""
     run: Callable[[MessageContext, str], Awaitable[None]]
-    help: Text | None = None
+    help: Text
     takes: Callable[[str], bool] = lambda rest: not rest
     """Whether these are its arguments. If not, the message is a question."""
     nearly_takes: Callable[[str], bool] = lambda rest: False
     """Whether they were meant as its arguments all the same, so that its usage is the reply."""
     hint: Text | None = None
     """What follows its usage, in place of `help`."""
+    listed: bool = True
+    """Whether `help` shows it."""
     admin: bool = False
     private: bool = False
     """Its result goes by DM."""

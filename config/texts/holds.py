@@ -3,6 +3,7 @@
 from config.texts import Text
 
 HELD_USAGE = Text("held", "暂扣")
+HELD_HELP = Text("approvers: list and open held documents", "审批人：查看并开放被暂扣的文档")
 NEWS = {
     "held": Text(
         "Restricted content of `{origin}` has turned up in `{to}`, which more people can read. "

@@ -1,4 +1,4 @@
-"""How much a file may hold. docs/documents.md states the same figures."""
+"""How much a file may hold. docs/formats.md states the same figures."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

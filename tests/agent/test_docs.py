@@ -3,13 +3,13 @@
 import re
 from pathlib import Path
 
-import pytest
 import yaml
 
 from agent.graph import middleware_of
 from agent.providers.models import open_models
 from agent.tools.toolbox import gather_rules
 from config.settings import Settings
+from docs import reference
 from tests.agent.bench import ON_THE_BENCH
 from tests.scenarios.company import COLLECTIONS
 
@@ -39,19 +39,31 @@ async def test_the_table_lists_the_real_middleware_in_order(bench):
     assert re.findall(r"(?m)^\| `(\w+)`", section) == [middleware.name for middleware in stack]
 
 
-@pytest.mark.parametrize("page", ["agent.md", "helpdesk.md", "models.md", "tools.md"])
-def test_every_example_is_valid_settings(page):
-    examples = blocks(page, "yaml")
-    assert examples
-    for example in examples:
-        Settings.model_validate({"collections": COLLECTIONS, **yaml.safe_load(example)})
+def test_every_example_is_valid_settings():
+    examples = [block for page in DOCS.glob("*.md") for block in blocks(page.name, "yaml")]
+    whole = [example for example in examples if not example.startswith(" ")]
+    assert len(whole) > 30
+    for example in map(yaml.safe_load, whole):
+        named = dict.fromkeys(("handbook", "it", "shanghai", "us"), COLLECTIONS["handbook"])
+        Settings.model_validate({"collections": named, **example})
 
 
-def test_the_helpdesks_defaults_shown_are_the_defaults():
-    shown = Settings(collections=COLLECTIONS, **yaml.safe_load(blocks("helpdesk.md", "yaml")[1]))
-    assert shown.helpdesk == Settings(collections=COLLECTIONS).helpdesk
+def test_the_reference_is_what_the_code_gives():
+    for page, text in reference.pages().items():
+        assert page.read_text("utf-8") == text, "Run `make docs`."
 
 
-def test_the_defaults_shown_are_the_defaults():
-    shown = Settings(collections=COLLECTIONS, **yaml.safe_load(blocks("agent.md", "yaml")[0]))
-    assert shown.middleware == Settings(collections=COLLECTIONS).middleware
+def test_every_link_leads_somewhere():
+    broken = []
+    for page in [*DOCS.glob("*.md"), *DOCS.parent.glob("*.md")]:
+        prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.DOTALL)
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors_of(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert not broken
+
+
+def anchors_of(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}

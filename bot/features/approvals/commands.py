@@ -117,6 +117,8 @@ class ApprovalCommands(Feature):
         return Command(
             usage,
             run,
+            approvals.DECIDING_HELP,
+            listed=False,
             takes=lambda rest: bool(_REFERENCE.fullmatch(rest)),
             nearly_takes=lambda rest: bool(_NEARLY_A_REFERENCE.match(rest)),
             hint=commands.WHICH_REQUEST,

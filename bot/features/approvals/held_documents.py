@@ -36,7 +36,7 @@ class HeldDocuments(Feature):
         self._dealt_with: set[str] = set()
 
     def commands(self) -> Sequence[Command]:
-        return (Command(texts.HELD_USAGE, self._list, private=True),)
+        return (Command(texts.HELD_USAGE, self._list, texts.HELD_HELP, listed=False, private=True),)
 
     def actions(self) -> Mapping[str, Action]:
         return {"open held": self._open}

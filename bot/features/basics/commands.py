@@ -49,7 +49,7 @@ class Basics(Feature):
             commands.HELP_COMMANDS: [
                 f"`{command.usage(language)}` – {command.help(language)}"
                 for command in self._commands
-                if command.help and (admin or not command.admin)
+                if command.listed and (admin or not command.admin)
             ],
         }
         paragraphs = [commands.HELP_LEAD(language)]
