@@ -1,1 +1,1 @@
-"""Askdesk beside the baseline: `make bench`. docs/performance.md has the method."""
+"""Askdesk beside the baseline: `make bench`. docs/measurements.md has the method."""
