@@ -42,6 +42,8 @@ class Passage:
 
 @dataclass(frozen=True)
 class Findings:
+    """What one search found."""
+
     found: bool
     """False when nothing is relevant enough. The best passages are listed all the same."""
     passages: tuple[Passage, ...] = ()
@@ -51,6 +53,8 @@ class Findings:
 
 @dataclass(frozen=True)
 class Problem:
+    """A source or document that could not be read, or only in part."""
+
     source: str
     reason: str
     collection: str = ""

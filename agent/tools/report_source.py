@@ -18,6 +18,8 @@ class Concern:
 
 @dataclass
 class Briefing:
+    """What the model is told of one report."""
+
     figures: str
     """The report, as the model reads it."""
     concerns: tuple[Concern, ...] = ()

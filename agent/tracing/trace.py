@@ -11,12 +11,16 @@ Ending = Literal["answered", "cached", "paused", "blocked", "stopped", "cut", "i
 
 @dataclass(frozen=True)
 class Hit:
+    """A document that a search found."""
+
     source: str
     score: float
 
 
 @dataclass
 class Step:
+    """One search, model call or tool call."""
+
     kind: Literal["search", "model", "tool"]
     name: str = ""
     started_ms: int = 0

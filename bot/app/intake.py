@@ -29,6 +29,8 @@ LARGEST_BATCH = 500
 
 @dataclass
 class Arrival:
+    """A message that waits to be stored."""
+
     message: Message
     own_lane: bool
     outcome: str = "failed"

@@ -19,7 +19,7 @@ CACHED_KEYS = 10_000
 OPTIONAL_SECONDS = 2.0
 
 
-class Background:
+class BackgroundTasks:
     """The tasks and caches of one adapter, which end when it closes."""
 
     def __init__(self) -> None:

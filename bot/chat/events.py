@@ -142,6 +142,8 @@ class Reaction:
 
 @dataclass(frozen=True)
 class Profile:
+    """A person, as their platform describes them."""
+
     id: str
     name: str
     outsider: bool = False
@@ -158,6 +160,8 @@ class Profile:
 
 @dataclass(frozen=True)
 class Room:
+    """A channel or group."""
+
     name: str
     has_outsiders: bool
     public: bool = False

@@ -59,6 +59,8 @@ class Check:
 
 
 class Desk(Protocol):
+    """What an adapter calls."""
+
     @property
     def settings(self) -> Settings:
         """Those in force now."""

@@ -19,6 +19,8 @@ from knowledge.evaluation.question_sets import QUESTIONS, read_lines, read_quest
 
 
 class Labelled(Asked):
+    """A question with its right answers."""
+
     answers: list[str] = []
 
 

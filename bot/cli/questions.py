@@ -9,6 +9,8 @@ from knowledge.evaluation.question_sets import Question, read_lines
 
 
 class Asked(Question):
+    """One question, with the conversation before it."""
+
     id: Any = None
     """Given back as it came."""
     relevant: list[str] = []

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from urllib.parse import quote
 
 from bot.chat.api_replies import without_nulls
-from bot.chat.background import Background
+from bot.chat.background import BackgroundTasks
 from bot.chat.protocol import ChatError, Refused, Unreachable
 from bot.chat.vitals import Quota, Vitals
 from bot.feishu.rate_limits import FeishuRateLimits
@@ -46,7 +46,7 @@ class FeishuCalls:
         self.vitals = Vitals()
         if monthly := workspace.settings.feishu.monthly_calls:
             self.vitals.quota = Quota(monthly, "feishu.monthly_calls", self._api.take_calls)
-        self.background = Background()
+        self.background = BackgroundTasks()
         self.bot_id = self.background.cache(self._bot_id, None)
 
     async def __call__(

@@ -13,6 +13,8 @@ from config.base import Platform
 
 @dataclass(frozen=True)
 class Person:
+    """One account, with its owner's row of the people file."""
+
     platform: Platform
     profile: Profile
     record: PeopleFileRow
@@ -46,6 +48,8 @@ class Person:
 
 @dataclass
 class Roster:
+    """The accounts that some names in the settings stand for."""
+
     people: list[Person] = field(default_factory=list)
     unmatched: dict[str, str] = field(default_factory=dict)
     """Why a name led to nobody."""

@@ -12,7 +12,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bot.chat.api_replies import without_nulls
-from bot.chat.background import Background
+from bot.chat.background import BackgroundTasks
 from bot.chat.protocol import Refused, Unreachable
 from bot.chat.vitals import Vitals
 from bot.slack.rate_limits import SlackRateLimits
@@ -82,7 +82,7 @@ class SlackApi:
         self.settings = workspace.settings.slack
         self.rate_limits = SlackRateLimits(self.settings.rate_factor)
         self.vitals = Vitals()
-        self.background = Background()
+        self.background = BackgroundTasks()
         self.identity = self.background.cache(self._identify, None)
 
     @cached_property

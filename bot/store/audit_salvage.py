@@ -14,6 +14,8 @@ LONGEST_GAP = 50_000
 
 @dataclass
 class Salvage:
+    """How much of a replaced audit trail was carried over."""
+
     kept: int = 0
     """Rows that the backup lacked."""
     complete: bool = True

@@ -26,6 +26,8 @@ ASIDE = "before-restore-"
 
 @dataclass
 class Restored:
+    """What a restore has done."""
+
     aside: Path | None = None
     """Where any records that were here have been moved to."""
     answers_written: list[Path] = field(default_factory=list)

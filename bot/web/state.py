@@ -10,7 +10,7 @@ from pathlib import Path
 from bot.web.directory import PlaygroundDirectory
 from bot.web.history import PlaygroundHistory
 from bot.web.history_entry import HistoryEntry
-from bot.web.uploads import Uploads
+from bot.web.uploads import AttachedFiles
 from bot.web.views import View
 from config.language import Language
 
@@ -35,7 +35,7 @@ class PlaygroundState:
     def __init__(self, folder: Path, directory: PlaygroundDirectory) -> None:
         self.directory = directory
         self.history = PlaygroundHistory(folder, self._publish)
-        self.uploads = Uploads(folder)
+        self.uploads = AttachedFiles(folder)
         self.language: Language | None = None
         """That of the page which connected last."""
         self.closed = False

@@ -16,7 +16,7 @@ MAX_KEPT_BYTES = 200 * 2**20
 MAX_KEPT_FILES = 200
 
 
-class Uploads:
+class AttachedFiles:
     def __init__(self, folder: Path) -> None:
         self._folder = folder / "uploads"
         self._folder.mkdir(exist_ok=True)

@@ -24,6 +24,8 @@ from knowledge.setup import Setup
 
 @dataclass(frozen=True)
 class Wanted:
+    """What a search is asked for."""
+
     query: Query
     collections: frozenset[str]
     limit: int | None

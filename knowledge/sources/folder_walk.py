@@ -16,7 +16,7 @@ KEPT = "what was indexed from it is kept"
 
 
 @dataclass
-class Walk:
+class FolderWalk:
     known_mounts: dict[str, str]
     known_names: dict[str, list[str]]
     """What `mounts` and `names` held after the walk before."""

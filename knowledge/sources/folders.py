@@ -14,7 +14,7 @@ from knowledge.readers import SUFFIXES, suffix_of, unsupported
 from knowledge.readers.limits import MAX_FILE_BYTES, TOO_LARGE
 from knowledge.results import Problem, SourceState
 from knowledge.sources.claims import Claim, Patterns, folded, owner
-from knowledge.sources.folder_walk import Walk, is_ignored, stamp
+from knowledge.sources.folder_walk import FolderWalk, is_ignored, stamp
 from knowledge.sources.links import IDS_FILE, fill, read_ids
 from knowledge.sources.scan import Entry, Scan, ancestry, is_url
 from knowledge.sources.scan_cache import ScanCache
@@ -148,9 +148,9 @@ class Folders:
             problems=tuple(filter(holds, scan.problems)),
         )
 
-    def _walk(self, root: str, roots: dict[str, Root]) -> Walk:
+    def _walk(self, root: str, roots: dict[str, Root]) -> FolderWalk:
         mounts, names = (self._memory.facts.get(kind, {}) for kind in ("mounts", "names"))
-        walk = Walk(
+        walk = FolderWalk(
             mounts, names, enters=lambda path: path not in roots and bool(self._owner(path))
         )
         walk.add(root)
@@ -162,7 +162,9 @@ class Folders:
             walk.failures.clear()  # a single file, deleted from a folder that is still there
         return walk
 
-    def _add_files(self, scan: Scan, root: Root, walk: Walk, seen: set[tuple[str, int]]) -> None:
+    def _add_files(
+        self, scan: Scan, root: Root, walk: FolderWalk, seen: set[tuple[str, int]]
+    ) -> None:
         if root.path in walk.missing and not walk.failures:
             scan.problems.append(self._problem(root, root.path, "it does not exist"))
         if walk.files and "{id}" in (root.settings.link or "") and not root.ids:
@@ -191,7 +193,7 @@ class Folders:
         collection = self._owner(path) or root.collection
         return Problem(_printable(root.source_of(path)), reason, collection)
 
-    def _held(self, walks: list[Walk]) -> Iterator[tuple[str, str]]:
+    def _held(self, walks: list[FolderWalk]) -> Iterator[tuple[str, str]]:
         """Open folders around a restricted source that is gone: it may only have been renamed."""
         for root in self._roots:
             lost = root.settings.restricted and any(root.path in walk.missing for walk in walks)
@@ -201,7 +203,7 @@ class Folders:
                         reason = f"it is not updated while the restricted {root.source} is missing"
                         yield other.path, f"{reason}; correct the sources of {root.collection}"
 
-    def _remember(self, walks: list[Walk]) -> None:
+    def _remember(self, walks: list[FolderWalk]) -> None:
         failed = {path for walk in walks for path in walk.failures}
         facts = {
             kind: {

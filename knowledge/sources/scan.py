@@ -10,6 +10,8 @@ from knowledge.results import Problem
 
 @dataclass(frozen=True, slots=True)
 class Entry:
+    """A document as a listing gives it, without its content."""
+
     source: str
     """The path from the workspace, or a URL."""
     collection: str

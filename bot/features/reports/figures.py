@@ -8,7 +8,7 @@ from agent.phrases.months import Month
 from agent.tools.report_source import Concern
 from bot.chat.cards import Chart, Field
 from bot.desk.answer_card import clip
-from bot.features.reports.measures import LINE_BREAK, LONGEST_CELL, Key, Measure, measures_in
+from bot.features.reports.measures import LINE_BREAK, LONGEST_CELL, CellFigure, Key, measures_in
 from bot.features.reports.records.by_person import UsageHistory
 from config.language import Language, half_in, language_of
 from config.texts import reports
@@ -84,7 +84,7 @@ def _in_language(row: Mapping[str, str], language: Language) -> dict[str, str]:
 
 
 def _with_changes(
-    cell: str, measures: list[Measure], before: Mapping[Key, Measure], language: Language
+    cell: str, measures: list[CellFigure], before: Mapping[Key, CellFigure], language: Language
 ) -> str:
     for measure in reversed(measures):
         note, earlier = "", before.get(measure.key)
@@ -100,7 +100,7 @@ def _with_changes(
 
 
 def _trend(
-    measure: Measure, by_month: Mapping[Month, Mapping[Key, Measure]], language: Language
+    measure: CellFigure, by_month: Mapping[Month, Mapping[Key, CellFigure]], language: Language
 ) -> Chart:
     found = (measures.get(measure.key) for measures in by_month.values())
     values = tuple(float(m.quantity.value) if m else None for m in found)
@@ -108,10 +108,10 @@ def _trend(
     return Chart(clip(measure.name, LONGEST_TITLE), labels, values, measure.unit)
 
 
-def _worrying(now: Mapping[Key, Measure], before: Mapping[Key, Measure]) -> list[Measure]:
+def _worrying(now: Mapping[Key, CellFigure], before: Mapping[Key, CellFigure]) -> list[CellFigure]:
     """Low percentages, or failing those the steepest falls, or else the lowest percentage."""
 
-    def fall(measure: Measure) -> Decimal:
+    def fall(measure: CellFigure) -> Decimal:
         earlier = before.get(measure.key, measure).quantity.value
         return (earlier - measure.quantity.value) / abs(earlier) if earlier else Decimal(0)
 

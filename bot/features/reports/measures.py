@@ -31,7 +31,7 @@ Key = tuple[str, str, str]
 
 
 @dataclass(frozen=True)
-class Measure:
+class CellFigure:
     column: str
     label: str
     """The words before the number. Empty if the cell holds nothing else."""
@@ -57,10 +57,10 @@ class Measure:
         return self.unit == "%" or (not self.label and "%" in folded(self.column))
 
 
-def measures_in(column: str, cell: str, mark: DecimalMark | None) -> list[Measure]:
+def measures_in(column: str, cell: str, mark: DecimalMark | None) -> list[CellFigure]:
     """Whatever is in doubt is left out, and so is shown with no change and no trend."""
     if quantity := quantity_in(cell, mark):
-        found = [Measure(column, "", quantity, len(cell))]
+        found = [CellFigure(column, "", quantity, len(cell))]
     else:
         blanked = _ASIDE.sub(lambda aside: " " * len(aside[0]), cell)
         clauses = _CLAUSE.finditer(blanked)
@@ -80,7 +80,9 @@ def is_figures(cell: str) -> bool:
     return bool(clauses) and all(_NAMED_FIGURES.fullmatch(clause.strip()) for clause in clauses)
 
 
-def _in_clause(column: str, clause: re.Match[str], mark: DecimalMark | None) -> Iterator[Measure]:
+def _in_clause(
+    column: str, clause: re.Match[str], mark: DecimalMark | None
+) -> Iterator[CellFigure]:
     text, at = clause[0].rstrip(), 0
     while found := _LABELLED.match(text, at):
         at = found.end()
@@ -88,7 +90,7 @@ def _in_clause(column: str, clause: re.Match[str], mark: DecimalMark | None) -> 
         # In "Top-5%" the dash may or may not be a minus.
         hyphenated = found["label"][-1].isalpha() and found["quantity"][0] == "-"
         if label and not hyphenated and (quantity := quantity_in(found["quantity"], mark)):
-            measure = Measure(column, label, quantity, clause.start() + at)
+            measure = CellFigure(column, label, quantity, clause.start() + at)
             if text[at:] and not re.search(r"\d", text[at:]):
                 measure = replace(measure, end=clause.start() + len(text), mid_sentence=True)
             yield measure

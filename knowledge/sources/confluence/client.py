@@ -31,7 +31,7 @@ _SCOPES = {
 }
 
 
-class Client(ServiceClient):
+class ConfluenceClient(ServiceClient):
     service = "Confluence"
 
     def __init__(self, workspace: Workspace, site: str) -> None:

@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from knowledge.clients.errors import NotFound, Refused
 from knowledge.clients.service_client import Json
-from knowledge.sources.confluence.edition import Content, Edition, Grant, Space
+from knowledge.sources.confluence.edition import ConfluenceSpace, Content, Edition, Grant
 
 V2 = "/api/v2"
 LARGEST_PAGE = 250
@@ -15,7 +15,7 @@ ALL_STAFF = {"all-licensed-users", "authenticated-users"}
 class Cloud(Edition):
     user_id = user_argument = "accountId"
 
-    async def space(self, key: str) -> Space:
+    async def space(self, key: str) -> ConfluenceSpace:
         for found in await self.results(f"{V2}/spaces", keys=key):
             if key.upper() in {
                 found["key"].upper(),
@@ -24,10 +24,10 @@ class Cloud(Edition):
                 return _space(found)
         raise NotFound(f"Confluence has no space {key} that the token's account may view")
 
-    async def space_of(self, content: Content) -> Space:
+    async def space_of(self, content: Content) -> ConfluenceSpace:
         return _space(await self.get(f"{V2}/spaces/{content.space}"))
 
-    async def space_readers(self, space: Space) -> list[Grant]:
+    async def space_readers(self, space: ConfluenceSpace) -> list[Grant]:
         found = await self.results(f"{V2}/spaces/{space.id}/permissions", limit=LARGEST_PAGE)
         reading = [one.get("principal") or {} for one in found if _is_viewing(one)]
         grants = [_grant(one.get("type", ""), one.get("id", "")) for one in reading]
@@ -43,7 +43,7 @@ class Cloud(Edition):
         grants += [_grant(p.get("principalType", ""), p.get("principalId", "")) for p in assigned]
         return [grant for grant in grants if grant]
 
-    async def pages(self, space: Space) -> list[Content]:
+    async def pages(self, space: ConfluenceSpace) -> list[Content]:
         return [
             _content(kind, found)
             for kind in ("page", "blogpost")
@@ -95,8 +95,8 @@ def _grant(kind: str, id: str) -> Grant | None:
     return Grant(kind, id) if id and kind in {"user", "group"} else None
 
 
-def _space(found: Json) -> Space:
-    return Space(found["key"], str(found["id"]), found.get("status") == "archived")
+def _space(found: Json) -> ConfluenceSpace:
+    return ConfluenceSpace(found["key"], str(found["id"]), found.get("status") == "archived")
 
 
 def _content(kind: str, found: Json) -> Content:

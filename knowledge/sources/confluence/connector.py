@@ -7,12 +7,12 @@ from config.workspace import Workspace
 from knowledge.clients.errors import NotFound, Refused
 from knowledge.permissions.authority import Employee
 from knowledge.sources.confluence.addresses import space_id
-from knowledge.sources.confluence.client import Client
+from knowledge.sources.confluence.client import ConfluenceClient
 from knowledge.sources.confluence.cloud import Cloud
 from knowledge.sources.confluence.data_center import DataCenter
-from knowledge.sources.confluence.people import People
+from knowledge.sources.confluence.people import ConfluencePeople
 from knowledge.sources.confluence.storage import as_html, mentioned
-from knowledge.sources.confluence.walk import Walk
+from knowledge.sources.confluence.walk import ConfluenceWalk
 from knowledge.sources.library.connector import Connector
 from knowledge.sources.library.listing import Item, Listing
 from knowledge.sources.scan import Fetched
@@ -27,12 +27,12 @@ class Confluence(Connector):
     def __init__(self, workspace: Workspace, site: str) -> None:
         self.site = site.partition("://")[2]
         self._settings = workspace.settings.confluence
-        self._client = Client(workspace, site)
+        self._client = ConfluenceClient(workspace, site)
         self._edition = (Cloud if self._client.cloud else DataCenter)(self._client)
-        self._people = People(self._edition, self._settings.accounts)
+        self._people = ConfluencePeople(self._edition, self._settings.accounts)
 
     async def list(self, listing: Listing) -> None:
-        await Walk(self._edition, listing, self.principal, self._settings.everyone).run()
+        await ConfluenceWalk(self._edition, listing, self.principal, self._settings.everyone).run()
 
     async def fetch(self, item: Item) -> Fetched:
         if path := item.facts.get("download"):

@@ -4,7 +4,13 @@ from urllib.parse import quote
 
 from knowledge.clients.errors import NotFound, Refused, ServiceError
 from knowledge.clients.service_client import Json
-from knowledge.sources.confluence.edition import RESTRICTIONS, Content, Edition, Grant, Space
+from knowledge.sources.confluence.edition import (
+    RESTRICTIONS,
+    ConfluenceSpace,
+    Content,
+    Edition,
+    Grant,
+)
 
 CONTENT = "/rest/api/content"
 
@@ -12,14 +18,16 @@ CONTENT = "/rest/api/content"
 class DataCenter(Edition):
     user_id, user_argument = "userKey", "key"
 
-    async def space(self, key: str) -> Space:
+    async def space(self, key: str) -> ConfluenceSpace:
         found = await self.get(f"/rest/api/space/{quote(key, safe='')}")
-        return Space(found["key"], str(found["id"]), found.get("status", "").lower() == "archived")
+        return ConfluenceSpace(
+            found["key"], str(found["id"]), found.get("status", "").lower() == "archived"
+        )
 
-    async def space_of(self, content: Content) -> Space:
+    async def space_of(self, content: Content) -> ConfluenceSpace:
         return await self.space(content.space)
 
-    async def space_readers(self, space: Space) -> list[Grant]:
+    async def space_readers(self, space: ConfluenceSpace) -> list[Grant]:
         try:
             found = await self.get(f"/rest/api/space/{quote(space.key, safe='')}/permissions")
         except ServiceError as error:
@@ -41,10 +49,10 @@ class DataCenter(Edition):
             if s["type"] in {"user", "group"}
         ]
 
-    async def pages(self, space: Space) -> list[Content]:
+    async def pages(self, space: ConfluenceSpace) -> list[Content]:
         return await self.search(space, "page,blogpost", RESTRICTIONS)
 
-    async def search(self, space: Space, types: str, expand: str) -> list[Content]:
+    async def search(self, space: ConfluenceSpace, types: str, expand: str) -> list[Content]:
         return await super().search(space, types, f"ancestors,{expand}")
 
     async def content(self, kind: str, id: str) -> Content:

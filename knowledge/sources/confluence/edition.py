@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from knowledge.clients.errors import Unavailable
 from knowledge.clients.service_client import Json
-from knowledge.sources.confluence.client import Client
+from knowledge.sources.confluence.client import ConfluenceClient
 
 RESTRICTIONS = "restrictions.read.restrictions.user,restrictions.read.restrictions.group"
 PAGE_SIZE = 100
 
 
-class Space(NamedTuple):
+class ConfluenceSpace(NamedTuple):
     key: str
     id: str
     archived: bool
@@ -49,20 +49,20 @@ class Edition(ABC):
     """The field that holds a user's lasting id."""
     user_argument: str
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: ConfluenceClient) -> None:
         self.client = client
 
     @abstractmethod
-    async def space(self, key: str) -> Space: ...
+    async def space(self, key: str) -> ConfluenceSpace: ...
 
     @abstractmethod
-    async def space_of(self, content: Content) -> Space: ...
+    async def space_of(self, content: Content) -> ConfluenceSpace: ...
 
     @abstractmethod
-    async def space_readers(self, space: Space) -> list[Grant]: ...
+    async def space_readers(self, space: ConfluenceSpace) -> list[Grant]: ...
 
     @abstractmethod
-    async def pages(self, space: Space) -> list[Content]:
+    async def pages(self, space: ConfluenceSpace) -> list[Content]:
         """Its current pages and blog posts."""
 
     @abstractmethod
@@ -96,7 +96,7 @@ class Edition(ABC):
         url = await self.client.url(path, **{"limit": PAGE_SIZE, **query})
         return await self.client.all(url, "results")
 
-    async def search(self, space: Space, types: str, expand: str) -> list[Content]:
+    async def search(self, space: ConfluenceSpace, types: str, expand: str) -> list[Content]:
         key = space.key.replace("\\", "\\\\").replace('"', '\\"')
         cql = f'space="{key}" and type in ({types}) order by created'
         found = await self.results("/rest/api/content/search", cql=cql, expand=f"version,{expand}")

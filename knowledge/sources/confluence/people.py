@@ -11,7 +11,7 @@ from knowledge.permissions.authority import Employee
 from knowledge.sources.confluence.edition import Edition
 
 
-class People:
+class ConfluencePeople:
     def __init__(self, edition: Edition, accounts: Mapping[str, str]) -> None:
         self._edition = edition
         self._given = accounts

@@ -9,7 +9,13 @@ from knowledge.clients.errors import NotFound, Refused, Unavailable
 from knowledge.clients.lanes import in_lanes
 from knowledge.permissions.readers import EMPLOYEES, UNKNOWN, Readers
 from knowledge.sources.confluence.addresses import space_id, title_id
-from knowledge.sources.confluence.edition import RESTRICTIONS, Content, Edition, Grant, Space
+from knowledge.sources.confluence.edition import (
+    RESTRICTIONS,
+    ConfluenceSpace,
+    Content,
+    Edition,
+    Grant,
+)
 from knowledge.sources.library.listing import Item, Listing, Withdrawn, seconds_of
 
 FEW = 50
@@ -17,7 +23,7 @@ FEW = 50
 DOCUMENTS = {"page", "blogpost"}
 
 
-class Walk:
+class ConfluenceWalk:
     def __init__(
         self,
         edition: Edition,
@@ -45,7 +51,7 @@ class Walk:
         attachments = await self._attachments(space, [item.id for item in items if item.name])
         await asyncio.to_thread(self._add, items, readers, attachments)
 
-    def _items(self, space: Space) -> tuple[list[Item], dict[str, list[Content]]]:
+    def _items(self, space: ConfluenceSpace) -> tuple[list[Item], dict[str, list[Content]]]:
         """And the way down to each page whose readers are wanted."""
         chains = {id: self._chain(content) for id, content in self._contents.items()}
         placed = (self._item(space, chain) for chain in chains.values())
@@ -63,7 +69,7 @@ class Walk:
             if attachment.parent and (page := by_id.get(attachment.parent[1])) and page.name:
                 self._listing.add(self._attached(attachment, page))
 
-    async def _space(self) -> Space:
+    async def _space(self) -> ConfluenceSpace:
         _, kind, id, named = self._listing.address
         if kind in {"space", "title"}:
             space = await self._edition.space(named.partition("/")[0])
@@ -101,7 +107,7 @@ class Walk:
                 raise Unavailable("pages were moved while they were being listed")
         return chain[::-1]
 
-    def _item(self, space: Space, chain: list[Content]) -> Item:
+    def _item(self, space: ConfluenceSpace, chain: list[Content]) -> Item:
         content, top = chain[-1], self._listing.address.id
         names = [
             (title_id(space.key, c.title), c.id) if c.kind == "page" else (c.id,) for c in chain
@@ -143,7 +149,7 @@ class Walk:
             },
         )
 
-    async def _attachments(self, space: Space, pages: list[str]) -> Iterable[Content]:
+    async def _attachments(self, space: ConfluenceSpace, pages: list[str]) -> Iterable[Content]:
         if (found := await self._search(space, len(pages), "attachment", "container")) is not None:
             return found
 
@@ -155,14 +161,18 @@ class Walk:
 
         return (attachment for some in await in_lanes(of, pages) for attachment in some)
 
-    async def _search(self, space: Space, count: int, *asked: str) -> list[Content] | None:
+    async def _search(
+        self, space: ConfluenceSpace, count: int, *asked: str
+    ) -> list[Content] | None:
         """None where asking about each page will have to do."""
         try:
             return await self._edition.search(space, *asked) if count > FEW else None
         except Refused:
             return None
 
-    async def _readers(self, space: Space, chains: dict[str, list[Content]]) -> dict[str, Readers]:
+    async def _readers(
+        self, space: ConfluenceSpace, chains: dict[str, list[Content]]
+    ) -> dict[str, Readers]:
         """A reader needs the space, and a place in the restriction of every page on the way."""
         listing = self._listing
         if (in_space := await listing.if_allowed(self._edition.space_readers(space))) is None:
@@ -196,7 +206,9 @@ class Walk:
             found[id] = shared.setdefault(readers, readers)
         return found
 
-    async def _restrictions(self, space: Space, ids: set[str]) -> dict[str, list[Grant] | None]:
+    async def _restrictions(
+        self, space: ConfluenceSpace, ids: set[str]
+    ) -> dict[str, list[Grant] | None]:
         known = {id: self._contents[id].restriction for id in ids}
         lacking = sum(grants is None for grants in known.values())
         for content in await self._search(space, lacking, "page,blogpost", RESTRICTIONS) or ():

@@ -7,21 +7,21 @@ from yarl import URL
 from config.workspace import Workspace
 from knowledge.clients.errors import ServiceError, Throttled
 from knowledge.clients.service_client import Reply, ServiceClient
-from knowledge.sources.drive.tokens import FILES, GROUPS, KEY, Tokens
+from knowledge.sources.drive.tokens import FILES, GROUPS, KEY, DriveTokens
 
 _DIRECTORY = "/admin/directory/v1"
 _ANY_DRIVE = {"supportsAllDrives": "true"}
 _THROTTLED = {"userRateLimitExceeded", "rateLimitExceeded"}
 
 
-class Client(ServiceClient):
+class DriveClient(ServiceClient):
     service = "Google Drive"
 
     def __init__(self, workspace: Workspace) -> None:
         settings = workspace.settings.drive
         super().__init__(settings.api_url, settings.proxy)
         self._act_as = settings.act_as
-        self.tokens = Tokens(workspace)
+        self.tokens = DriveTokens(workspace)
 
     def files(self, path: str = "", **query: str | int) -> URL:
         url = self.address("https://www.googleapis.com", f"/drive/v3/files{path}")

@@ -9,9 +9,9 @@ from config.workspace import Workspace
 from knowledge.clients.errors import NotFound, Refused
 from knowledge.clients.lanes import in_lanes
 from knowledge.permissions.authority import Employee
-from knowledge.sources.drive.client import Client, resource_key
+from knowledge.sources.drive.client import DriveClient, resource_key
 from knowledge.sources.drive.tokens import FILES
-from knowledge.sources.drive.walk import Walk
+from knowledge.sources.drive.walk import DriveWalk
 from knowledge.sources.library.connector import Connector
 from knowledge.sources.library.listing import Item, Listing
 from knowledge.sources.scan import Fetched
@@ -37,12 +37,12 @@ class Drive(Connector):
 
     def __init__(self, workspace: Workspace) -> None:
         self._settings = workspace.settings.drive
-        self._client = Client(workspace)
+        self._client = DriveClient(workspace)
         self._everyone = self._settings.everyone or _own_domain(workspace.settings)
         self._last_members: dict[str, Set[str]] = {}
 
     async def list(self, listing: Listing) -> None:
-        await Walk(self._client, listing, self.principal, self._everyone).run()
+        await DriveWalk(self._client, listing, self.principal, self._everyone).run()
 
     async def fetch(self, item: Item) -> Fetched:
         client, key = self._client, resource_key(item.id, item.facts.get("key"))

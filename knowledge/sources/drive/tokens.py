@@ -19,7 +19,7 @@ FILES = "https://www.googleapis.com/auth/drive.readonly"
 GROUPS = "https://www.googleapis.com/auth/admin.directory.group.member.readonly"
 
 
-class Tokens:
+class DriveTokens:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._settings = workspace.settings.drive

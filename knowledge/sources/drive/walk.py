@@ -10,7 +10,7 @@ from knowledge.clients.lanes import in_lanes
 from knowledge.clients.service_client import Json
 from knowledge.permissions.readers import EMPLOYEES, UNKNOWN, Readers
 from knowledge.readers import SUFFIXES, suffix_of
-from knowledge.sources.drive.client import Client, resource_key
+from knowledge.sources.drive.client import DriveClient, resource_key
 from knowledge.sources.library.listing import SHORTCUT, Item, Listing, Withdrawn, seconds_of
 
 GOOGLE = "application/vnd.google-apps."
@@ -24,10 +24,10 @@ ENDING = 900
 """Seconds. A permission that expires sooner would outlast its end in the index."""
 
 
-class Walk:
+class DriveWalk:
     def __init__(
         self,
-        client: Client,
+        client: DriveClient,
         listing: Listing,
         principal: Callable[[str, str], str],
         everyone: list[str],

@@ -10,8 +10,8 @@ from knowledge.permissions.authority import Employee
 from knowledge.permissions.readers import EVERY_EMPLOYEE, UNKNOWN
 from knowledge.sources.feishu.calls import Calls
 from knowledge.sources.feishu.content import download, may_list_blocks
-from knowledge.sources.feishu.listing import DRIVE, WIKI, Walk, described
-from knowledge.sources.feishu.people import People
+from knowledge.sources.feishu.listing import DRIVE, WIKI, FeishuWalk, described
+from knowledge.sources.feishu.people import FeishuPeople
 from knowledge.sources.library.connector import Connector
 from knowledge.sources.library.listing import Item, Listing
 from knowledge.sources.scan import Fetched
@@ -35,7 +35,7 @@ class Feishu(Connector):
         self._listed_empty: set[str] = set()
 
     async def list(self, listing: Listing) -> None:
-        await Walk(self._calls, listing, self.principal).run()
+        await FeishuWalk(self._calls, listing, self.principal).run()
         self._listed_empty.discard(listing.address.id)
         if not listing.items:
             self._listed_empty.add(listing.address.id)
@@ -91,5 +91,5 @@ class Feishu(Connector):
         )
 
     @cached_property
-    def _people(self) -> People:
-        return People(self._calls)
+    def _people(self) -> FeishuPeople:
+        return FeishuPeople(self._calls)

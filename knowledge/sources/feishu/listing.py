@@ -29,7 +29,7 @@ def described(kind: str, token: str, title: str, edited: str) -> Item:
     return replace(item, unread=f"Feishu does not hand out the text of a {kind}")
 
 
-class Walk:
+class FeishuWalk:
     def __init__(self, calls: Calls, listing: Listing, principal: Callable[[str, str], str]):
         self._calls = calls
         self._listing = listing

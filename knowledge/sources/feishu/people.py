@@ -10,7 +10,7 @@ from knowledge.sources.feishu.calls import SCOPE_MISSING, Calls
 CONTACT = "/open-apis/contact/v3"
 
 
-class People:
+class FeishuPeople:
     def __init__(self, calls: Calls) -> None:
         self._calls = calls
 

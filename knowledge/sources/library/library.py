@@ -17,7 +17,7 @@ from knowledge.results import Problem, SourceState
 from knowledge.sources.library.connector import Connector
 from knowledge.sources.library.listing import SHORTCUT, Item, Listing
 from knowledge.sources.library.memory import Memory, Shelf
-from knowledge.sources.library.placement import Placed, Scope, place
+from knowledge.sources.library.placement import Placed, SourceScope, place
 from knowledge.sources.library.reporting import diagnose, state_of
 from knowledge.sources.library.surveying import looked_at_again, shelved, survey
 from knowledge.sources.scan import Entry, Fetched, Scan
@@ -33,7 +33,7 @@ class Library:
     def __init__(self, workspace: Workspace, connector: Connector, sources: list[Source]) -> None:
         self._connector = connector
         self._sources = sources
-        self._scopes = [Scope(source) for source in sources]
+        self._scopes = [SourceScope(source) for source in sources]
         self._memory = Memory(workspace, connector)
         self._listings: dict[str, Listing] = {}
         """The latest walks of this process, by the id of their address."""

@@ -13,7 +13,7 @@ from knowledge.sources.library.listing import SHORTCUT, Item
 from knowledge.sources.service import Source
 
 
-class Scope:
+class SourceScope:
     """What one source takes in."""
 
     def __init__(self, source: Source) -> None:
@@ -47,7 +47,7 @@ class Placed:
         return not self.settings.open or self.readers == EVERY_EMPLOYEE
 
 
-def place(items: Iterable[Item], scopes: list[Scope]) -> Iterator[Placed]:
+def place(items: Iterable[Item], scopes: list[SourceScope]) -> Iterator[Placed]:
     """Once for each document that a collection holds, wherever else it also appears."""
     documents: dict[str, list[Item]] = defaultdict(list)
     # A shortcut is never followed, but one in a restricted source restricts what it leads to.

@@ -17,7 +17,7 @@ _REMEDIES = {
 }
 
 
-class Client(ServiceClient):
+class NotionClient(ServiceClient):
     service = "Notion"
 
     def __init__(self, workspace: Workspace) -> None:

@@ -11,9 +11,9 @@ from knowledge.permissions.readers import UNKNOWN, Readers
 from knowledge.sources.library.connector import Connector
 from knowledge.sources.library.listing import Item, Listing
 from knowledge.sources.notion.addresses import plain_id
-from knowledge.sources.notion.client import Client
+from knowledge.sources.notion.client import NotionClient
 from knowledge.sources.notion.markdown import plain_markdown
-from knowledge.sources.notion.walk import CHILDREN, Outline, Walk, is_live, parent_of, top_of
+from knowledge.sources.notion.walk import CHILDREN, NotionWalk, Outline, is_live, parent_of, top_of
 from knowledge.sources.scan import Fetched
 from knowledge.sources.scan_cache import ScanCache
 from knowledge.sources.service import Address
@@ -30,7 +30,7 @@ class Notion(Connector):
     has_common_readers = takes_declared_audience = True
 
     def __init__(self, workspace: Workspace) -> None:
-        self._client = Client(workspace)
+        self._client = NotionClient(workspace)
         self._state = workspace.state
 
     async def list(self, listing: Listing) -> None:
@@ -44,7 +44,7 @@ class Notion(Connector):
                 saved_at = time.monotonic()
                 await asyncio.to_thread(cache.replace, known | outline)
 
-        walk = Walk(self._client, listing, known, checkpoint)
+        walk = NotionWalk(self._client, listing, known, checkpoint)
         await walk.run()
         await asyncio.to_thread(cache.replace, (known if listing.failures else {}) | walk.outline)
 

@@ -15,7 +15,7 @@ from knowledge.clients.errors import NotFound, Refused, Unavailable
 from knowledge.clients.service_client import Json
 from knowledge.sources.library.listing import Item, Listing, Withdrawn, seconds_of
 from knowledge.sources.notion.addresses import plain_id
-from knowledge.sources.notion.client import Client
+from knowledge.sources.notion.client import NotionClient
 from knowledge.sources.notion.properties import as_table, title_of
 
 FEW = 100
@@ -28,10 +28,10 @@ Outline = dict[str, Any]
 """By page: its edit time, and for each child its kind, its id and the block that holds it."""
 
 
-class Walk:
+class NotionWalk:
     def __init__(
         self,
-        client: Client,
+        client: NotionClient,
         listing: Listing,
         known: Outline,
         checkpoint: Callable[[Outline], Awaitable[None]],
@@ -149,7 +149,7 @@ class Walk:
         return items
 
 
-async def top_of(client: Client, id: str) -> Json:
+async def top_of(client: NotionClient, id: str) -> Json:
     """An address does not say whether it is a page's or a database's."""
     try:
         found = await client.get("pages", id)

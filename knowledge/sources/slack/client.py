@@ -16,7 +16,7 @@ _NOT_FOUND = {"thread_not_found", "user_not_found", "users_not_found"}
 _BAD_TOKEN = {"account_inactive", "invalid_auth", "not_authed", "token_expired", "token_revoked"}
 
 
-class Client(ServiceClient):
+class SlackClient(ServiceClient):
     service = "Slack"
 
     def __init__(self, workspace: Workspace) -> None:

@@ -20,7 +20,7 @@ from knowledge.sources.scan import Fetched
 from knowledge.sources.service import Address, Finding
 from knowledge.sources.slack import messages
 from knowledge.sources.slack.addresses import parse_address
-from knowledge.sources.slack.client import Client
+from knowledge.sources.slack.client import SlackClient
 
 REVISITED = 50
 """No list shows that a reply was edited, and the event is missed while no server runs. So each
@@ -42,7 +42,7 @@ class Slack(Connector):
     has_common_readers = True
 
     def __init__(self, workspace: Workspace) -> None:
-        self._client = Client(workspace)
+        self._client = SlackClient(workspace)
         self._identity: Json = {}
         self._names: dict[str, str] = {}
         self._lone: dict[str, Json] = {}
