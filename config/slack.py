@@ -18,11 +18,11 @@ class SlackSettings(PlatformSettings):
     api_url: Address = "https://slack.com/api/"
     """Slack's Web API."""
     proxy: Address | None = None
-    """An HTTP proxy for API calls, the socket and downloads. `HTTPS_PROXY` is ignored."""
+    """For API calls, the socket and downloads. `HTTPS_PROXY` and `HTTP_PROXY` are ignored."""
     public_url: Address | None = None
     """Where Slack reaches this server. Puts HTTP in the manifest, in place of Socket Mode."""
     command: SlashCommand = "/askdesk"
-    """The slash command that runs any command. After a change, paste the manifest again."""
+    """Runs any command. If another app has this name, change it and paste the manifest again."""
     reindex_command: SlashCommand = "/reindex"
     """The slash command that runs `reindex`."""
     streaming: bool = True

@@ -39,9 +39,10 @@ def _settings(group: type[BaseModel], path: str, shown: dict[type, str]) -> Iter
         meaning, key = _meanings(group).get(name, ""), f"{path}.{name}".lstrip(".")
         if nested := next(_groups_in(field.annotation), None):
             key += {dict: ".NAME", list: "[]"}.get(get_origin(field.annotation), "")
+            lead = "Takes the same keys as" if nested in shown else "See"
             if nested not in shown:
                 inner += _settings(nested, key, shown)
-            meaning += f" See [`{shown[nested]}`](#{_anchor(shown[nested])})."
+            meaning += f" {lead} [`{shown[nested]}`](#{_anchor(shown[nested])})."
         assert meaning, f"Give the setting {key} a docstring."
         default = "required" if field.is_required() else _default(field.default)
         rows.append((f"`{name}`", default, f"{meaning} {_allowed(field)}"))

@@ -176,7 +176,6 @@ REQUEST_USAGE = Text("request COLLECTION QUESTION", "申请 知识库 问题")
 REQUEST_HELP = Text("ask an approver for restricted knowledge", "向审批人申请受限内容")
 LIST_USAGE = Text("approvals", "审批")
 LIST_HELP = Text("what waits for you, or from you", "待你审批的申请，以及你提交的申请")
-DECIDING_HELP = Text("the same as that button on the request's card", "与申请卡片上的同名按钮相同")
 APPROVE_USAGE = Text("approve REQUEST", "批准 申请编号")
 REJECT_USAGE = Text("reject REQUEST [reason]", "拒绝 申请编号 [理由]")
 REASON_USAGE = Text("reason REQUEST TEXT", "理由 申请编号 内容")
@@ -190,3 +189,11 @@ MORE_WAITING = Text(
     "{count} more will show once these are settled.", "处理完这些之后，还有 {count} 项。"
 )
 DONE = Text("Done.", "已完成。")
+DECIDING_HELP = {
+    APPROVE_USAGE: Text("approvers: release what the card shows", "审批人：发出卡片上的内容"),
+    REJECT_USAGE: Text("approvers: refuse a request", "审批人：拒绝一项申请"),
+    REASON_USAGE: Text("say why you need what you requested", "说明申请的理由"),
+    WITHDRAW_USAGE: Text("take your request back", "撤回自己的申请"),
+    CONFIRM_USAGE: Text("approvers: confirm a restored grant", "审批人：确认从备份恢复的授权"),
+    REVOKE_USAGE: Text("approvers: end a grant", "审批人：撤销一项授权"),
+}

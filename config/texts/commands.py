@@ -17,7 +17,7 @@ OLD_BUTTON = Text("This button no longer does anything.", "这个按钮已经失
 CLICK_FAILED = Text("That did not work. Please try again.", "操作没有成功，请再试一次。")
 
 HELP_USAGE = Text("help", "帮助")
-HELP_HELP = Text("this message", "显示本说明")
+HELP_HELP = Text("what I know, and what you can send", "显示本说明")
 HELP_TITLE = Text("Hello, I am {name}", "你好，我是 {name}")
 HELP_LEAD = Text(
     "Mention me in a channel or send me a DM, in English or Chinese. "

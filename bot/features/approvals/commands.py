@@ -117,7 +117,7 @@ class ApprovalCommands(Feature):
         return Command(
             usage,
             run,
-            approvals.DECIDING_HELP,
+            approvals.DECIDING_HELP[usage],
             listed=False,
             takes=lambda rest: bool(_REFERENCE.fullmatch(rest)),
             nearly_takes=lambda rest: bool(_NEARLY_A_REFERENCE.match(rest)),
