@@ -1,8 +1,9 @@
 """The store on Qdrant Edge, inside this process.
 
-Edge holds the GIL, so every call here is short. It keeps no log and is flushed only when it is
-closed: after a crash it counts as lost, and the index fills it again from the ledger. Edge does
-not notice damage to its files, so they are compared with a checksum.
+Edge holds the GIL, so every call here is short. It keeps no log, and is flushed and sealed when it
+is closed or thoroughly checked. After a crash without a seal it counts as lost, and the index
+fills it again from the ledger. Edge does not notice damage to its files, so the seal has their
+checksum.
 """
 
 import contextlib
@@ -74,7 +75,10 @@ class EmbeddedStore:
         if thorough and not self._damaged:
             with self._watched():
                 if self._shard and self._checksum is None:
-                    self._checksum = _checksum(self._folder)
+                    _write_out(self._folder)
+                    self._shard.flush()
+                    with contextlib.suppress(OSError):  # A full disk is no damage.
+                        self._put_seal()
                 elif self._checksum is not None:
                     self._damaged = self._checksum != _checksum(self._folder)
         if self._damaged:
@@ -153,6 +157,13 @@ class EmbeddedStore:
         except BaseException as error:  # A panic in Rust is no Exception.
             self._damaged = True
             raise Damaged(f"{self._folder} is damaged ({type(error).__name__})") from error
+
+
+def _write_out(folder: Path) -> None:
+    """Waits for the disk without the GIL, which Edge would hold meanwhile."""
+    for file in filter(Path.is_file, folder.rglob("*")):
+        with file.open("rb") as stream:
+            os.fsync(stream.fileno())
 
 
 def _checksum(folder: Path) -> int:

@@ -3,10 +3,12 @@
 import pytest
 
 from config.errors import SetupError
+from knowledge.index.embedded import EmbeddedStore
 from knowledge.opening import open_knowledge
 from tests.damage import DAMAGE, overwrite, zero_a_page
-from tests.knowledge.company import best
+from tests.knowledge.company import Company, best
 from tests.knowledge.qdrant_server import qdrant_server
+from tests.speedups.copying import copy_workspace
 
 LEDGER = ".askdesk/index/ledger.db"
 
@@ -79,3 +81,16 @@ async def test_a_server_is_missed_and_refilled_and_keeps_no_stray_collection(com
         async with open_knowledge(company.workspace(qdrant=server.url)) as knowledge:
             assert await finds_by_meaning(knowledge)
         assert server.engine.get_collections().collections == [collection]
+
+
+async def test_a_store_that_was_checked_since_its_last_change_outlives_a_crash(
+    company, tmp_path, monkeypatch
+):
+    async with open_knowledge(company.workspace()) as knowledge:
+        company.write({"docs/gym.md": "The gym opens at six."})
+        await knowledge.reindex()
+        await knowledge.check(thorough=True)
+        crashed = Company(copy_workspace(company.root, tmp_path / "crashed"))
+    monkeypatch.delattr(EmbeddedStore, "reset")
+    async with open_knowledge(crashed.workspace()) as knowledge:
+        assert (await best(knowledge, "where can I exercise")).source == "docs/gym.md"
