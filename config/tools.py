@@ -42,8 +42,8 @@ class McpServer(Group):
     """The variable that holds the bearer token for `url`."""
     only: list[str] | None = None
     """Which of its tools to take."""
-    anonymous: bool = False
-    """Do not tell it who is asking."""
+    identify: bool = False
+    """Tell it who is asking in every call, and not only in those of `tools.confirm`."""
 
     @model_validator(mode="after")
     def _one_transport(self) -> Self:

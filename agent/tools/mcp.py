@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -26,11 +27,13 @@ ASKER_KEY = "askdesk/asker"
 class _ClientForTheAsker(Client[Any]):
     """Says who asks in each call's `_meta`, which lies beside the arguments that a model writes."""
 
-    async def call_tool(self, *args: Any, **options: Any) -> Any:
-        if asker := get_runtime(Turn).context.asker:
+    is_told: Callable[[str], bool]
+
+    async def call_tool(self, name: str, *args: Any, **options: Any) -> Any:
+        if self.is_told(name) and (asker := get_runtime(Turn).context.asker):
             who = {"id": asker.id, "email": asker.email, "name": asker.name}
             options["meta"] = {**(options.get("meta") or {}), ASKER_KEY: who}
-        return await super().call_tool(*args, **options)
+        return await super().call_tool(name, *args, **options)
 
 
 class McpConnection:
@@ -41,8 +44,9 @@ class McpConnection:
         self._server = workspace.settings.tools.mcp[name]
         self._timeout = workspace.settings.tools.timeout
         transport = _transport(workspace, self._server, self.setting)
-        client = Client if self._server.anonymous else _ClientForTheAsker
-        self._client = client(transport, log_handler=_ignore)
+        self._client = _ClientForTheAsker(transport, log_handler=_ignore)
+        confirmed = workspace.settings.tools.confirm
+        self._client.is_told = lambda tool: self._server.identify or tool in confirmed
 
     async def list_tools(self) -> list[BaseTool]:
         try:

@@ -102,13 +102,16 @@ async def test_an_mcp_tool_learns_who_asks_from_the_calls_meta(one_company):
     company.secrets["TOKEN"] = "t1"
     company.model.script = lambda p: p.results[-1] if p.results else call("book", room="Oak")
     async with mcp_over_http(b"Bearer t1", server=server) as url:
-        for anonymous in (False, True):
-            desk = {"url": url, "token_env": "TOKEN", "anonymous": anonymous}
-            company.settings["tools"] = {"mcp": {"desk": desk}, "confirm": ["book"]}
-            await (company.reload() if anonymous else company.start())
+        for listed, more in (("confirm", {}), ("safe", {}), ("safe", {"identify": True})):
+            desk = {"url": url, "token_env": "TOKEN", **more}
+            company.settings["tools"] = {"mcp": {"desk": desk}, listed: ["book"]}
+            await (company.reload() if askers else company.start())
             await company.server.desk.services.agent.tool_problems()
-            await company.eve.click(await company.eve.ask("Book Oak"), "Confirm")
-    assert askers == [{"id": company.eve.id, "email": "eve@example.com", "name": "Eve"}, None]
+            card = await company.eve.ask("Book Oak")
+            if listed == "confirm":
+                await company.eve.click(card, "Confirm")
+    eve = {"id": company.eve.id, "email": "eve@example.com", "name": "Eve"}
+    assert askers == [eve, None, eve]
 
 
 async def test_cancelled_expired_deleted_or_forgotten_it_never_runs(one_company, tickets):
