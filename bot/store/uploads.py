@@ -87,9 +87,9 @@ async def drop_unconfirmed_before(db: Session, moment: datetime) -> None:
     await drop_uploads(db, Upload.at < moment, ~Upload.added)
 
 
-async def files_sent_since(db: Session, person: str, moment: datetime) -> list[Attachment]:
-    sent = select(SentFiles.files).filter_by(person=person).where(SentFiles.at > moment)
-    return [file for files in await db.scalars(sent.order_by(SentFiles.at)) for file in files]
+async def files_sent_since(db: Session, person: str, moment: datetime) -> Sequence[SentFiles]:
+    sent = select(SentFiles).filter_by(person=person).where(SentFiles.at > moment)
+    return (await db.scalars(sent.order_by(SentFiles.at))).all()
 
 
 async def drop_files_sent_before(db: Session, moment: datetime) -> None:

@@ -103,7 +103,22 @@ async def test_added_files_are_in_backups_and_unconfirmed_ones_are_erased(one_co
     assert DOGS_ANSWER in (await company.eve.mention(DOGS)).text
 
 
-async def test_a_restore_brings_back_no_removed_file_and_loses_no_later_one(one_company, tmp_path):
+async def test_unconfirmed_files_go_with_the_earlier_message_that_brought_them(one_company):
+    company = await with_expert(one_company).start()
+    for channel in (None, company.general["slack"]):
+        sent = await company.bob.send("", channel=channel, mention=False, files=PETS)
+        await company.settled()
+        await company.bob.ask("add", under=sent if channel else None)
+        assert await parts_kept(company)
+        await company.emulator.delete(sent)
+        await company.settled()
+        assert not await parts_kept(company)
+
+
+@pytest.mark.parametrize("later_audit", ["kept", "lost"])
+async def test_a_restore_brings_back_no_removed_file_and_loses_no_later_one(
+    one_company, tmp_path, later_audit
+):
     company = await with_expert(one_company).start()
     bob = company.bob
     await bob.click(await bob.ask("add", files={"mistake.md": b"Bonuses are cut."}), "Add")
@@ -112,6 +127,8 @@ async def test_a_restore_brings_back_no_removed_file_and_loses_no_later_one(one_
     await bob.click(card, "Remove")
     await bob.click(await bob.ask("add", files=PETS), "Add")
     await company.stop()
+    if later_audit == "lost":  # As on PostgreSQL, where a restore goes into an empty database.
+        shutil.rmtree(company.root / ".askdesk")
     await askdesk(company.root, "restore", tmp_path / "backup.zip")
     await company.start()
     listed = (await bob.ask("added")).text

@@ -25,6 +25,7 @@ from bot.features.learning.uploads.library import Uploads
 from bot.logs import log_failure
 from bot.people.directory import Person
 from bot.store.database import Session, delete_rows
+from bot.store.heard import heard_with
 from bot.store.uploads import (
     SentFiles,
     Upload,
@@ -35,6 +36,7 @@ from bot.store.uploads import (
     uploads_with,
 )
 from bot.turns.listening import THREAD_LIMIT
+from bot.turns.revisions import note_pointed_at, overhear
 from config.language import Language
 from config.texts import Text, colleague, uploads
 from knowledge.readers.limits import MAX_FILE_BYTES, MB
@@ -134,12 +136,21 @@ class AddingFiles(Feature):
                 earlier = await chat.read_quoted(message)
             elif not message.place.direct and not message.starts_thread:
                 earlier = await chat.read_thread(message, THREAD_LIMIT)
-        if files := next((s.attachments for s in reversed(earlier) if s.attachments), None):
-            return files
+        # Either way they are taken in by this turn, so that they go if their message does.
+        with_files = [said for said in earlier if said.attachments][-1:]
+        for said in await overhear(services, context, with_files):
+            await note_pointed_at(services, context, said)
+            return said.attachments
         if not message.place.direct:
             return ()
-        async with services.database() as db:
-            return await files_sent_since(db, context.person.id, services.now() - JUST_SENT)
+        async with services.database.begin() as db:
+            sent = await files_sent_since(db, context.person.id, services.now() - JUST_SENT)
+            for turn in (one.turn for one in sent):
+                for heard in await heard_with(db, turn=turn, role="sent"):
+                    again = heard.again(context.job.id, context.job.created_at)
+                    again.role = "pointed at"
+                    await db.merge(again)
+        return [file for one in sent for file in one.files]
 
     async def _hold(
         self, context: MessageContext, files: Sequence[Attachment]

@@ -10,9 +10,12 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 
 from bot.chat.events import Posted
+from bot.desk.audit import audit_entry
 from bot.desk.services import Services
 from bot.features.learning.written_folder import Written, folder_of, write_whole, writing
 from bot.jobs.inbox import JobKind
+from bot.people.directory import Person
+from bot.store.audit import Action, AuditEntry
 from bot.store.database import insert_new, set_values
 from bot.store.uploads import PART_BYTES, Upload, UploadPart, drop_upload, uploads_with, withdrawn
 from config.language import Language
@@ -59,13 +62,23 @@ def source_of(services: Services, upload: Upload) -> str:
     return os.path.relpath(folder_of(services) / _path(upload), services.workspace.root)
 
 
+def entry_on(
+    services: Services, action: Action, person: Person | None, upload: Upload, gone: Upload | None
+) -> AuditEntry:
+    """Its `request` names the file that has gone, which is how `withdrawn` knows."""
+    entry = audit_entry(services, action, person, subject=upload.collection)
+    entry.documents, entry.request = (source_of(services, upload),), gone.id if gone else ""
+    return entry
+
+
 async def mirror_uploads(services: Services) -> bool:
     """Returns whether a file was written or removed. Only files that we wrote are removed."""
     folder = folder_of(services)
     if not await _added(services) and not await asyncio.to_thread(folder.is_dir):
         return False
     async with writing(folder, "uploads") as written:
-        await _allow_for_a_restore(services, folder, written)
+        async with writing(folder, "removed-uploads") as removed:
+            await _allow_for_a_restore(services, folder, written, removed)
         wanted = await _added(services)
         gone = written.keys() - wanted.keys()
         for path in gone:
@@ -82,13 +95,22 @@ async def mirror_uploads(services: Services) -> bool:
     return changed
 
 
-async def _allow_for_a_restore(services: Services, folder: Path, written: Written) -> None:
-    """Older records must neither bring back a file that was removed, nor lose one added since."""
+async def _allow_for_a_restore(
+    services: Services, folder: Path, written: Written, removed: Written
+) -> None:
+    """Older records must neither bring back a file that was removed, nor lose one added since.
+
+    A restore may lose the later audit rows, so `removed` keeps the ids beside the files too.
+    """
     async with services.database.begin() as db:
         known = {upload.id: upload for upload in await uploads_with(db, added=True)}
-        gone = await withdrawn(db, [*known, *written.values()])
+        audited = await withdrawn(db, [*known, *written.values()])
+        removed |= dict.fromkeys(audited, True)
+        gone = set(removed)
         for id in gone.intersection(known):
             await drop_upload(db, id)
+            if id not in audited:  # Or another replica would take its own copy in again.
+                db.add(entry_on(services, "removed", None, known[id], gone=known[id]))
     taken = {_path(upload) for upload in known.values() if upload.id not in gone}
     for path, id in written.items():
         if path not in taken and id not in gone:

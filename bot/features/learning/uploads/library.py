@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from uuid import uuid4
 
-from bot.desk.audit import audit_entry
 from bot.desk.refusal import Refusal
 from bot.desk.services import Services
 from bot.features.learning.authors import insist_on_author
@@ -11,10 +10,10 @@ from bot.features.learning.uploads.files import (
     INDEX_UPLOADS,
     Confirmation,
     UploadsChanged,
+    entry_on,
     keep_content,
     safe_name,
     same_name,
-    source_of,
 )
 from bot.people.directory import Person
 from bot.store.audit import Action
@@ -106,7 +105,8 @@ class Uploads:
                 if older := next((u for u in present if same_name(u.name, upload.name)), None):
                     await drop_upload(db, older.id)
                 upload.collection, upload.added, upload.at = collection, True, services.now()
-                self._record(db, "replaced" if older else "added", upload, older)
+                action: Action = "replaced" if older else "added"
+                db.add(entry_on(services, action, self._person, upload, older))
             await services.inbox.add(db, INDEX_UPLOADS, UploadsChanged(batch, card))
         return held
 
@@ -121,7 +121,7 @@ class Uploads:
             if await db.get(Upload, id) is None:
                 raise Refusal(uploads.GONE)
             await drop_upload(db, id)
-            self._record(db, "removed", upload, upload)
+            db.add(entry_on(self._services, "removed", self._person, upload, gone=upload))
             await self._services.inbox.add(db, INDEX_UPLOADS, UploadsChanged())
         return upload
 
@@ -133,11 +133,3 @@ class Uploads:
         if held[0].added:
             raise Refusal(uploads.ALREADY_ADDED)
         return held
-
-    def _record(self, db: Session, action: Action, upload: Upload, gone: Upload | None) -> None:
-        entry = audit_entry(self._services, action, self._person, subject=upload.collection)
-        entry.documents, entry.request = (
-            (source_of(self._services, upload),),
-            gone.id if gone else "",
-        )
-        db.add(entry)
