@@ -14,7 +14,7 @@ ASK_A_PERSON = "ask_a_person"
 async def ask_a_person() -> str:
     """Offer to pass the question to a human expert, if they want one."""
     return (
-        "A card under your reply will show what would be sent. Nothing is sent until they press "
+        "They will get a card that shows what would be sent. Nothing is sent until they press "
         "Send on it. Tell them that in one sentence."
     )
 

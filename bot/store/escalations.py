@@ -4,12 +4,13 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, String, case, cast, delete, or_, select, update
+from sqlalchemy import ColumnElement, String, case, cast, delete, or_, select, union, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from bot.chat.events import Place
 from bot.store.card_copies import drop_copies
 from bot.store.database import Session
+from bot.store.heard import Heard
 from bot.store.learning import Comment, GivenAnswer, Names
 from bot.store.pages import Page, page_of_rows
 from bot.store.table import JsonOf, Table
@@ -34,7 +35,16 @@ Kind = Literal[
     "overdue",
     "erased",
 ]
+OF_A_GAP = "gap:"
+"""How the `answer` of an assigned gap's question begins."""
 UNOWNED = {"owner": None, "owner_name": ""}
+NO_WORDS: Mapping[str, Any] = {"question": "", "comment": "", "gist": "", "turns": ()}
+AT_REST = dict.fromkeys(("waiting_since", "due_at", "asked"))
+"""The values of a question that waits for no expert."""
+
+
+def closed_at(moment: datetime) -> dict[str, Any]:
+    return {"state": "closed", "closed_at": moment, **AT_REST}
 
 
 class Escalation(Table):
@@ -102,6 +112,15 @@ class EscalationEvent(Table):
 
 async def escalations_with(db: Session, **equal: object) -> Sequence[Escalation]:
     return (await db.scalars(select(Escalation).filter_by(**equal))).all()
+
+
+async def stored(db: Session, draft: Escalation) -> Escalation:
+    """The draft, or what its answer has led to already."""
+    if made := await escalations_with(db, answer=draft.answer):
+        return made[0]
+    db.add(draft)
+    await db.flush()
+    return draft
 
 
 async def escalations_holding(db: Session, turn: str) -> Sequence[Escalation]:
@@ -187,6 +206,20 @@ async def erase_escalations(db: Session, which: ColumnElement[bool]) -> int:
 
 async def discard_draft(db: Session, id: str) -> bool:
     return bool(await erase_escalations(db, (Escalation.id == id) & (Escalation.state == "draft")))
+
+
+async def forget_in_assigned_gaps(db: Session, names: Collection[str], now: datetime) -> None:
+    """Such a question is in an expert's name, but in the words of those who asked and commented."""
+    theirs = union(
+        select(GivenAnswer.id).where(GivenAnswer.person.in_(names)),
+        select(Comment.answer).where(Comment.person.in_(names)),
+        select(Heard.turn).filter_by(role="pointed at").where(Heard.person.in_(names)),
+    )
+    turns = set(await db.scalars(theirs))
+    for one in await db.scalars(select(Escalation).where(Escalation.answer.startswith(OF_A_GAP))):
+        if not turns.isdisjoint(one.turns):
+            values = {**NO_WORDS, **closed_at(now), "changed_at": now, "cards_behind": True}
+            await change_unless_changed(db, one, values)
 
 
 async def forget_in_escalations(db: Session, names: Collection[str], turns: Collection[str]) -> int:

@@ -180,6 +180,18 @@ async def count_unanswered(db: Session, since: datetime) -> int:
     return await db.scalar(unanswered) or 0
 
 
+async def assign_gap(db: Session, id: str, escalation: str) -> bool:
+    """False if it has been closed meanwhile."""
+    if gap := await db.get(Gap, id):
+        gap.escalation = escalation
+    return gap is None or gap.state == "open"
+
+
+async def move_assigned_gap(db: Session, escalation: str, collection: str) -> None:
+    """The experts who have the question must see its gap, to close it."""
+    await db.execute(update(Gap).filter_by(escalation=escalation).values(collection=collection))
+
+
 async def gap_assigned_as(db: Session, escalation: str) -> str | None:
     return await db.scalar(select(Gap.id).filter_by(escalation=escalation))
 

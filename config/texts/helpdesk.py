@@ -4,7 +4,10 @@ from config.texts import Text
 
 NO_EXPERTS = Text("I know of no expert whom I can ask about this.", "目前没有可以请教的专家。")
 OF_COURSE = Text(
-    "Of course. The card below shows what I would send.", "好的，下面是我准备转交的内容。"
+    "Of course. First I will show you what I would send.", "好的，我先给你看准备转交的内容。"
+)
+SEE_YOUR_DM = Text(
+    "See my DM for what I would send to a person.", "准备转给专家的内容，请看我发给你的私信。"
 )
 
 # The asker's card
@@ -24,8 +27,8 @@ NOT_SENT = Text("Nothing was sent.", "没有发送任何内容。")
 OWN_TITLE = Text("Your question for a person", "你向专家提的问题")
 SENDING = Text("**Waiting.** I am passing it on.", "**等待中。** 正在转交。")
 WAITS_FOR = Text(
-    "**Waiting** for {names}. The reply will appear here.",
-    "**等待中：** 已发给 {names}，回复会发到这里。",
+    "**Waiting** for {names}. I will bring you the reply.",
+    "**等待中：** 已发给 {names}，有回复我会通知你。",
 )
 NOBODY_REACHED = Text(
     "**Waiting.** I could reach nobody yet. It is in the experts' queue, and I will try again.",
@@ -140,7 +143,6 @@ NOT_EXPERT = Text(
     "Only this topic's experts and the admins can do that.",
     "只有这个主题的专家和管理员可以这样做。",
 )
-NO_SUCH_EXPERT = Text("{name} is not an expert of {topic}.", "{name} 不是 {topic} 的专家。")
 TAKEN = Text("{name} has already claimed it.", "{name} 已经认领了。")
 IS_CLOSED = Text(
     "This question has been closed. Its asker can reopen it.",

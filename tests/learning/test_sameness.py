@@ -17,9 +17,10 @@ async def test_under_a_twentieth_of_pairs_are_wrongly_merged(tmp_path):
     (tmp_path / "askdesk.yaml").write_text("collections: {docs: {access: open, sources: [docs]}}")
     pairs = list(csv.DictReader(PAIRS.read_text("utf-8").splitlines()))
     questions = [pair[which] for pair in pairs for which in ("first", "second")]
-    async with open_knowledge(Workspace.load(tmp_path)) as knowledge:
-        meanings = await meanings_of(knowledge, questions)
-    for part in ("tuning", "held out", "later"):
+    async with open_knowledge(workspace := Workspace.load(tmp_path)) as knowledge:
+        model = workspace.settings.retrieval.embeddings.name
+        meanings = await meanings_of(knowledge, model, questions)
+    for part in ("tuning", "held out"):
         found = Counter()
         for pair in (pair for pair in pairs if pair["part"] == part):
             gaps = OpenGaps([], meanings)

@@ -1,11 +1,17 @@
 """Gaps: what counts, who sees it, and how one is closed."""
 
+import asyncio
+
 from sqlalchemy import func, select
 
+from bot.features.learning.gaps.board import GapBoard
+from bot.store.escalations import Escalation
+from bot.store.forgetting import forget
 from bot.store.gaps import GapQuestion
 from bot.store.learning import Comment
 from tests.operations.helpers import askdesk
 from tests.scenarios.company import DOCUMENTS
+from tests.scenarios.test_helpdesk import with_teams
 from tests.scenarios.test_learning import DOGS, DOGS_ANSWER, LEAVE, with_expert
 
 DENTAL, VISION, LIFE = (f"Do we have {kind} insurance?" for kind in ("dental", "vision", "life"))
@@ -72,6 +78,39 @@ async def test_near_misses_are_separate_gaps_to_answer_assign_and_dismiss(compan
     await company.fay.click(preview, "Save")
     assert len(told(eve)) == 2 and "Twice your salary." in told(eve)[1]
     assert LIFE not in (await company.ada.ask("gaps")).text
+
+
+async def test_an_assigned_gap_is_one_question_that_follows_it(one_company):
+    company = await with_teams(one_company).start()
+    eve, gus, services = company.eve, company.gus, company.server.desk.services
+    sent = await eve.send(DENTAL, channel=company.general["slack"])
+    for question in (VISION, LIFE):
+        await company.fay.mention(question)
+    await company.ada.ask("gaps")
+    board = GapBoard(services, await services.people.get(company.ada.id))
+    ids = {gap.question: gap.id for gap in (await board.page(1, 10)).items}
+    await asyncio.gather(*(board.assign(ids[LIFE], team) for team in ("it", "handbook", "it")))
+    await board.assign(ids[LIFE], "handbook")
+    await company.settled()
+    assert "Open questions: 1" in (await company.ada.ask("queue")).text
+    await company.bob.click(card := company.bob.dms[-1], "Pass on")
+    await company.bob.fill(card, "it")
+    await gus.fill(gus.dms[-1], "Close")
+    await board.assign(ids[LIFE], "it")
+    assert LIFE in (await gus.ask("queue")).text
+    await gus.fill(await opened(gus, LIFE), "Answer", {"Answer": "Twice your salary."})
+    assert "No questions" in (await gus.ask("queue")).text
+
+    for question in (DENTAL, VISION):
+        await board.assign(ids[question], "it")
+    await company.settled()
+    cards = gus.dms[-2:]
+    assert all(question in "".join(c.text for c in cards) for question in (DENTAL, VISION))
+    await company.emulator.delete(sent)
+    await forget(services.database, services.agent.checkpoints, [company.fay.email])
+    await company.wait(minutes=1)
+    assert not [card for card in cards if "insurance" in card.text]
+    assert not await company.scalar(select(func.max(Escalation.question)))
 
 
 async def test_every_vote_and_comment_counts_and_can_be_read_in_full(company):

@@ -113,13 +113,12 @@ async def test_in_a_channel_and_in_chinese(company):
     await gus.mention("Where is the printer?")  # His cards are in his own language.
     answer = await eve.mention("笔记本坏了找谁修？")
     assert "Only the person" in (await gus.click(answer, "请教专家")).toast
-    await eve.click(answer, "请教专家")
-    mine = company.emulator.shown[-1]
-    assert "Only the person" in (await gus.click(mine, "发送")).toast
+    assert "私信" in (await eve.click(answer, "请教专家")).toast
+    mine = eve.dms[-1]
     await eve.click(mine, "更换主题")
     await eve.click(mine, "it")
     await eve.fill(mine, "修改", {"补充说明": "屏幕不亮"})
-    assert mine.thread == answer.thread and "发给 Gus" in mine.text and not gus.dms
+    assert "原话题" in mine.text and "发给 Gus" in mine.text and not gus.dms
     await eve.click(mine, "发送")
     assert company.emulator.shown[-1].pings == [gus.user] and "屏幕不亮" in gus.dms[0].text
     await gus.fill(gus.dms[0], "Reply", {"Your answer": "送到三楼"})
@@ -127,6 +126,15 @@ async def test_in_a_channel_and_in_chinese(company):
     assert "Gus 回复了你" in reply.text and reply.thread == answer.thread
     assert reply.pings == [eve.user]
     assert "已回答" in (await eve.ask("待办")).text
+
+    await eve.fill(mine, "继续回复", {"你的消息": "是我摔的"})
+    await eve.click(reply, "更换主题")
+    assert all(words in mine.text for words in ("屏幕不亮", "送到三楼", "是我摔的"))
+    in_thread = "".join(v for s in company.emulator.shown if s.channel for v in s.versions)
+    assert "屏幕不亮" not in in_thread and "是我摔的" not in in_thread
+    assert "是我摔的" in gus.dms[-1].text
+    asked = await gus.mention("can i talk to a human")
+    assert "See my DM" in asked.text and "Write" in gus.dms[-1].text
 
 
 async def test_asking_for_a_human_works_with_a_model_and_without(one_company):
@@ -203,7 +211,7 @@ async def test_the_queue_has_pages_and_shows_each_their_own(company):
     admin = Helpdesk(services, await services.people.get(company.ada.id))
     await sent_on(company, await company.eve.ask(DOGS))
     for number in range(9):
-        await admin.assign("handbook", f"Gap {number}?", once=f"gap {number % 8}")
+        await admin.assign(str(number % 8), "handbook", f"Gap {number}?")
     await company.settled()
     listing = await bob.ask("queue")
     assert "Open questions: 9" in listing.text and "1. Eve · handbook · waiting" in listing.text
@@ -229,7 +237,7 @@ async def test_each_step_checks_rights_and_happens_once(one_company):
         for account in (company.eve, company.bob, company.fay, company.gus)
     ]
     wrong = [gus.read(id), gus.reply(id, "No"), eve.claim(id), bob.reopen(id), gus.close(id)]
-    wrong += [bob.pass_on(id, "finance"), bob.reply(id, "x" * 3001), eve.assign("it", "Why?")]
+    wrong += [bob.pass_on(id, "finance"), bob.reply(id, "x" * 3001), eve.assign("", "it", "?")]
     assert {type(r) for r in await asyncio.gather(*wrong, return_exceptions=True)} == {Refusal}
     claims = await asyncio.gather(bob.claim(id), fay.claim(id), return_exceptions=True)
     assert sorted(type(result).__name__ for result in claims) == ["Escalation", "Refusal"]

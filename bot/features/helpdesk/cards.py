@@ -36,14 +36,22 @@ class View:
     """The revisions of the history that it shows."""
 
     def of(self, copy: CardCopy, copies: Sequence[CardCopy]) -> "View":
+        if not (self.expert or self.escalation.place.direct or copy.span[0]):
+            return self  # The thread's copies leave the asker's words to this one, in their DM.
         later = (c.span[0] for c in copies if c.holder == copy.holder and c.id > copy.id)
         until = min((start for start in later if start > copy.span[0]), default=None)
         return replace(self, since=copy.span[0], until=until)
 
     @property
+    def in_thread(self) -> bool:
+        """Others read it, so it holds the experts' messages and nothing that the asker wrote."""
+        return bool(self.since) and not (self.expert or self.escalation.place.direct)
+
+    @property
     def shown(self) -> list[EscalationEvent]:
         until = self.until or self.escalation.revision + 1
-        return [event for event in self.events if self.since <= event.revision < until]
+        events = (e for e in self.events if not self.in_thread or e.kind in FOR_THE_ASKER)
+        return [event for event in events if self.since <= event.revision < until]
 
     def news(self, kinds: Collection[str]) -> list[EscalationEvent]:
         """Events of these kinds. For an expert, not their own, but their reminders in this wait."""
@@ -101,9 +109,10 @@ def _asker_card(services: Services, view: View) -> Card:
         title, note = helpdesk.DRAFT_TITLE(language), ""
     else:
         title, note = _news(view) or helpdesk.OWN_TITLE(language), _note(services, view)
+    facts = {} if escalation.place.direct else {helpdesk.REPLIES_GO: helpdesk.TO_THREAD(language)}
     return Card(
         title=title,
-        fields=_fields(services, view, {}),
+        fields=() if view.in_thread else _fields(services, view, facts),
         text=_asker_status(view),
         note=note,
         buttons=_asker_buttons(services, view),
@@ -132,7 +141,7 @@ def _expert_card(services: Services, view: View) -> Card:
         note=_note(services, view),
         buttons=_expert_buttons(view, theirs),
         tone="attention" if needed else "plain",
-        private=not escalation.public,
+        private=True,
         language=language,
     )
 

@@ -8,11 +8,17 @@ from bot.desk.services import Services
 from bot.jobs.inbox import JobKind
 from bot.people.directory import Person
 from bot.store.database import Session
-from bot.store.escalations import UNOWNED, Escalation, EscalationEvent, Kind, change_unless_changed
+from bot.store.escalations import (
+    UNOWNED,
+    Escalation,
+    EscalationEvent,
+    Kind,
+    change_unless_changed,
+    closed_at,
+)
+from bot.store.gaps import move_assigned_gap
 
 SYNC = JobKind("sync escalation", str)
-AT_REST = dict.fromkeys(("waiting_since", "due_at", "asked"))
-"""The values of a question that waits for no expert."""
 
 
 async def change(
@@ -34,6 +40,8 @@ async def change(
         for key, name in named.items() if kind else ():
             facts = {"escalation": seen.id, "revision": changed.revision, "made_at": now}
             db.add(EscalationEvent(kind=kind, person=key, name=name, text=text, **facts))
+        if "topic" in values:
+            await move_assigned_gap(db, seen.id, changed.topic)
         await sync_later(services, db, seen.id)
     return changed
 
@@ -53,4 +61,4 @@ def back_in_queue(services: Services) -> dict[str, Any]:
 
 
 def closed(services: Services) -> dict[str, Any]:
-    return {"state": "closed", "closed_at": services.now(), **AT_REST}
+    return closed_at(services.now())

@@ -116,11 +116,23 @@ class _Delivery:
         return await self._post(view, person.dm, view.news(kinds))
 
     async def _tell_asker(self) -> None:
-        escalation = self._escalation
-        events = self._view.news(FOR_THE_ASKER)
-        if not await self._post(self._view, escalation.place, events) and self._copies.complete:
-            # The thread has gone, or the bot has left its chat.
-            await self._post(self._view, Place.dm(*split_id(escalation.asker)), events)
+        """Replies go where they asked. The preview is for their eyes alone."""
+        escalation, news = self._escalation, self._view.news(FOR_THE_ASKER)
+        there, dm = escalation.place, Place.dm(*split_id(escalation.asker))
+        offers = [] if there.direct else [event for event in news if event.kind == "offered"]
+        replies = [event for event in news if event not in offers]
+        if await self._is_refused(there, replies):  # The thread has gone, or the bot has left.
+            await self._post(self._view, dm, replies)
+        if not await self._is_refused(dm, offers) or escalation.state != "draft":
+            return
+        if escalation.comment:  # The next run posts it, without what they wrote in private.
+            async with self._services.database.begin() as db:
+                await change(self._services, db, escalation, comment="")
+        else:
+            await self._post(self._view, there, offers)
+
+    async def _is_refused(self, place: Place, events: Sequence[EscalationEvent]) -> bool:
+        return not await self._post(self._view, place, events) and self._copies.complete
 
     async def _post(self, view: View, place: Place, events: Sequence[EscalationEvent]) -> bool:
         escalation, holder = self._escalation, view.expert.id if view.expert else None
@@ -129,10 +141,12 @@ class _Delivery:
         if not (missed := [event for event in events if event.revision > seen]):
             return True
         news = missed[0]
-        whole = not seen and (holder or news.kind == "offered")  # A first card tells it all.
+        # A first card tells it all, and so does each that comes by DM in place of a thread.
+        offered = news.kind == "offered"
+        whole = (not seen and (holder or offered)) or (offered and not escalation.place.direct)
         span = (0 if whole else news.revision, escalation.revision)
         card = card_of(self._services, replace(view, since=span[0]), place.platform)
-        if not holder and not place.direct and news.kind != "offered":
+        if not holder and not place.direct and not offered:
             card = replace(card, notify=(split_id(escalation.asker)[1],))
         key = f"{holder or place.conversation}:{news.revision}"
         return await self._copies.post(place, card, key, self._since, holder=holder, span=span)

@@ -56,15 +56,14 @@ def topics_card(services: Services, view: View, number: int) -> Card | None:
         (topic, clip(half_in(language, collections[topic].description), 200))
         for topic in page.items
     )
+    question = Field(helpdesk.QUESTION(language), clip(escalation.question, LONGEST_RECAP) or "…")
+    now = Field(helpdesk.TOPIC(language), escalation.topic)
     card = Card(
         title=helpdesk.WHICH_TOPIC(language),
-        fields=(
-            Field(helpdesk.QUESTION(language), clip(escalation.question, LONGEST_RECAP) or "…"),
-            Field(helpdesk.TOPIC(language), escalation.topic),
-        ),
+        fields=(now,) if view.in_thread else (question, now),
         text="\n".join(f"- `{topic}` {as_markdown(about)}".strip() for topic, about in described),
         buttons=tuple(Button(topic, action, f"{escalation.id} {topic}") for topic in page.items),
-        private=bool(view.expert) and not escalation.public,
+        private=bool(view.expert),
         language=language,
     )
     card = with_paging(card, page, action_of("more topics"), escalation.id)

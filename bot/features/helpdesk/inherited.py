@@ -13,11 +13,11 @@ from bot.features.helpdesk.buttons import react
 from bot.features.helpdesk.changes import change, experts_turn
 from bot.features.helpdesk.drafts import draft_from
 from bot.features.helpdesk.experts import may_work_on
-from bot.features.helpdesk.offers import offer, stored
+from bot.features.helpdesk.offers import offer
 from bot.jobs.inbox import JobKind
 from bot.logs import log_failure
 from bot.store.database import set_values
-from bot.store.escalations import Escalation, escalated_answers, escalations_with, events_of
+from bot.store.escalations import Escalation, escalated_answers, escalations_with, events_of, stored
 from bot.store.jobs import Job
 from bot.store.learning import GivenAnswer
 from config.texts import commands, helpdesk

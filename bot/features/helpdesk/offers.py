@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from agent.agent import Outcome
 from agent.phrases.person_requests import asks_for_a_person, names_no_subject
@@ -19,7 +18,13 @@ from bot.features.helpdesk.experts import topics_on
 from bot.features.learning.given_answers import pressed_answer
 from bot.jobs.inbox import JobKind
 from bot.store.database import Session
-from bot.store.escalations import Escalation, escalations_holding, escalations_with
+from bot.store.escalations import (
+    NO_WORDS,
+    Escalation,
+    escalations_holding,
+    escalations_with,
+    stored,
+)
 from bot.store.jobs import Job
 from bot.store.learning import GivenAnswer
 from config.texts import commands, helpdesk
@@ -54,18 +59,20 @@ class PersonOffers(Feature):
                 # In the conversation's lane, so that the card comes after this answer.
                 how = {"queue": place.platform, "lane": place.conversation}
                 await services.inbox.add(db, SHOW, id, once=f"offer:{context.job.id}", **how)
+        language = turn.language
         if turn.state.quoted and turn.state.quoted.kind == "guess":
-            return Card(text=helpdesk.OF_COURSE(turn.language), language=turn.language)
-        return replace(card, buttons=tuple(b for b in card.buttons if b.action != ASK))
+            card = Card(text=helpdesk.OF_COURSE(language), language=language)
+        note = card.note if place.direct else f"{card.note} {helpdesk.SEE_YOUR_DM(language)}"
+        buttons = tuple(button for button in card.buttons if button.action != ASK)
+        return replace(card, note=note.strip(), buttons=buttons)
 
     async def erase_question(self, db: Session, turn: str) -> None:
         services = self.services
         for seen in await escalations_holding(db, turn):
-            blank: dict[str, Any] = {"question": "", "comment": "", "gist": "", "turns": ()}
             if seen.state in ("draft", "closed"):
-                await change(services, db, seen, **blank)
+                await change(services, db, seen, **NO_WORDS)
             else:
-                await change(services, db, seen, "erased", **blank, **closed(services))
+                await change(services, db, seen, "erased", **NO_WORDS, **closed(services))
 
     async def _with_who_waits(self, context: MessageContext, card: Card) -> Card:
         """Someone who was asked back may well type their answer, which only the bot reads."""
@@ -102,9 +109,11 @@ class PersonOffers(Feature):
         async with services.database.begin() as db:
             if (kept := await stored(db, draft)) is draft:
                 await offer(services, db, draft)
-                return Reaction()
-        again = helpdesk.SEE_THE_CARD if kept.state == "draft" else helpdesk.ALREADY_ASKED
-        return Reaction(toast=again(language))
+        if kept.state != "draft":
+            return Reaction(toast=helpdesk.ALREADY_ASKED(language))
+        if not given.place.direct:
+            return Reaction(toast=helpdesk.SEE_YOUR_DM(language))
+        return Reaction(toast="" if kept is draft else helpdesk.SEE_THE_CARD(language))
 
     async def _show(self, job: Job, id: str) -> None:
         async with self.services.database.begin() as db:
@@ -114,15 +123,6 @@ class PersonOffers(Feature):
         job.finished_at = self.services.now()
 
 
-async def stored(db: Session, draft: Escalation) -> Escalation:
-    """The draft, or what its answer has led to already."""
-    if made := await escalations_with(db, answer=draft.answer):
-        return made[0]
-    db.add(draft)
-    await db.flush()
-    return draft
-
-
 async def offer(services: Services, db: Session, escalation: Escalation) -> None:
-    """Have its card posted where it was asked."""
+    """Have its card sent to its asker."""
     await change(services, db, escalation, "offered")

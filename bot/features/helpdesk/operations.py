@@ -4,17 +4,18 @@ from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from datetime import timedelta
 from functools import wraps
 from typing import Any, ParamSpec
-from uuid import uuid4
 
 from bot.chat.cards import LONGEST_INPUT, LONGEST_LONG_INPUT
 from bot.desk.languages import language_for
 from bot.desk.refusal import Refusal
 from bot.desk.services import Services
-from bot.features.helpdesk.changes import AT_REST, back_in_queue, change, closed, experts_turn
+from bot.features.helpdesk.changes import back_in_queue, change, closed, experts_turn
 from bot.features.helpdesk.drafts import new_draft
 from bot.features.helpdesk.experts import is_asker, is_owner, may_work_on, topics_of, topics_on
 from bot.people.directory import Person
 from bot.store.escalations import (
+    AT_REST,
+    OF_A_GAP,
     OPEN,
     Escalation,
     EscalationEvent,
@@ -22,10 +23,12 @@ from bot.store.escalations import (
     escalations_with,
     events_of,
     queue_page,
+    stored,
 )
+from bot.store.gaps import assign_gap
 from bot.store.pages import Page
 from bot.store.table import storable
-from config.texts import Text, helpdesk
+from config.texts import Text, helpdesk, learning
 
 P = ParamSpec("P")
 
@@ -79,36 +82,29 @@ class Helpdesk:
     # For experts and admins
 
     async def assign(
-        self,
-        topic: str,
-        question: str,
-        comment: str = "",
-        expert: Person | None = None,
-        once: str = "",
+        self, gap: str, topic: str, question: str, comment: str = "", turns: Sequence[str] = ()
     ) -> Escalation:
-        """Ask a topic's experts, or one of them, in this person's own name."""
+        """Ask a topic's experts in this person's own name. `turns` are those whose words it holds.
+
+        A gap has one such question, which moves or is reopened if the gap is assigned again.
+        """
         services, person = self._services, self._person
         self._check_topic(topic)
         language = await language_for(services, person)
-        draft = new_draft(services, person, person.dm, language, once or uuid4().hex, topic)
-        draft.question = await self._message(question, helpdesk.QUESTION, LONGEST_INPUT)
-        draft.comment = await self._message(
-            comment, helpdesk.COMMENT, LONGEST_INPUT, required=False
-        )
-        draft.state = "waiting"
+        draft = new_draft(services, person, person.dm, language, f"{OF_A_GAP}{gap}", topic)
+        draft.state, draft.sent_at = "waiting", services.now()
         if not await topics_of(services, person):  # Any expert may hand work to another team.
             await self._check_expert(draft)
-        values = {"sent_at": services.now(), **back_in_queue(services)}
-        if expert:
-            if not await may_work_on(services, expert, draft):
-                raise Refusal(helpdesk.NO_SUCH_EXPERT, name=expert.name, topic=topic)
-            values |= _claimed_by(expert)
+        words = {"question": question, "comment": comment, "turns": tuple(turns)}
+        values: dict[str, Any] = {"topic": topic, **words, **back_in_queue(services)}
         async with services.database.begin() as db:
-            if made := await escalations_with(db, answer=draft.answer):
-                return made[0]
-            db.add(draft)
-            await db.flush()
-            return await change(services, db, draft, "sent", [person], **values) or draft
+            made = await stored(db, draft)
+            if not await assign_gap(db, gap, made.id):
+                raise Refusal(learning.GAP_CLOSED)
+            if made is not draft and made.topic == topic and made.state in OPEN:
+                return made
+            kind: Kind = "sent" if made is draft else "passed"
+            return await change(services, db, made, kind, [person], **values) or made
 
     @_checked_afresh
     async def claim(self, id: str, *, take_over: bool = False) -> Escalation:
@@ -174,7 +170,8 @@ class Helpdesk:
             raise Refusal(helpdesk.IS_SENT)
         question = await self._message(question, helpdesk.QUESTION, LONGEST_INPUT)
         comment = await self._message(comment, helpdesk.COMMENT, LONGEST_INPUT, required=False)
-        return await self._change(seen, None, question=question, comment=comment)
+        public = seen.public and question == seen.question
+        return await self._change(seen, None, question=question, comment=comment, public=public)
 
     @_checked_afresh
     async def change_topic(self, id: str, topic: str) -> Escalation:
@@ -223,7 +220,7 @@ class Helpdesk:
             text = await self._message(text, helpdesk.STILL_NEEDED, required=False)
         else:
             values["question"] = await self._message(text, helpdesk.QUESTION, LONGEST_INPUT)
-            values["turns"], text = (), ""
+            values["turns"], values["public"], text = (), False, ""
         return await self._change(seen, "reopened", text, **values)
 
     @_checked_afresh

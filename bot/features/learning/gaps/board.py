@@ -189,12 +189,10 @@ class GapBoard:
         if gap.state != "open":
             raise Refusal(learning.GAP_CLOSED)
         comments = clip("\n".join(gap.comments), LONGEST_INPUT)
+        worded = next(asked for asked in gap.questions if asked.question == gap.question)
+        turns = [asked.turn for asked in gap.questions if asked is worded or asked.comments]
         helpdesk = Helpdesk(self._services, self._person)
-        made = await helpdesk.assign(
-            collection, gap.question, comments, once=f"gap:{id}:{collection}"
-        )
-        async with self._services.database.begin() as db:
-            await set_values(db, Gap, id, collection=collection, escalation=made.id)
+        await helpdesk.assign(id, collection, gap.question, comments, turns)
         return replace(gap, collection=collection, assigned=True)
 
     async def dismiss(self, id: str) -> ShownGap:

@@ -39,7 +39,7 @@ def list_card(
         learning.ASKED_IN_PRIVATE(language, count=n) if (n := documents.private_in_all) else "",
         learning.STILL_FILING(language) if behind else "",
     ]
-    card = Card(note=" ".join(filter(None, notes)), language=language)
+    card = Card(note=" ".join(filter(None, notes)), private=True, language=language)
     if not quotes:
         return replace(card, text=learning.NO_GAPS(language, days=DAYS))
     title = learning.GAPS_TITLE(language)
@@ -54,6 +54,7 @@ def documents_card(documents: DocumentCounts, number: int, language: Language) -
         learning.GAPS_TITLE(language),
         quotes=tuple(_by_document(documents, slice(start, start + page.size), language)),
         buttons=(Button(paging.BACK(language), "gaps", page_value(1)),),
+        private=True,
         language=language,
     )
     return with_paging(card, page, "gap documents")
@@ -89,6 +90,7 @@ def gap_card(gap: ShownGap, language: Language, back: int, number: int = 1) -> C
         note=learning.GAP_NOTES[gap.state](language),
         buttons=(*buttons, Button(paging.BACK(language), "gaps", page_value(back))),
         tone="good" if gap.state == "answered" else "plain",
+        private=True,
         language=language,
     )
     return with_paging(card, page, "show gap", value.partition(":")[2])
@@ -117,6 +119,7 @@ def assigning_card(gap: ShownGap, teams: Sequence[str], language: Language, back
         fields=(Field(approvals.QUESTION(language), gap.question),),
         text=learning.ASSIGN_LEAD(language),
         buttons=(*buttons, Button(CANCEL(language), "show gap", value)),
+        private=True,
         language=language,
     )
 

@@ -12,13 +12,14 @@ from bot.desk.access import in_room
 from bot.desk.answer_card import clip
 from bot.desk.notices import notify
 from bot.desk.services import Services
+from bot.features.helpdesk.changes import change, closed
 from bot.features.learning.gaps.evidence import BEST_PASSAGES, fingerprint, statement_fingerprint
 from bot.features.learning.gaps.filing import file_new_questions, open_gaps, window_start
-from bot.features.learning.gaps.sameness import meanings_of
 from bot.features.learning.saved.answers import LONGEST_ANSWER
 from bot.features.learning.saved.files import LANE
 from bot.jobs.inbox import JobKind
 from bot.store.database import Session, set_values
+from bot.store.escalations import OPEN, Escalation
 from bot.store.gaps import Gap, due_for_check, mark_unchecked, questions_of
 from bot.store.learning import GivenAnswer, SavedAnswer
 from config.collections import unrestricted
@@ -55,6 +56,10 @@ async def close(services: Services, db: Session, answered: Answered) -> bool:
     if gap is None or gap.state != "open":
         return False
     gap.state = "answered"
+    # A document only may answer it, so then the experts keep the question.
+    assigned = await db.get(Escalation, gap.escalation) if gap.escalation else None
+    if assigned and assigned.state in OPEN and answered.expert:
+        await change(services, db, assigned, **closed(services))
     # Behind the indexing of a saved answer, so that asking again works at once.
     await services.inbox.add(db, TELL_ASKERS, answered, lane=LANE if answered.expert else "")
     return True
@@ -68,7 +73,7 @@ async def close_same_gap(services: Services, saved: SavedAnswer) -> None:
     """Wherever an answer was saved from, it serves the gap that asks its very question."""
     with suppress(ModelUnavailable):
         await file_new_questions(services)
-        gaps = await open_gaps(services, await meanings_of(services.knowledge, [saved.question]))
+        gaps = await open_gaps(services, [saved.question])
         related = await asyncio.to_thread(gaps.related_to, saved.question)
         async with services.database.begin() as db:
             for gap in filter(None, [saved.gap, *filter(related.get, related)]):
@@ -95,15 +100,15 @@ async def check_due_gaps(services: Services) -> None:
 
 async def check_gaps(services: Services, gaps: Collection[str]) -> bool:
     """Close those that the documents now answer. Returns whether there were any."""
-    closed = False
+    any_closed = False
     for gap in gaps:
         async with services.database() as db:
             asked = [given for given, *_ in await questions_of(db, gap, window_start(services))]
         if asked and (found := await _new_answer(services, asked)):
             answered = Answered(gap, found.collection, found.text, "", found.title, found.link)
             async with services.database.begin() as db:
-                closed |= await close(services, db, answered)
-    return closed
+                any_closed |= await close(services, db, answered)
+    return any_closed
 
 
 async def _new_answer(services: Services, asked: Sequence[GivenAnswer]) -> Passage | None:

@@ -32,7 +32,7 @@ class OpenGaps:
     """The wordings in the open gaps, to compare new questions with."""
 
     def __init__(self, rows: Sequence[Any], meanings: Meanings) -> None:
-        self._meanings = meanings
+        self.meanings = meanings
         self.topics: dict[str, str] = {gap: topic for gap, topic, _, _ in rows}
         distinct = {(gap, question): vector for gap, _, question, vector in rows}
         self._wordings: list[tuple[str, str]] = list(distinct)
@@ -46,11 +46,13 @@ class OpenGaps:
 
     def related_to(self, question: str) -> dict[str, bool]:
         """The nearest gap first, each with whether its answer would serve this question too."""
-        distances = self._meanings.distances(question, self._vectors[: len(self._wordings)])
+        distances = self.meanings.distances(question, self._vectors[: len(self._wordings)])
         near = sorted(np.flatnonzero(distances <= RELATED), key=lambda index: distances[index])
         return {
             gap: all(
-                is_same(question, self._wordings[i][1], distances[i]) for i in self._members[gap]
+                is_same(question, self._wordings[i][1], distances[i])
+                and self.meanings.ask_alike(question, self._vectors[i])
+                for i in self._members[gap]
             )
             for gap in dict.fromkeys(self._wordings[index][0] for index in near)
         }
@@ -61,12 +63,14 @@ class OpenGaps:
         gap = next((gap for gap, same in related.items() if same), uuid4().hex[:12])
         self.topics.setdefault(gap, next((self.topics[other] for other in related), gap))
         self._members.setdefault(gap, []).append(len(self._wordings))
-        self._vectors[len(self._wordings)] = self._meanings.vectors[question]
+        self._vectors[len(self._wordings)] = self.meanings.vectors[question]
         self._wordings.append((gap, question))
         return gap
 
 
-async def open_gaps(services: Services, meanings: Meanings) -> OpenGaps:
+async def open_gaps(services: Services, questions: Sequence[str]) -> OpenGaps:
+    """Ready to be compared with these questions."""
+    meanings = await meanings_of(services.knowledge, _model(services), questions)
     async with services.database() as db:
         rows = await open_wordings(db, _model(services))
     return await asyncio.to_thread(OpenGaps, rows, meanings)
@@ -82,15 +86,14 @@ async def file_new_questions(services: Services) -> bool:
         if not waiting:
             return False
         answers = waiting[:AT_ONCE][::-1]
-        meanings = await meanings_of(services.knowledge, [given.question for given in answers])
-        gaps = await open_gaps(services, meanings)
+        gaps = await open_gaps(services, [given.question for given in answers])
         chosen = await asyncio.to_thread(list[str], (gaps.place(a.question) for a in answers))
         async with services.database.begin() as db:
             # If someone else has filed meanwhile, they may have opened the very same gaps.
             if await counters(db, _FILINGS) == filings:
                 await count_up(db, _FILINGS)
                 for given, gap in zip(answers, chosen, strict=True):
-                    vector = meanings.vectors[given.question].astype(np.float16).tobytes()
+                    vector = gaps.meanings.vectors[given.question].astype(np.float16).tobytes()
                     await _file(db, given.id, gap, gaps.topics[gap], model, vector)
                 return len(waiting) > AT_ONCE
 
