@@ -63,6 +63,8 @@ class Tally(NamedTuple):
     """For the questions that may be shown."""
     in_all: int
     askers: int
+    against: int
+    """Not helpful votes on the questions that may be shown."""
 
 
 _AGAINST = select(func.count()).where(Vote.answer == GivenAnswer.id, ~Vote.helpful)
@@ -114,6 +116,7 @@ async def tallies(
     questions = (
         select(Gap.id, Gap.topic, Gap.asked_at, GapQuestion.person)
         .add_columns(_TIMES.label("times"), _showable(rooms).label("showable"))
+        .add_columns(_AGAINST.scalar_subquery().label("against"))
         .select_from(GapQuestion)
         .join(Gap, _ITS_GAP)
         .join(GivenAnswer, _ITS_ANSWER)
@@ -125,7 +128,7 @@ async def tallies(
     shown = func.sum(one.times).filter(one.showable)
     counts = select(
         one.id, one.topic, shown, func.sum(one.times), func.count(one.person.distinct())
-    )
+    ).add_columns(func.sum(one.against).filter(one.showable))
     counts = counts.group_by(one.id, one.topic, one.asked_at).having(shown > 0)
     rows = await db.execute(counts.order_by(one.asked_at.desc(), one.id))
     return [Tally(gap, topic, *map(int, numbers)) for gap, topic, *numbers in rows]
@@ -138,12 +141,18 @@ async def questions_of(db: Session, gap: str, since: datetime) -> Sequence[Any]:
     return (await db.execute(rows.order_by(GapQuestion.at))).all()
 
 
-async def brief_questions_of(db: Session, gap: str, since: datetime) -> Sequence[Any]:
-    """As `questions_of`, with only the columns that a list needs, since a gap may have hundreds."""
+async def brief_questions_of(
+    db: Session, gap: str, since: datetime, rooms: Collection[str], latest: int | None
+) -> Sequence[Any]:
+    """As `questions_of`, with fewer columns. With `latest`, only so many that may be shown."""
     names = ("id", "person", "question", "at", "unanswered", "shared", "gist", "cited")
     rows = select(*(getattr(GivenAnswer, name) for name in names), GapQuestion.room)
     rows = rows.add_columns(_TIMES.label("times"), _AGAINST.scalar_subquery().label("against"))
-    rows = rows.join(GapQuestion, _ITS_ANSWER).where(GapQuestion.gap == gap, GapQuestion.at > since)
+    own = select(GapQuestion.answer).filter_by(gap=gap).where(GapQuestion.at > since)
+    if latest:
+        own = own.join(GivenAnswer, _ITS_ANSWER).where(_showable(rooms))
+        own = own.order_by(GapQuestion.at.desc()).limit(latest)
+    rows = rows.join(GapQuestion, _ITS_ANSWER).where(GapQuestion.answer.in_(own.correlate(None)))
     return (await db.execute(rows.order_by(GapQuestion.at))).all()
 
 

@@ -28,6 +28,8 @@ from config.texts import colleague, learning
 from knowledge.models.base import ModelUnavailable
 
 LOOK_UPS_AT_ONCE = 10
+IN_A_LIST = 20
+"""A listed gap comes with so many of its latest questions, and with the counts of them all."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class ShownGap:
     assigned: bool
     times: int
     """Each asker who got no answer counts, and so does each Not helpful."""
+    votes_against: int
     questions: Sequence[AskedQuestion]
     related: bool = False
     """To the gap before it in the list."""
@@ -72,10 +75,6 @@ class ShownGap:
     @property
     def comments(self) -> list[str]:
         return [comment for asked in self.questions for comment in asked.comments]
-
-    @property
-    def votes_against(self) -> int:
-        return sum(asked.votes_against for asked in self.questions)
 
 
 @dataclass(frozen=True)
@@ -107,9 +106,11 @@ class GapBoard:
         page, gaps = page_of(self._ordered(tallies), number, size), []
         for tally, before in zip(page.items, [None, *page.items], strict=False):
             async with services.database() as db:
-                gap = await self._shown(db, tally.gap, rooms)
+                gap = await self._shown(db, tally.gap, rooms, IN_A_LIST)
             if gap:
-                gaps.append(replace(gap, related=bool(before and before.topic == tally.topic)))
+                times = self._times(tally.shown, tally.in_all, tally.askers)
+                related = bool(before and before.topic == tally.topic)
+                gaps.append(replace(gap, times=times, votes_against=tally.against, related=related))
         return Page(await self._without_withdrawn(gaps), page.number, size, page.total)
 
     async def fresh_page(self, size: int) -> tuple[Page[ShownGap], bool]:
@@ -232,8 +233,10 @@ class GapBoard:
         """Private questions lend no wording to a gap, and add to its count only in a crowd."""
         return in_all if askers >= self._services.settings.gaps.dm_askers else shown
 
-    async def _shown(self, db: Session, id: str, rooms: Collection[str]) -> ShownGap | None:
-        rows = await store.brief_questions_of(db, id, window_start(self._services))
+    async def _shown(
+        self, db: Session, id: str, rooms: Collection[str], latest: int | None = None
+    ) -> ShownGap | None:
+        rows = await store.brief_questions_of(db, id, window_start(self._services), rooms, latest)
         showable = [row for row in rows if row.times and (row.shared or row.room in rooms)]
         if not showable or (gap := await db.get(Gap, id)) is None:
             return None
@@ -258,7 +261,8 @@ class GapBoard:
         ]
         counts = (sum(row.times for row in some) for some in (showable, rows))
         times = self._times(next(counts), next(counts), len({row.person for row in rows}))
-        return ShownGap(id, gap.state, gap.collection, bool(gap.escalation), times, questions)
+        assigned, against = bool(gap.escalation), sum(row.against for row in showable)
+        return ShownGap(id, gap.state, gap.collection, assigned, times, against, questions)
 
     async def _scope(self) -> list[str] | None:
         """The collections whose gaps they see, or None for all."""
