@@ -18,7 +18,7 @@ from bot.jobs.lanes import Lane, Lanes
 from bot.jobs.replicas import Lease
 from bot.logs import current_turn, log_failure
 from bot.store.database import Session
-from bot.store.jobs import MOST_FAILURES, Job, start_oldest_job
+from bot.store.jobs import MOST_FAILURES, Job, any_job_is_unfinished, start_oldest_job
 from bot.store.outages import STORAGE_ERRORS
 from bot.store.storage import Storage
 from config.operations import Limits
@@ -54,7 +54,7 @@ class JobRunner:
         self._dispatcher = LaneDispatcher(
             inbox, self._lanes, self._queues, limits.concurrent_turns, self._lease
         )
-        self._running: set[asyncio.Task[None]] = set()
+        self._running: set[asyncio.Task[bool]] = set()
         self._freed: set[str] = set()
         self._waking: asyncio.TimerHandle | None = None
         self._stopping = False
@@ -93,6 +93,8 @@ class JobRunner:
             with metrics.RUNNING.track_inprogress():
                 await asyncio.wait([task])
             self._running.discard(task)
+            if not task.cancelled() and task.result():
+                return
             self._freed.add(lane.queue)
             if not self._waking:
                 # Once DBOS has freed the slot. When busy, for several ended lanes at a time.
@@ -106,21 +108,25 @@ class JobRunner:
             DBOS.wake_queue(queue)
         self._freed.clear()
 
-    async def _drain(self, lane: str) -> None:
+    async def _drain(self, lane: str) -> bool:
+        """True if no work is left in any lane, so that there is nothing to wake."""
         inbox, job = self._inbox, None
         try:
             while True:
                 async with inbox.database.begin_shared(lane) as db:
                     if job and not job.finished_at:
                         await inbox.finish(db, job)
+                    if job and not await any_job_is_unfinished(db):
+                        return True
                     may_start = self._may_work and await self._may_start(db)
                     job = await start_oldest_job(db, lane) if may_start else None
                 if job is None:
-                    return
+                    return False
                 await self._run(job)
         except Exception as error:
             metrics.JOBS.labels(job.kind if job else "", "failed").inc()
             log_failure(log, "A job failed and will run again", error)
+            return False
 
     async def _run(self, job: Job) -> None:
         inbox = self._inbox

@@ -76,6 +76,7 @@ UNFINISHED = Job.finished_at.is_(None)
 _JOBS = Table.metadata.tables[Job.__tablename__]
 _KINDS = select(Job.id, Job.kind).where(Job.id.in_(bindparam("ids")))
 _AWAITED = select(Job.person).where(UNFINISHED, Job.person.in_(bindparam("people")))
+_ANY = select(Job.number).where(UNFINISHED).limit(1)
 _BEHIND = select(Job.kind, Job.payload).where(
     UNFINISHED, Job.lane == bindparam("lane"), Job.number > bindparam("number")
 )
@@ -108,6 +109,10 @@ async def payloads_behind(db: Session, job: Job, kind: str) -> list[Any]:
     """Of the jobs of that kind which wait for this one."""
     behind = await db.execute(_BEHIND, {"lane": job.lane, "number": job.number})
     return [later.payload for later in behind if later.kind == kind]
+
+
+async def any_job_is_unfinished(db: Session) -> bool:
+    return await db.scalar(_ANY) is not None
 
 
 async def backlog(db: Session) -> tuple[int, datetime | None]:
