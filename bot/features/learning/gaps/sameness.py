@@ -21,7 +21,7 @@ from knowledge.text.keywords import normalized
 
 NOISE, FOR_REWORDING = 0.02, 0.22
 """The distance allowed between two questions, and how much more if they share no wording."""
-TURNED = 0.15
+TURNED = 0.13
 """How far one may lie from the other in a direction that leads from one of `_ASKING` to another."""
 RELATED = 0.45
 BATCH = 16
@@ -41,6 +41,10 @@ _ASKING = (
     "When does {} end?",
     "When does {} open?",
     "When does {} close?",
+    "How do I increase {}?",
+    "How do I reduce {}?",
+    "How do I enable {}?",
+    "How do I disable {}?",
 )
 _SUBJECTS = ("it", "the course", "the service")
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
