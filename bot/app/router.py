@@ -13,6 +13,7 @@ from bot.desk.commands import Commands, TypedCommand, usage_card
 from bot.desk.context import INCOMING, Incoming, MessageContext
 from bot.desk.feature import Command, Feature, Jobs
 from bot.desk.languages import language_for, language_of_question
+from bot.desk.refusal import Refusal
 from bot.desk.reply import Reply
 from bot.desk.services import Services
 from bot.features.basics.commands import Basics
@@ -125,7 +126,10 @@ class MessageRouter(Feature):
         ):
             await self._move(context, answers.MOVED)
         else:
-            await command.run(context, typed.arguments)
+            try:
+                await command.run(context, typed.arguments)
+            except Refusal as refusal:
+                await context.say(refusal.why, **refusal.values)
 
     async def _move(self, context: MessageContext, why: Text) -> None:
         async with self.services.database.begin() as db:

@@ -176,10 +176,10 @@ async def queue_page(
     return await page_of_rows(db, rows, number, size)
 
 
-async def answers_before(db: Session, turns: Collection[str], asker: str) -> Sequence[GivenAnswer]:
-    """Those of these turns that answered this person, oldest first."""
-    theirs = select(GivenAnswer).filter_by(asker=asker).where(GivenAnswer.id.in_(turns))
-    return (await db.scalars(theirs.order_by(GivenAnswer.at))).all()
+async def answers_of(db: Session, turns: Collection[str]) -> Sequence[GivenAnswer]:
+    """Oldest first."""
+    answers = select(GivenAnswer).where(GivenAnswer.id.in_(turns))
+    return (await db.scalars(answers.order_by(GivenAnswer.at))).all()
 
 
 async def escalated_answers(db: Session) -> Sequence[GivenAnswer]:
@@ -208,17 +208,21 @@ async def discard_draft(db: Session, id: str) -> bool:
     return bool(await erase_escalations(db, (Escalation.id == id) & (Escalation.state == "draft")))
 
 
-async def forget_in_assigned_gaps(db: Session, names: Collection[str], now: datetime) -> None:
-    """Such a question is in an expert's name, but in the words of those who asked and commented."""
-    theirs = union(
+async def forget_where_quoted(db: Session, names: Collection[str], now: datetime) -> None:
+    """An assigned gap, or a colleague's follow-up, may hold their words under another's name."""
+    asked = union(
         select(GivenAnswer.id).where(GivenAnswer.person.in_(names)),
-        select(Comment.answer).where(Comment.person.in_(names)),
         select(Heard.turn).filter_by(role="pointed at").where(Heard.person.in_(names)),
     )
-    turns = set(await db.scalars(theirs))
-    for one in await db.scalars(select(Escalation).where(Escalation.answer.startswith(OF_A_GAP))):
-        if not turns.isdisjoint(one.turns):
-            values = {**NO_WORDS, **closed_at(now), "changed_at": now, "cards_behind": True}
+    commented = select(Comment.answer).where(Comment.person.in_(names))
+    questions, comments = set(await db.scalars(asked)), set(await db.scalars(commented))
+    held = await db.execute(select(Escalation.id, Escalation.answer, Escalation.turns))
+    for id, answer, turns in held.all():
+        has_comments = answer.startswith(OF_A_GAP) and not comments.isdisjoint(turns)
+        if has_comments or not questions.isdisjoint(turns):
+            one = await db.get_one(Escalation, id)
+            ending = {} if one.state in ("draft", "closed") else closed_at(now)
+            values = {**NO_WORDS, **ending, "changed_at": now, "cards_behind": True}
             await change_unless_changed(db, one, values)
 
 

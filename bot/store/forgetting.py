@@ -22,7 +22,7 @@ from bot.store.erasing import (
     in_use,
     personal_tables,
 )
-from bot.store.escalations import Escalation, forget_in_assigned_gaps, forget_in_escalations
+from bot.store.escalations import Escalation, forget_in_escalations, forget_where_quoted
 from bot.store.heard import Heard
 from bot.store.jobs import UNFINISHED, Job
 from bot.store.learning import GivenAnswer, SavedAnswer, card_subject
@@ -56,7 +56,7 @@ async def forget(database: Database, checkpoints: Checkpoints, names: Collection
         strays = await _stray_forks(db, checkpoints, result.names)
         turns = await _turns_in(db, set(conversations))
     async with database.begin() as db:
-        await forget_in_assigned_gaps(db, result.names, datetime.now(UTC))
+        await forget_where_quoted(db, result.names, datetime.now(UTC))
     await erase_words(database, turns)
     for batch in batches(conversations):
         async with database.begin() as db:

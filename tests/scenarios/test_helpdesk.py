@@ -137,6 +137,19 @@ async def test_in_a_channel_and_in_chinese(company):
     assert "See my DM" in asked.text and "Write" in gus.dms[-1].text
 
 
+async def test_a_follow_up_takes_a_colleagues_question_along_only_in_public(one_company):
+    company = await with_teams(one_company).start()
+    eve, gus, services = company.eve, company.gus, company.server.desk.services
+    private = company.emulator.add_channel("cases", [eve.user, gus.user], private=True)
+    for channel in (private, company.general["slack"]):
+        first = await gus.ask("How do I appeal a warning?", channel=channel)
+        await sent_on(company, await eve.ask("And a second one?", under=first))
+    assert ["appeal" in card.text for card in company.bob.dms] == [False, True]
+    await forget(services.database, services.agent.checkpoints, [gus.email])
+    await company.wait(minutes=1)
+    assert not [card for card in (*company.bob.dms, *eve.dms) if "appeal" in card.text]
+
+
 async def test_asking_for_a_human_works_with_a_model_and_without(one_company):
     company = await with_teams(one_company).start()
     eve, bob = company.eve, company.bob

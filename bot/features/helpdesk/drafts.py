@@ -13,7 +13,7 @@ from bot.features.helpdesk.experts import topics_on
 from bot.features.learning.given_answers import in_public
 from bot.people.directory import Person
 from bot.store.conversations import Conversation
-from bot.store.escalations import Escalation, answers_before, comment_on
+from bot.store.escalations import Escalation, answers_of, comment_on
 from bot.store.learning import GivenAnswer
 from bot.store.requests import short_id
 from config.language import Language
@@ -65,7 +65,8 @@ async def draft_from(
         return None
     earlier = [g for g in await asked_in(services, given.place, asker) if g.at < given.at]
     follows_on = is_a_wish and bool(earlier) and given.at - earlier[-1].at < JUST_BEFORE
-    chain = _with_what_it_leans_on(given, earlier, follows_on)
+    before = earlier or await _asked_by_colleagues(services, given)
+    chain = _with_what_it_leans_on(given, before, follows_on)
     draft = new_draft(services, asker, given.place, given.language, given.id, topics[0])
     draft.public = await in_public(services, given) and all(g.public for g in chain)
     if follows_on and earlier[-1] in chain and earlier[-1].unanswered:
@@ -80,9 +81,20 @@ async def draft_from(
 
 async def asked_in(services: Services, place: Place, asker: Person) -> list[GivenAnswer]:
     """Their own questions in the conversation as it stands, oldest first."""
+    return [given for given in await _all_asked_in(services, place) if given.asker == asker.id]
+
+
+async def _asked_by_colleagues(services: Services, given: GivenAnswer) -> list[GivenAnswer]:
+    """What it follows on from, if any employee may read that. Nobody can consent for another."""
+    if not (_leans(given.question) and await in_public(services, given)):
+        return []
+    return [g for g in await _all_asked_in(services, given.place) if g.public and g.at < given.at]
+
+
+async def _all_asked_in(services: Services, place: Place) -> list[GivenAnswer]:
     async with services.database() as db:
         conversation = await db.get(Conversation, place.conversation)
-        answers = await answers_before(db, conversation.turns if conversation else (), asker.id)
+        answers = await answers_of(db, conversation.turns if conversation else ())
     return [given for given in answers if given.question and not names_no_subject(given.question)]
 
 

@@ -68,10 +68,7 @@ class GapReports(Feature):
         await tell_askers(self.services, answered)
 
     async def _gaps(self, context: MessageContext, _: str) -> None:
-        try:
-            await context.reply.send(await self._first_page(context.person, context.language))
-        except Refusal as refusal:
-            await context.say(refusal.why, **refusal.values)
+        await context.reply.send(await self._first_page(context.person, context.language))
 
     async def _digest(self, job: Job, week: str) -> None:
         services = self.services

@@ -61,11 +61,7 @@ class SavedAnswerButtons(Feature):
                 await remember_card(services, posted, card, saved, saved.author)
 
     async def _list(self, context: MessageContext, _: str) -> None:
-        try:
-            page = await SavedAnswers(self.services, context.person).page(1, PAGE_SIZE)
-        except Refusal as refusal:
-            await context.say(refusal.why, **refusal.values)
-            return
+        page = await SavedAnswers(self.services, context.person).page(1, PAGE_SIZE)
         if page.total != 1:
             await context.reply.send(cards.list_card(page, context.language))
             return

@@ -100,16 +100,11 @@ class AddingFiles(Feature):
 
     async def _add(self, context: MessageContext, rest: str) -> None:
         services, language, named = self.services, context.language, self._collection_named(rest)
-        try:
-            writable = await insist_on_author(services, context.person, *filter(None, [named]))
-            if not (files := await self._files_meant(context)):
-                await context.say(uploads.NO_FILES)
-                return
-            if len(files) > MOST_FILES:
-                raise Refusal(uploads.TOO_MANY, limit=MOST_FILES)
-        except Refusal as refusal:
-            await context.say(refusal.why, **refusal.values)
-            return
+        writable = await insist_on_author(services, context.person, *filter(None, [named]))
+        if not (files := await self._files_meant(context)):
+            raise Refusal(uploads.NO_FILES)
+        if len(files) > MOST_FILES:
+            raise Refusal(uploads.TOO_MANY, limit=MOST_FILES)
         remarks, gist = await self._hold(context, files)
         async with services.database.begin() as db:
             held = await uploads_with(db, batch=context.job.id)
@@ -243,12 +238,8 @@ class AddingFiles(Feature):
         return Reaction(card=Card(text=uploads.NOTHING_ADDED(language), language=language))
 
     async def _list(self, context: MessageContext, _: str) -> None:
-        try:
-            page = await Uploads(self.services, context.person).page(1, PAGE_SIZE)
-        except Refusal as refusal:
-            await context.say(refusal.why, **refusal.values)
-        else:
-            await context.reply.send(cards.list_card(page, context.language))
+        page = await Uploads(self.services, context.person).page(1, PAGE_SIZE)
+        await context.reply.send(cards.list_card(page, context.language))
 
     async def _turn(self, press: Press) -> Reaction:
         number, _ = page_wanted(press.click.value)
