@@ -225,6 +225,13 @@ async def test_chinese_and_dark_on_a_narrow_screen(page, chat):
     assert (await chat.profile("approver")).language == "zh"
 
 
+# A read of the browser's store waits for earlier writes, which a reload would abort.
+WRITES_HAVE_ENDED = """() => new Promise((done) => {
+  indexedDB.open("drafts").onsuccess = ({ target }) =>
+    (target.result.transaction("files").objectStore("files").count().onsuccess = () => done());
+})"""
+
+
 async def test_a_thread_and_its_draft_outlast_a_reload_a_language_and_back(page, desk):
     await page.click("#chat-general")
     await write(page, "Where do I park?")
@@ -233,6 +240,7 @@ async def test_a_thread_and_its_draft_outlast_a_reload_a_language_and_back(page,
     file = {"name": "map.txt", "mimeType": "text/plain", "buffer": b"Level 2"}
     await page.set_input_files("#thread input[type=file]", file)
     await expect(page.locator("#thread .file")).to_have_count(1)
+    await page.evaluate(WRITES_HAVE_ENDED)
     await page.reload()
     await expect(draft).to_have_value("And a bicycle")
     await page.get_by_role("button", name="中文").click()
