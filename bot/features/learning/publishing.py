@@ -16,7 +16,7 @@ from bot.features.learning.saved.posted_cards import update_cards
 from bot.features.learning.uploads.cards import added_card
 from bot.features.learning.uploads.files import (
     INDEX_UPLOADS,
-    Confirmation,
+    ConfirmedCard,
     UploadsChanged,
     mirror_uploads,
     source_of,
@@ -68,7 +68,7 @@ class Publishing(Feature):
         if changed.batch:
             await documents_changed(services)
 
-    async def _report(self, batch: str, card: Confirmation) -> None:
+    async def _report(self, batch: str, card: ConfirmedCard) -> None:
         """Say that the files are cited only if the index does have them."""
         services = self.services
         async with services.database() as db:

@@ -20,7 +20,7 @@ from bot.desk.paging import page_wanted
 from bot.desk.refusal import Refusal
 from bot.features.learning.authors import insist_on_author
 from bot.features.learning.uploads import cards
-from bot.features.learning.uploads.files import Confirmation, safe_name, same_name, source_of
+from bot.features.learning.uploads.files import ConfirmedCard, safe_name, same_name, source_of
 from bot.features.learning.uploads.library import Uploads
 from bot.logs import log_failure
 from bot.people.directory import Person
@@ -228,7 +228,7 @@ class AddingFiles(Feature):
         collection = self.services.settings.collections.get(name)
         if collection and promised != cards.audience_mark(collection):
             return replace(await self._choose(press), toast=uploads.READERS_CHANGED(press.language))
-        card = Confirmation(press.click.on, press.language)
+        card = ConfirmedCard(press.click.on, press.language)
         added = await Uploads(self.services, press.person).confirm(batch, name, card)
         return Reaction(card=cards.added_card(added, press.language, missing=None))
 

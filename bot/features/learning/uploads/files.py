@@ -22,7 +22,7 @@ from config.language import Language
 
 
 @dataclass(frozen=True)
-class Confirmation:
+class ConfirmedCard:
     """The card on which files were confirmed."""
 
     posted: Posted
@@ -33,7 +33,7 @@ class Confirmation:
 class UploadsChanged:
     batch: str = ""
     """What was added, if anything."""
-    card: Confirmation | None = None
+    card: ConfirmedCard | None = None
 
 
 INDEX_UPLOADS = JobKind("index uploads", UploadsChanged)

@@ -8,7 +8,7 @@ from bot.desk.services import Services
 from bot.features.learning.authors import insist_on_author
 from bot.features.learning.uploads.files import (
     INDEX_UPLOADS,
-    Confirmation,
+    ConfirmedCard,
     UploadsChanged,
     entry_on,
     keep_content,
@@ -93,7 +93,7 @@ class Uploads:
             return await self._held(db, batch)
 
     async def confirm(
-        self, batch: str, collection: str, card: Confirmation | None = None
+        self, batch: str, collection: str, card: ConfirmedCard | None = None
     ) -> Sequence[Upload]:
         """The `card` will be made to say how the indexing went."""
         services = self._services
