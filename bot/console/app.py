@@ -9,8 +9,9 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from bot.chat.protocol import ChatError
-from bot.console.background import Background
+from bot.console.background_work import WorkByName
 from bot.console.guard import HEADERS, check_request
+from bot.console.page_context import HttpRefusal, PageContext, PageRoute
 from bot.console.pages import (
     access,
     answers,
@@ -24,8 +25,7 @@ from bot.console.pages import (
     uploads,
 )
 from bot.console.rendering import address, asset, render
-from bot.console.sessions import Sessions, browser_language
-from bot.console.visit import Barred, Route, Visit
+from bot.console.sessions import ConsoleSessions, browser_language
 from bot.desk.refusal import Refusal
 from bot.desk.services import Services
 from bot.desk.settings_in_force import SettingsInForce
@@ -48,7 +48,7 @@ PAGES = (
     checks,
     access,
 )
-ROUTES: list[Route] = [route for page in PAGES for route in page.ROUTES]
+ROUTES: list[PageRoute] = [route for page in PAGES for route in page.ROUTES]
 
 
 class Console:
@@ -56,8 +56,8 @@ class Console:
         self, services: Services, in_force: SettingsInForce, public_url: str | None
     ) -> None:
         self._services, self._in_force, self._public_url = services, in_force, public_url
-        self._background = Background()
-        self._sessions = Sessions(services, self._background)
+        self._background = WorkByName()
+        self._sessions = ConsoleSessions(services, self._background)
 
     def application(self) -> web.Application:
         app = web.Application(middlewares=[self._guarded, self._explained])
@@ -97,7 +97,7 @@ class Console:
                 await self._catch_up()
             return await handler(request)
         except web.HTTPNotFound:
-            refusal = Barred(common.NOT_FOUND, 404)
+            refusal = HttpRefusal(common.NOT_FOUND, 404)
         except web.HTTPException:
             raise
         except Exception as error:
@@ -110,47 +110,49 @@ class Console:
         """A replica with old settings would go by old roles, and show what is restricted now."""
         async with self._services.database() as db:
             if not await self._in_force.are_ours(db):
-                raise Barred(common.UNAVAILABLE, 503)
+                raise HttpRefusal(common.UNAVAILABLE, 503)
         await self._services.curation.follow(self._services.settings)
 
-    async def _serve(self, route: Route, request: web.Request) -> web.StreamResponse:
-        visit = await self._sessions.visit(request)
+    async def _serve(self, route: PageRoute, request: web.Request) -> web.StreamResponse:
+        context = await self._sessions.context_of(request)
         try:
-            if not (route.experts or visit.role.admin):
-                raise Barred(common.ADMINS_ONLY, 403)
-            await _read_fields(visit, route)
-            return await route.handle(visit)
+            if not (route.experts or context.role.admin):
+                raise HttpRefusal(common.ADMINS_ONLY, 403)
+            await _read_fields(context, route)
+            return await route.handle(context)
         except Exception as error:
             if request.writer.output_size:  # A download has begun, and must not look whole.
                 raise ConnectionAbortedError from None
             refusal = _as_refusal(error)
-        form = visit.given if route.method == "POST" else {}
+        form = context.given if route.method == "POST" else {}
         written = [text for name in ("question", "text") if (text := form.get(name))]
-        why = refusal.words(visit.language)
-        return await visit.page("refused", refusal.status, why=why, written=written)
+        why = refusal.words(context.language)
+        return await context.page("refused", refusal.status, why=why, written=written)
 
 
-async def _read_fields(visit: Visit, route: Route) -> None:
+async def _read_fields(context: PageContext, route: PageRoute) -> None:
     if route.method == "GET":
-        visit.given = visit.request.query
+        context.given = context.request.query
         return
     try:
-        form = await visit.request.clone(client_max_size=route.largest_form).post()
+        form = await context.request.clone(client_max_size=route.largest_form).post()
     except web.HTTPRequestEntityTooLarge:
         megabytes = route.largest_form // 2**20
-        raise Barred(common.TOO_LARGE, 413, megabytes=megabytes) from None
+        raise HttpRefusal(common.TOO_LARGE, 413, megabytes=megabytes) from None
     except (ValueError, LookupError):
         raise Refusal(common.STALE_FORM) from None
     token = str(form.get("token", ""))
-    if not (token.isascii() and secrets.compare_digest(token, visit.token)):
-        raise Barred(common.STALE_FORM, 403)
-    visit.given = form
+    if not (token.isascii() and secrets.compare_digest(token, context.token)):
+        raise HttpRefusal(common.STALE_FORM, 403)
+    context.given = form
 
 
-def _as_refusal(error: Exception) -> Barred:
+def _as_refusal(error: Exception) -> HttpRefusal:
     """An error's own words may quote a document, so they are not shown."""
     if isinstance(error, Refusal):
-        return error if isinstance(error, Barred) else Barred(error.why, 400, **error.values)
+        return (
+            error if isinstance(error, HttpRefusal) else HttpRefusal(error.why, 400, **error.values)
+        )
     log_failure(log, "A page of the console failed", error)
     passing = isinstance(error, (ChatError, SetupError, *STORAGE_ERRORS))
-    return Barred(common.UNAVAILABLE, 503) if passing else Barred(common.FAILED, 500)
+    return HttpRefusal(common.UNAVAILABLE, 503) if passing else HttpRefusal(common.FAILED, 500)

@@ -7,7 +7,7 @@ WIDTH, HEIGHT = 320, 64
 
 
 @dataclass(frozen=True)
-class Column:
+class ChartColumn:
     x: float
     y: float
     """From the top."""
@@ -15,8 +15,8 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Plot:
-    columns: Sequence[Column]
+class Chart:
+    columns: Sequence[ChartColumn]
     top: float
     """The value at the upper edge. The lower edge is zero."""
     width: int = WIDTH
@@ -37,10 +37,10 @@ class Plot:
         return path
 
 
-def plot(values: Sequence[float | None]) -> Plot:
+def plot(values: Sequence[float | None]) -> Chart:
     top, step = max(value or 0 for value in values), WIDTH / len(values)
     columns = (
-        Column(round(n * step, 1), round(HEIGHT * (1 - (value or 0) / (top or 1)), 1), value)
+        ChartColumn(round(n * step, 1), round(HEIGHT * (1 - (value or 0) / (top or 1)), 1), value)
         for n, value in enumerate(values)
     )
-    return Plot(list(columns), top)
+    return Chart(list(columns), top)

@@ -6,12 +6,12 @@ from typing import cast
 from aiohttp import web
 
 from bot.chat.protocol import Refused
-from bot.console.background import Background
+from bot.console.background_work import WorkByName
+from bot.console.page_context import HttpRefusal, PageContext
 from bot.console.rendering import ROOT, address, render
-from bot.console.visit import Barred, Visit
 from bot.desk.audit import audit_entry
 from bot.desk.services import Services
-from bot.features.console.roles import Role, role_of
+from bot.features.console.roles import ConsoleRole, role_of
 from bot.people.directory import Person, split_id
 from bot.store.console_keys import ConsoleKey, KeyKind, issue_key, live_key
 from bot.store.database import delete_rows
@@ -20,8 +20,8 @@ from config.language import Language
 from config.texts.console import signing_in as texts
 
 
-class Sessions:
-    def __init__(self, services: Services, background: Background) -> None:
+class ConsoleSessions:
+    def __init__(self, services: Services, background: WorkByName) -> None:
         self._services, self._background = services, background
 
     async def show_link(self, request: web.Request) -> web.Response:
@@ -35,7 +35,7 @@ class Sessions:
         person, _ = await self._holder(await self._live("link", secret))
         async with services.database.begin() as db:
             if not (link := await live_key(db, "link", secret, services.now())):
-                raise Barred(texts.LINK_SPENT, 401)
+                raise HttpRefusal(texts.LINK_SPENT, 401)
             await db.delete(link)
             session = await issue_key(db, "session", person.id, link.language, services.now())
             db.add(audit_entry(services, "signed in", person))
@@ -46,12 +46,12 @@ class Sessions:
         )
         return response
 
-    async def visit(self, request: web.Request) -> Visit:
+    async def context_of(self, request: web.Request) -> PageContext:
         secret = request.cookies.get(self._cookie, "")
         session = await self._live("session", secret)
         person, role = await self._holder(session)
         services, language = self._services, session.language
-        return Visit(request, services, self._background, person, role, language, secret)
+        return PageContext(request, services, self._background, person, role, language, secret)
 
     @property
     def _cookie(self) -> str:
@@ -62,9 +62,9 @@ class Sessions:
         async with self._services.database() as db:
             if key := await live_key(db, kind, secret, self._services.now()):
                 return key
-        raise Barred(texts.LINK_SPENT if kind == "link" else texts.SIGNED_OUT, 401)
+        raise HttpRefusal(texts.LINK_SPENT if kind == "link" else texts.SIGNED_OUT, 401)
 
-    async def _holder(self, key: ConsoleKey) -> tuple[Person, Role]:
+    async def _holder(self, key: ConsoleKey) -> tuple[Person, ConsoleRole]:
         """Once the role is lost, so are all their keys: getting it back revives none."""
         services = self._services
         try:
@@ -75,7 +75,7 @@ class Sessions:
             pass
         async with services.database.begin() as db:
             await delete_rows(db, ConsoleKey, person=key.person)
-        raise Barred(texts.NO_ROLE, 403)
+        raise HttpRefusal(texts.NO_ROLE, 403)
 
 
 def browser_language(request: web.Request) -> Language:

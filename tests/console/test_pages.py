@@ -4,7 +4,7 @@ import asyncio
 import csv
 from datetime import date
 
-from bot.console.measures import boundaries
+from bot.console.overview_figures import boundaries
 from bot.store.curation import CurationEntry, note_curation_changed
 from tests.operations.helpers import askdesk, edit_desk
 from tests.operations.save_state import SAVED_STATE

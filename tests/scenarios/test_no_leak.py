@@ -127,11 +127,11 @@ async def as_if_in_public(services, person, in_private=access.in_private):
     return replace(await in_private(services, person), public=True)
 
 
-async def all_in_the_handbook(visit, sources):
+async def all_in_the_handbook(context, sources):
     return dict.fromkeys(sources, "handbook")
 
 
-NAMES_ALL = {"bot.console.visit.Visit.visible": all_in_the_handbook}
+NAMES_ALL = {"bot.console.page_context.PageContext.visible": all_in_the_handbook}
 NO_VETO = {"knowledge.permissions.enquiries.Enquiries._vetoed": returning(frozenset())}
 NO_READERS = NO_VETO | {
     "knowledge.index.compartments.Compartments.scope": every_compartment,

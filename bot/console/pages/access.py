@@ -6,7 +6,7 @@ from typing import get_args
 
 from aiohttp import web
 
-from bot.console.visit import PAGE_SIZE, Route, Visit
+from bot.console.page_context import PAGE_SIZE, PageContext, PageRoute
 from bot.desk.access import in_private, is_reader
 from bot.desk.refusal import Refusal
 from bot.people.directory import Person
@@ -19,57 +19,57 @@ from config.texts.console import access as texts
 MOST_ACCOUNTS = 4
 
 
-async def requests(visit: Visit) -> web.Response:
-    async with visit.services.database() as db:
-        current = await open_or_granted(db, visit.services.now())
-    page = page_of(current, visit.page_number, 2 * PAGE_SIZE)
+async def requests(context: PageContext) -> web.Response:
+    async with context.services.database() as db:
+        current = await open_or_granted(db, context.services.now())
+    page = page_of(current, context.page_number, 2 * PAGE_SIZE)
     pending = [request for request in page.items if request.state in OPEN]
     grants = [request for request in page.items if request.state not in OPEN]
-    return await visit.page("requests", t=texts, page=page, pending=pending, grants=grants)
+    return await context.page("requests", t=texts, page=page, pending=pending, grants=grants)
 
 
-async def trail(visit: Visit) -> web.Response:
-    wanted, zone = _audit_filter(visit), visit.services.settings.timezone
-    async with visit.services.database() as db:
-        page = await audit_page(db, wanted, zone, visit.page_number, 2 * PAGE_SIZE)
-    visible = await visit.visible(source for entry in page.items for source in entry.documents)
+async def trail(context: PageContext) -> web.Response:
+    wanted, zone = _audit_filter(context), context.services.settings.timezone
+    async with context.services.database() as db:
+        page = await audit_page(db, wanted, zone, context.page_number, 2 * PAGE_SIZE)
+    visible = await context.visible(source for entry in page.items for source in entry.documents)
     actions = {action: texts.ACTIONS.get(action, action) for action in get_args(Action)}
-    return await visit.page("trail", t=texts, page=page, visible=visible, actions=actions)
+    return await context.page("audit", t=texts, page=page, visible=visible, actions=actions)
 
 
-async def export_trail(visit: Visit) -> web.StreamResponse:
-    services, wanted = visit.services, _audit_filter(visit)
+async def export_trail(context: PageContext) -> web.StreamResponse:
+    services, wanted = context.services, _audit_filter(context)
 
     async def batches() -> AsyncIterator[list[Sequence[object]]]:
         yield [COLUMNS]
         async for rows in audit_rows(services.database, wanted, services.settings.timezone):
-            visible = await visit.visible(source for row in rows for source in row["documents"])
+            visible = await context.visible(source for row in rows for source in row["documents"])
             for row in rows:
                 row["documents"] = tuple(filter(visible.__contains__, row["documents"]))
             yield [list(row.values()) for row in rows]
 
-    return await visit.spreadsheet("audit", batches())
+    return await context.spreadsheet("audit", batches())
 
 
-async def person(visit: Visit) -> web.Response:
-    name = visit.optional("person", 200)
-    roster = await visit.services.people.roster(
+async def person(context: PageContext) -> web.Response:
+    name = context.optional("person", 200)
+    roster = await context.services.people.roster(
         [name.lower() if "@" in name else name] * bool(name)
     )
-    accounts = [(one, await _rights(visit, one)) for one in roster.people[:MOST_ACCOUNTS]]
-    return await visit.page("person", t=texts, name=name, accounts=accounts, roster=roster)
+    accounts = [(one, await _rights(context, one)) for one in roster.people[:MOST_ACCOUNTS]]
+    return await context.page("person", t=texts, name=name, accounts=accounts, roster=roster)
 
 
-async def _rights(visit: Visit, person: Person) -> dict[str, tuple[Text, str]]:
+async def _rights(context: PageContext, person: Person) -> dict[str, tuple[Text, str]]:
     """For each collection, what their DM is answered from, and a tone to show that in."""
-    services, rights = visit.services, {}
+    services, rights = context.services, {}
     clearance = await in_private(services, person)
     for name, collection in services.settings.collections.items():
         if name in clearance.open:
             rights[name] = texts.READS_OPEN, "good"
         elif name in clearance.per_document:
             own = await services.knowledge.readable([name], clearance.reader)
-            limited = len(own.keys() - await visit.visible(own))
+            limited = len(own.keys() - await context.visible(own))
             rights[name] = texts.READS_SOME.filled(count=len(own), limited=limited), "accent"
         elif await is_reader(services, person, name):
             named = [*collection.readers, *collection.approvers]
@@ -80,9 +80,9 @@ async def _rights(visit: Visit, person: Person) -> dict[str, tuple[Text, str]]:
     return rights
 
 
-def _audit_filter(visit: Visit) -> AuditFilter:
+def _audit_filter(context: PageContext) -> AuditFilter:
     def midnight(name: str, days_later: int = 0) -> datetime | None:
-        if not (written := visit.optional(name)):
+        if not (written := context.optional(name)):
             return None
         try:
             day = date.fromisoformat(written)
@@ -92,14 +92,14 @@ def _audit_filter(visit: Visit) -> AuditFilter:
         day = min(max(day, date(1970, 1, 1)), date(9000, 1, 1))
         return datetime.combine(day + timedelta(days_later), time())
 
-    words = map(visit.optional, ("person", "subject", "action", "request"))
+    words = map(context.optional, ("person", "subject", "action", "request"))
     person, subject, action, request = words
     return AuditFilter(person, subject, action, request, midnight("since"), midnight("until", 1))
 
 
 ROUTES = (
-    Route("GET", "/access", requests),
-    Route("GET", "/access/audit", trail),
-    Route("GET", "/access/audit.csv", export_trail),
-    Route("GET", "/access/person", person),
+    PageRoute("GET", "/access", requests),
+    PageRoute("GET", "/access/audit", trail),
+    PageRoute("GET", "/access/audit.csv", export_trail),
+    PageRoute("GET", "/access/person", person),
 )

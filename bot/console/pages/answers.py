@@ -2,9 +2,9 @@
 
 from aiohttp import web
 
-from bot.console.indexing import follow_publishing
+from bot.console.index_progress import follow_publishing
+from bot.console.page_context import PAGE_SIZE, PageContext, PageRoute
 from bot.console.rendering import address
-from bot.console.visit import PAGE_SIZE, Route, Visit
 from bot.features.learning.authors import writable_collections
 from bot.features.learning.saved.answers import LONGEST_ANSWER, SavedAnswers
 from config.texts.console import helpdesk as texts
@@ -12,57 +12,57 @@ from config.texts.console import helpdesk as texts
 LIST = "/helpdesk/answers"
 
 
-async def answers(visit: Visit) -> web.Response:
-    writable = await writable_collections(visit.services, visit.person)
-    page = await _answers(visit).page(visit.page_number, PAGE_SIZE) if writable else None
+async def answers(context: PageContext) -> web.Response:
+    writable = await writable_collections(context.services, context.person)
+    page = await _answers(context).page(context.page_number, PAGE_SIZE) if writable else None
     values = {"page": page, "writable": writable, "longest": LONGEST_ANSWER}
-    return await visit.page("answers", 200, t=texts, **values)
+    return await context.page("answers", 200, t=texts, **values)
 
 
-async def answer(visit: Visit) -> web.Response:
-    saved = await _answers(visit).get(visit.required("id"))
-    writable = await writable_collections(visit.services, visit.person)
+async def answer(context: PageContext) -> web.Response:
+    saved = await _answers(context).get(context.required("id"))
+    writable = await writable_collections(context.services, context.person)
     longest = max(LONGEST_ANSWER, len(saved.text))
-    return await visit.page("answer", t=texts, saved=saved, writable=writable, longest=longest)
+    return await context.page("answer", t=texts, saved=saved, writable=writable, longest=longest)
 
 
-async def create(visit: Visit) -> web.Response:
-    await _answers(visit).create(*written_answer(visit))
-    return _changed(visit, "saved")
+async def create(context: PageContext) -> web.Response:
+    await _answers(context).create(*written_answer(context))
+    return _changed(context, "saved")
 
 
-async def edit(visit: Visit) -> web.Response:
-    id, revision = visit.required("id"), visit.number("revision")
-    await _answers(visit).edit(id, revision, *written_answer(visit))
-    return _changed(visit, "saved")
+async def edit(context: PageContext) -> web.Response:
+    id, revision = context.required("id"), context.number("revision")
+    await _answers(context).edit(id, revision, *written_answer(context))
+    return _changed(context, "saved")
 
 
-async def retract(visit: Visit) -> web.Response:
-    await _answers(visit).retract(visit.required("id"), visit.number("revision"))
-    return _changed(visit, "removed")
+async def retract(context: PageContext) -> web.Response:
+    await _answers(context).retract(context.required("id"), context.number("revision"))
+    return _changed(context, "removed")
 
 
-def written_answer(visit: Visit) -> tuple[str, str, str]:
+def written_answer(context: PageContext) -> tuple[str, str, str]:
     """Its collection, question and text. Saving checks their lengths."""
     collection, question, text = (
-        visit.optional(name, longest=None) for name in ("collection", "question", "text")
+        context.optional(name, longest=None) for name in ("collection", "question", "text")
     )
     return collection, question, text
 
 
-def _changed(visit: Visit, done: str) -> web.Response:
-    follow_publishing(visit)
-    return visit.back(done, to=address(LIST))
+def _changed(context: PageContext, done: str) -> web.Response:
+    follow_publishing(context)
+    return context.back(done, to=address(LIST))
 
 
-def _answers(visit: Visit) -> SavedAnswers:
-    return SavedAnswers(visit.services, visit.person)
+def _answers(context: PageContext) -> SavedAnswers:
+    return SavedAnswers(context.services, context.person)
 
 
 ROUTES = (
-    Route("GET", LIST, answers, experts=True),
-    Route("GET", "/helpdesk/answer", answer, experts=True),
-    Route("POST", f"{LIST}/create", create, experts=True),
-    Route("POST", f"{LIST}/edit", edit, experts=True),
-    Route("POST", f"{LIST}/retract", retract, experts=True),
+    PageRoute("GET", LIST, answers, experts=True),
+    PageRoute("GET", "/helpdesk/answer", answer, experts=True),
+    PageRoute("POST", f"{LIST}/create", create, experts=True),
+    PageRoute("POST", f"{LIST}/edit", edit, experts=True),
+    PageRoute("POST", f"{LIST}/retract", retract, experts=True),
 )

@@ -7,10 +7,10 @@ from uuid import uuid4
 
 from aiohttp import web
 
-from bot.console.background import Work
+from bot.console.background_work import BackgroundWork
+from bot.console.page_context import PAGE_SIZE, HttpRefusal, PageContext, PageRoute
 from bot.console.rendering import address
-from bot.console.trying import others_than
-from bot.console.visit import PAGE_SIZE, Barred, Route, Visit
+from bot.console.trial_answers import others_than
 from bot.desk.audit import audit_entry
 from bot.desk.refusal import Refusal
 from bot.store.audit import Action, AuditEntry, documents_of
@@ -26,85 +26,88 @@ MOST_SOURCES = 10
 LONGEST_QUESTION = 1000
 
 
-async def checks(visit: Visit) -> web.Response:
-    async with visit.services.database() as db:
+async def checks(context: PageContext) -> web.Response:
+    async with context.services.database() as db:
         kept = await kept_questions(db)
     worst_first = sorted(kept, key=lambda check: get_args(Verdict).index(check.verdict))
-    page = page_of(worst_first, visit.page_number, PAGE_SIZE)
+    page = page_of(worst_first, context.page_number, PAGE_SIZE)
     named = (source for check in page.items for source in (*check.sources, check.first_found))
-    return await visit.page(
+    return await context.page(
         "checks",
         t=texts,
         page=page,
-        visible=await visit.visible(named),
+        visible=await context.visible(named),
         counts=Counter(check.verdict for check in worst_first),
         ran_at=max((check.ran_at for check in kept if check.ran_at), default=None),
-        work=visit.background[RUN],
+        work=context.background[RUN],
     )
 
 
-async def choose_sources(visit: Visit) -> web.Response:
-    question, office = visit.required("question", LONGEST_QUESTION), visit.optional("office", 200)
-    collections = visit.unrestricted - others_than(visit.services.settings, office)
-    findings = await visit.services.knowledge.search(question, collections, judge=False)
+async def choose_sources(context: PageContext) -> web.Response:
+    question, office = (
+        context.required("question", LONGEST_QUESTION),
+        context.optional("office", 200),
+    )
+    collections = context.unrestricted - others_than(context.services.settings, office)
+    findings = await context.services.knowledge.search(question, collections, judge=False)
     found = list({p.source: p for p in findings.passages}.values())[:MOST_SOURCES]
-    return await visit.page("new_check", t=texts, question=question, office=office, found=found)
+    return await context.page("new_check", t=texts, question=question, office=office, found=found)
 
 
-async def add(visit: Visit) -> web.Response:
-    services, question = visit.services, visit.required("question", LONGEST_QUESTION)
-    chosen = (visit.optional(f"source-{number}") for number in range(MOST_SOURCES + 1))
+async def add(context: PageContext) -> web.Response:
+    services, question = context.services, context.required("question", LONGEST_QUESTION)
+    chosen = (context.optional(f"source-{number}") for number in range(MOST_SOURCES + 1))
     sources = tuple(dict.fromkeys(filter(None, chosen)))
-    if not sources or len(await visit.visible(sources)) < len(sources):
+    if not sources or len(await context.visible(sources)) < len(sources):
         raise Refusal(texts.NEEDS_SOURCE)
-    office = visit.optional("office", 200)
+    office = context.optional("office", 200)
     check = KeptQuestion(id=uuid4().hex[:8], question=question, office=office, sources=sources)
-    check.note_run(*await _search(visit, check), services.now())
+    check.note_run(*await _search(context, check), services.now())
     async with services.database.begin() as db:
         if len(await kept_questions(db)) >= MOST_CHECKS:
             raise Refusal(texts.TOO_MANY, most=MOST_CHECKS)
-        db.add_all([check, _audited(visit, "check added", check)])
-    return visit.back("check added", to=address("/checks"))
+        db.add_all([check, _audited(context, "check added", check)])
+    return context.back("check added", to=address("/checks"))
 
 
-async def remove(visit: Visit) -> web.Response:
-    async with visit.services.database.begin() as db:
-        await db.delete(check := await _named(db, visit))
-        db.add(_audited(visit, "check removed", check))
-    return visit.back("removed")
+async def remove(context: PageContext) -> web.Response:
+    async with context.services.database.begin() as db:
+        await db.delete(check := await _named(db, context))
+        db.add(_audited(context, "check removed", check))
+    return context.back("removed")
 
 
-async def accept(visit: Visit) -> web.Response:
-    async with visit.services.database.begin() as db:
-        check = await _named(db, visit)
+async def accept(context: PageContext) -> web.Response:
+    async with context.services.database.begin() as db:
+        check = await _named(db, context)
         check.usual_rank = check.rank
-        db.add(_audited(visit, "check accepted", check))
-    return visit.back("saved")
+        db.add(_audited(context, "check accepted", check))
+    return context.back("saved")
 
 
-async def run(visit: Visit) -> web.Response:
-    work = visit.background[RUN]
-    work.start(partial(_run_all, visit, work))
-    return visit.back()
+async def run(context: PageContext) -> web.Response:
+    work = context.background[RUN]
+    work.start(partial(_run_all, context, work))
+    return context.back()
 
 
-async def _run_all(visit: Visit, work: Work[None]) -> None:
-    services = visit.services
+async def _run_all(context: PageContext, work: BackgroundWork[None]) -> None:
+    services = context.services
     async with services.database() as db:
         kept = await kept_questions(db)
     for done, check in enumerate(kept):
         work.done, work.total = done, len(kept)
         work.doing = texts.RUNNING.filled(done=done, total=len(kept))
-        rank, first = await _search(visit, check)
+        rank, first = await _search(context, check)
         async with services.database.begin() as db:
             if current := await db.get(KeptQuestion, check.id):
                 current.note_run(rank, first, services.now())
 
 
-async def _search(visit: Visit, check: KeptQuestion) -> tuple[int | None, str]:
+async def _search(context: PageContext, check: KeptQuestion) -> tuple[int | None, str]:
     """As a turn's first search does. Gives the right source's place, and the first source."""
-    services = visit.services
-    collections = visit.unrestricted - others_than(services.settings, check.office)
+    services = context.services
+    collections = context.unrestricted - others_than(services.settings, check.office)
     quoting = not services.settings.model
     findings = await services.knowledge.search(check.question, collections, judge=quoting)
     found = documents_of(findings.passages)
@@ -112,23 +115,23 @@ async def _search(visit: Visit, check: KeptQuestion) -> tuple[int | None, str]:
     return next(places, None), next(iter(found), "")
 
 
-async def _named(db: Session, visit: Visit) -> KeptQuestion:
-    if check := await db.get(KeptQuestion, visit.required("id")):
+async def _named(db: Session, context: PageContext) -> KeptQuestion:
+    if check := await db.get(KeptQuestion, context.required("id")):
         return check
-    raise Barred(common.NOT_FOUND, 404)
+    raise HttpRefusal(common.NOT_FOUND, 404)
 
 
-def _audited(visit: Visit, action: Action, check: KeptQuestion) -> AuditEntry:
+def _audited(context: PageContext, action: Action, check: KeptQuestion) -> AuditEntry:
     """Without the question, which may be an asker's."""
     what = {"documents": check.sources, "detail": f"Check {check.id}."}
-    return audit_entry(visit.services, action, visit.person, None, **what)
+    return audit_entry(context.services, action, context.person, None, **what)
 
 
 ROUTES = (
-    Route("GET", "/checks", checks),
-    Route("POST", "/checks/new", choose_sources),
-    Route("POST", "/checks/add", add),
-    Route("POST", "/checks/remove", remove),
-    Route("POST", "/checks/accept", accept),
-    Route("POST", "/checks/run", run),
+    PageRoute("GET", "/checks", checks),
+    PageRoute("POST", "/checks/new", choose_sources),
+    PageRoute("POST", "/checks/add", add),
+    PageRoute("POST", "/checks/remove", remove),
+    PageRoute("POST", "/checks/accept", accept),
+    PageRoute("POST", "/checks/run", run),
 )

@@ -8,10 +8,10 @@ from functools import partial
 from aiohttp import web
 
 from agent.answering.evidence import location
-from bot.console.background import Work
-from bot.console.curating import curate, marked
-from bot.console.trying import others_than
-from bot.console.visit import PAGE_SIZE, Barred, Route, Visit
+from bot.console.background_work import BackgroundWork
+from bot.console.curation_changes import curate, marked
+from bot.console.page_context import PAGE_SIZE, HttpRefusal, PageContext, PageRoute
+from bot.console.trial_answers import others_than
 from bot.desk.answer_card import clip
 from bot.store.citations import CitationCount, citation_counts
 from bot.store.curation import EntryKind
@@ -26,15 +26,15 @@ LONGEST_SECTION = 10_000
 TWINS = "search for twins"
 
 
-async def documents(visit: Visit) -> web.Response:
-    services, words = visit.services, visit.optional("q").casefold().split()
-    collections = visit.role.collections
-    if wanted := visit.optional("collection"):
+async def documents(context: PageContext) -> web.Response:
+    services, words = context.services, context.optional("q").casefold().split()
+    collections = context.role.collections
+    if wanted := context.optional("collection"):
         collections &= {wanted}
     listed = await services.knowledge.inventory(collections)
     async with services.database() as db:
         cited = await citation_counts(db)
-    excluded, outdated = marked(visit, "excluded"), marked(visit, "outdated")
+    excluded, outdated = marked(context, "excluded"), marked(context, "outdated")
     long_ago = f"{services.now() - OLD:%F}"
     views: dict[str, Callable[[ListedDocument], object]] = {
         "old": lambda d: d.source in cited and "" < d.date < long_ago,
@@ -43,32 +43,32 @@ async def documents(visit: Visit) -> web.Response:
         "outdated": lambda d: d.source in outdated,
         "excluded": lambda d: d.source in excluded,
     }
-    found = list(filter(views.get(visit.optional("show")), listed))
+    found = list(filter(views.get(context.optional("show")), listed))
     for word in words:
         found = [d for d in found if word in f"{d.title} {d.source}".casefold()]
     found.sort(key=lambda d: (-cited.get(d.source, 0), d.source))
-    page = page_of(found, visit.page_number, PAGE_SIZE)
-    visible = await visit.visible(d.source for d in page.items)
+    page = page_of(found, context.page_number, PAGE_SIZE)
+    visible = await context.visible(d.source for d in page.items)
     page = replace(page, items=[d for d in page.items if d.source in visible])
     values = {"cited": cited, "excluded": excluded, "outdated": outdated, "visible": visible}
-    return await visit.page("documents", 200, t=texts, page=page, **values)
+    return await context.page("documents", 200, t=texts, page=page, **values)
 
 
-async def document(visit: Visit) -> web.Response:
-    services, source = visit.services, visit.required("source")
-    collection = await visit.managed(source)
+async def document(context: PageContext) -> web.Response:
+    services, source = context.services, context.required("source")
+    collection = await context.managed(source)
     if not (sections := await services.knowledge.document(source, [collection])):
-        raise Barred(common.NOT_FOUND, 404)
+        raise HttpRefusal(common.NOT_FOUND, 404)
     async with services.database() as db:
         cited = await db.get(CitationCount, source)
     listed = await services.knowledge.inventory([collection])
-    before = sum(section.block < visit.number("block") for section in sections)
-    page = page_of(sections, visit.number("page") or before // PAGE_SIZE + 1, PAGE_SIZE)
+    before = sum(section.block < context.number("block") for section in sections)
+    page = page_of(sections, context.number("page") or before // PAGE_SIZE + 1, PAGE_SIZE)
     shown = [
-        (s.block, location(s, visit.language), clip(s.text, LONGEST_SECTION), len(s.text))
+        (s.block, location(s, context.language), clip(s.text, LONGEST_SECTION), len(s.text))
         for s in page.items
     ]
-    return await visit.page(
+    return await context.page(
         "document",
         t=texts,
         first=sections[0],
@@ -76,25 +76,25 @@ async def document(visit: Visit) -> web.Response:
         sections=shown,
         warnings=next((d.warnings for d in listed if d.source == source), ""),
         cited=cited,
-        excluded=marked(visit, "excluded"),
-        outdated=marked(visit, "outdated"),
+        excluded=marked(context, "excluded"),
+        outdated=marked(context, "outdated"),
     )
 
 
-async def mark(kind: EntryKind, visit: Visit) -> web.Response:
-    source, on = visit.required("source"), bool(visit.optional("on"))
-    await curate(visit, kind, await visit.managed(source), source, on=on)
-    return visit.back(kind if on else "unmarked")
+async def mark(kind: EntryKind, context: PageContext) -> web.Response:
+    source, on = context.required("source"), bool(context.optional("on"))
+    await curate(context, kind, await context.managed(source), source, on=on)
+    return context.back(kind if on else "unmarked")
 
 
-async def twins(visit: Visit) -> web.Response:
-    work: Work[list[Disagreement]] = visit.background[TWINS]
+async def twins(context: PageContext) -> web.Response:
+    work: BackgroundWork[list[Disagreement]] = context.background[TWINS]
     if not work.task:
-        await look_for_twins(visit)
-    services, own = visit.services, visit.role.collections
+        await look_for_twins(context)
+    services, own = context.services, context.role.collections
     # A pair is gone once either has changed, or been dealt with.
-    current = set(await services.knowledge.inventory(visit.unrestricted))
-    marks = marked(visit, "excluded") | marked(visit, "outdated")
+    current = set(await services.knowledge.inventory(context.unrestricted))
+    marks = marked(context, "excluded") | marked(context, "outdated")
     apart = [
         (office.collections, others_than(services.settings, name))
         for name, office in services.settings.offices.items()
@@ -106,26 +106,26 @@ async def twins(visit: Visit) -> web.Response:
         return {a, b} <= current and ours and not (two_offices or marks & {a.source, b.source})
 
     pairs = [pair for pair in work.result or () if stands(*pair.documents)]
-    page = page_of(pairs, visit.page_number, 10)
-    visible = await visit.visible(d.source for pair in page.items for d in pair.documents)
+    page = page_of(pairs, context.page_number, 10)
+    visible = await context.visible(d.source for pair in page.items for d in pair.documents)
     shown = [pair for pair in page.items if all(d.source in visible for d in pair.documents)]
     page = replace(page, items=shown)
-    return await visit.page("twins", t=texts, page=page, visible=visible, work=work)
+    return await context.page("twins", t=texts, page=page, visible=visible, work=work)
 
 
-async def look_for_twins(visit: Visit) -> web.Response:
-    services, work = visit.services, visit.background[TWINS]
+async def look_for_twins(context: PageContext) -> web.Response:
+    services, work = context.services, context.background[TWINS]
     collections = unrestricted(services.settings.collections)
     work.start(partial(services.knowledge.disagreements, collections))
     await work.wait(0.1)  # A small index is done by then, and its page needs no reload.
-    return visit.back()
+    return context.back()
 
 
 ROUTES = (
-    Route("GET", "/knowledge/documents", documents, experts=True),
-    Route("GET", "/knowledge/document", document, experts=True),
-    Route("POST", "/knowledge/exclude", partial(mark, "excluded"), experts=True),
-    Route("POST", "/knowledge/outdate", partial(mark, "outdated"), experts=True),
-    Route("GET", "/knowledge/twins", twins, experts=True),
-    Route("POST", "/knowledge/twins/find", look_for_twins, experts=True),
+    PageRoute("GET", "/knowledge/documents", documents, experts=True),
+    PageRoute("GET", "/knowledge/document", document, experts=True),
+    PageRoute("POST", "/knowledge/exclude", partial(mark, "excluded"), experts=True),
+    PageRoute("POST", "/knowledge/outdate", partial(mark, "outdated"), experts=True),
+    PageRoute("GET", "/knowledge/twins", twins, experts=True),
+    PageRoute("POST", "/knowledge/twins/find", look_for_twins, experts=True),
 )

@@ -5,8 +5,8 @@ from functools import partial
 from aiohttp import web
 
 from bot.chat.cards import LONGEST_LONG_INPUT
+from bot.console.page_context import PAGE_SIZE, PageContext, PageRoute
 from bot.console.rendering import address
-from bot.console.visit import PAGE_SIZE, Route, Visit
 from bot.features.helpdesk.cards import what_was_tried
 from bot.features.helpdesk.experts import is_owner, may_work_on, topics_on
 from bot.features.helpdesk.operations import Helpdesk
@@ -18,28 +18,28 @@ from config.texts import helpdesk as in_chat
 from config.texts.console import helpdesk as texts
 
 
-async def queue(ended: bool, visit: Visit) -> web.Response:
-    page = await _helpdesk(visit).queue(visit.page_number, PAGE_SIZE, ended=ended)
-    now = visit.services.now()
+async def queue(ended: bool, context: PageContext) -> web.Response:
+    page = await _helpdesk(context).queue(context.page_number, PAGE_SIZE, ended=ended)
+    now = context.services.now()
     waits = {
-        one.id: duration(now - one.waiting_since, visit.language)
+        one.id: duration(now - one.waiting_since, context.language)
         for one in page.items
         if one.waiting_since
     }
-    return await visit.page("queue", t=texts, chat=in_chat, page=page, ended=ended, waits=waits)
+    return await context.page("queue", t=texts, chat=in_chat, page=page, ended=ended, waits=waits)
 
 
-async def question(visit: Visit) -> web.Response:
-    services, person = visit.services, visit.person
-    escalation, events = await _helpdesk(visit).read(visit.required("id"))
+async def question(context: PageContext) -> web.Response:
+    services, person = context.services, context.person
+    escalation, events = await _helpdesk(context).read(context.required("id"))
     _, gist = what_was_tried(services, escalation)
     async with services.database() as db:
         record = await db.get(TurnRecord, escalation.answer)
     shown = record.grounds.passages if record and record.grounds else ()
     behind_gist = {*escalation.cited, *(passage.source for passage in shown)}
-    visible = await visit.visible(behind_gist)
+    visible = await context.visible(behind_gist)
     topics = topics_on(services, escalation.place.platform)
-    return await visit.page(
+    return await context.page(
         "escalation",
         t=texts,
         chat=in_chat,
@@ -56,47 +56,49 @@ async def question(visit: Visit) -> web.Response:
     )
 
 
-async def claim(visit: Visit) -> web.Response:
-    take_over = bool(visit.optional("take_over"))
-    await _helpdesk(visit).claim(visit.required("id"), take_over=take_over)
-    return visit.back()
+async def claim(context: PageContext) -> web.Response:
+    take_over = bool(context.optional("take_over"))
+    await _helpdesk(context).claim(context.required("id"), take_over=take_over)
+    return context.back()
 
 
-async def reply(visit: Visit) -> web.Response:
-    await _helpdesk(visit).reply(visit.required("id"), _message(visit))
-    return visit.back("sent")
+async def reply(context: PageContext) -> web.Response:
+    await _helpdesk(context).reply(context.required("id"), _message(context))
+    return context.back("sent")
 
 
-async def ask_back(visit: Visit) -> web.Response:
-    await _helpdesk(visit).ask_back(visit.required("id"), _message(visit))
-    return visit.back("sent")
+async def ask_back(context: PageContext) -> web.Response:
+    await _helpdesk(context).ask_back(context.required("id"), _message(context))
+    return context.back("sent")
 
 
-async def pass_on(visit: Visit) -> web.Response:
-    await _helpdesk(visit).pass_on(visit.required("id"), visit.required("topic"), _message(visit))
-    return visit.back("passed", to=address("/helpdesk"))
+async def pass_on(context: PageContext) -> web.Response:
+    await _helpdesk(context).pass_on(
+        context.required("id"), context.required("topic"), _message(context)
+    )
+    return context.back("passed", to=address("/helpdesk"))
 
 
-async def close(visit: Visit) -> web.Response:
-    await _helpdesk(visit).close(visit.required("id"), _message(visit))
-    return visit.back()
+async def close(context: PageContext) -> web.Response:
+    await _helpdesk(context).close(context.required("id"), _message(context))
+    return context.back()
 
 
-def _message(visit: Visit) -> str:
-    return visit.optional("text", longest=None)  # The helpdesk checks its length.
+def _message(context: PageContext) -> str:
+    return context.optional("text", longest=None)  # The helpdesk checks its length.
 
 
-def _helpdesk(visit: Visit) -> Helpdesk:
-    return Helpdesk(visit.services, visit.person)
+def _helpdesk(context: PageContext) -> Helpdesk:
+    return Helpdesk(context.services, context.person)
 
 
 ROUTES = (
-    Route("GET", "/helpdesk", partial(queue, False), experts=True),
-    Route("GET", "/helpdesk/ended", partial(queue, True), experts=True),
-    Route("GET", "/helpdesk/question", question, experts=True),
-    Route("POST", "/helpdesk/claim", claim, experts=True),
-    Route("POST", "/helpdesk/reply", reply, experts=True),
-    Route("POST", "/helpdesk/ask-back", ask_back, experts=True),
-    Route("POST", "/helpdesk/pass-on", pass_on, experts=True),
-    Route("POST", "/helpdesk/close", close, experts=True),
+    PageRoute("GET", "/helpdesk", partial(queue, False), experts=True),
+    PageRoute("GET", "/helpdesk/ended", partial(queue, True), experts=True),
+    PageRoute("GET", "/helpdesk/question", question, experts=True),
+    PageRoute("POST", "/helpdesk/claim", claim, experts=True),
+    PageRoute("POST", "/helpdesk/reply", reply, experts=True),
+    PageRoute("POST", "/helpdesk/ask-back", ask_back, experts=True),
+    PageRoute("POST", "/helpdesk/pass-on", pass_on, experts=True),
+    PageRoute("POST", "/helpdesk/close", close, experts=True),
 )

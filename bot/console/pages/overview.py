@@ -6,11 +6,11 @@ from functools import partial
 from aiohttp import web
 
 from bot.chat.protocol import Check
-from bot.console.background import Work
+from bot.console.background_work import BackgroundWork
 from bot.console.charts import plot
-from bot.console.measures import measure, measures
+from bot.console.overview_figures import overview_figures, period_totals
+from bot.console.page_context import PageContext, PageRoute
 from bot.console.rendering import address
-from bot.console.visit import Route, Visit
 from bot.features.admin.diagnosis import diagnose_running
 from bot.store.checks import kept_questions
 from bot.store.figures import TurnFilter, anyone_has_asked
@@ -21,14 +21,14 @@ from config.texts.console import overview as texts
 DOCTOR = "diagnosis"
 
 
-async def overview(visit: Visit) -> web.Response:
-    if not visit.role.admin:
-        return visit.back(to=address("/questions"))
-    services, (period, wanted) = visit.services, _filters(visit)
-    whole, parts = await measure(services, period, wanted)
+async def overview(context: PageContext) -> web.Response:
+    if not context.role.admin:
+        return context.back(to=address("/questions"))
+    services, (period, wanted) = context.services, _filters(context)
+    whole, parts = await period_totals(services, period, wanted)
     async with services.database() as db:
         in_use, has_checks = await anyone_has_asked(db), bool(await kept_questions(db))
-    doctor: Work[list[Check]] = visit.background[DOCTOR]
+    doctor: BackgroundWork[list[Check]] = context.background[DOCTOR]
     if not (in_use or doctor.task):
         doctor.start(partial(diagnose_running, services))
     indexed, settings = (await services.knowledge.state()).documents, services.settings
@@ -40,25 +40,30 @@ async def overview(visit: Visit) -> web.Response:
         texts.STEP_QUESTION: in_use,
         texts.STEP_CHECKS: has_checks,
     }
-    return await visit.page(
+    return await context.page(
         "overview",
         t=texts,
         period=period,
         wanted=wanted,
         parts=parts,
-        figures=[(m, m.of(whole), plot(list(map(m.of, parts)))) for m in measures(services)],
+        figures=[
+            (m, m.of(whole), plot(list(map(m.of, parts)))) for m in overview_figures(services)
+        ],
         steps=steps,
         doctor=doctor,
-        unfolded=not in_use or bool(visit.optional("setup")),
+        unfolded=not in_use or bool(context.optional("setup")),
     )
 
 
-async def export(visit: Visit) -> web.StreamResponse:
-    (_, parts), columns = await measure(visit.services, *_filters(visit)), measures(visit.services)
+async def export(context: PageContext) -> web.StreamResponse:
+    (_, parts), columns = (
+        await period_totals(context.services, *_filters(context)),
+        overview_figures(context.services),
+    )
 
     def heading(label: Text, unit: Text | str = "") -> str:
-        unit = unit(visit.language) if isinstance(unit, Text) else unit
-        return f"{label(visit.language)} ({unit})" if unit else label(visit.language)
+        unit = unit(context.language) if isinstance(unit, Text) else unit
+        return f"{label(context.language)} ({unit})" if unit else label(context.language)
 
     async def rows() -> AsyncIterator[list[list[object]]]:
         yield [[heading(texts.FROM), *(heading(m.label, m.unit) for m in columns)]]
@@ -66,22 +71,24 @@ async def export(visit: Visit) -> web.StreamResponse:
             values = (column.of(part) for column in columns)
             yield [[part.start, *(value and round(value, 4) for value in values)]]
 
-    return await visit.spreadsheet("overview", rows())
+    return await context.spreadsheet("overview", rows())
 
 
-async def run_doctor(visit: Visit) -> web.Response:
-    visit.background[DOCTOR].start(partial(diagnose_running, visit.services))
-    return visit.back(to=address(setup=1))
+async def run_doctor(context: PageContext) -> web.Response:
+    context.background[DOCTOR].start(partial(diagnose_running, context.services))
+    return context.back(to=address(setup=1))
 
 
-def _filters(visit: Visit) -> tuple[str, TurnFilter]:
-    period, collection = visit.optional("period"), visit.optional("collection")
-    wanted = TurnFilter(visit.optional("office"), collection * (collection in visit.unrestricted))
+def _filters(context: PageContext) -> tuple[str, TurnFilter]:
+    period, collection = context.optional("period"), context.optional("collection")
+    wanted = TurnFilter(
+        context.optional("office"), collection * (collection in context.unrestricted)
+    )
     return period if period in texts.PERIODS else "month", wanted
 
 
 ROUTES = (
-    Route("GET", "/", overview, experts=True),
-    Route("GET", "/overview.csv", export),
-    Route("POST", "/doctor", run_doctor),
+    PageRoute("GET", "/", overview, experts=True),
+    PageRoute("GET", "/overview.csv", export),
+    PageRoute("POST", "/doctor", run_doctor),
 )

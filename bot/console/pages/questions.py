@@ -4,11 +4,11 @@ from aiohttp import web
 
 from agent.answering.evidence import location
 from agent.tracing.trace import OK
-from bot.console.curating import marked
-from bot.console.indexing import PUBLISHING, follow_publishing
+from bot.console.curation_changes import marked
+from bot.console.index_progress import PUBLISHING, follow_publishing
+from bot.console.page_context import PAGE_SIZE, PageContext, PageRoute
 from bot.console.pages.answers import written_answer
-from bot.console.trying import try_question
-from bot.console.visit import PAGE_SIZE, Route, Visit
+from bot.console.trial_answers import try_question
 from bot.features.helpdesk.experts import topics_on
 from bot.features.learning.authors import writable_collections
 from bot.features.learning.gaps.board import AskedQuestion, GapBoard
@@ -24,55 +24,55 @@ PATIENCE_SECONDS = 20
 """For the index to take in an answer or a file that has just been added."""
 
 
-async def gaps(visit: Visit) -> web.Response:
-    page = await _board(visit).page(visit.page_number, PAGE_SIZE)
-    return await visit.page("gaps", t=texts, page=page)
+async def gaps(context: PageContext) -> web.Response:
+    page = await _board(context).page(context.page_number, PAGE_SIZE)
+    return await context.page("gaps", t=texts, page=page)
 
 
-async def refresh(visit: Visit) -> web.Response:
-    await _board(visit).fresh_page(PAGE_SIZE)
-    return visit.back()
+async def refresh(context: PageContext) -> web.Response:
+    await _board(context).fresh_page(PAGE_SIZE)
+    return context.back()
 
 
-async def by_document(visit: Visit) -> web.Response:
-    counts = await _board(visit).documents(most=PAGE_SIZE)
+async def by_document(context: PageContext) -> web.Response:
+    counts = await _board(context).documents(most=PAGE_SIZE)
     unhelpful, private = counts.unhelpful, counts.private
-    return await visit.page(
-        "blamed",
+    return await context.page(
+        "by_document",
         t=texts,
         unhelpful=unhelpful,
         private=private,
         private_in_all=counts.private_in_all,
-        visible=await visit.visible(source for source, _ in (*unhelpful, *private)),
+        visible=await context.visible(source for source, _ in (*unhelpful, *private)),
     )
 
 
-async def gap(visit: Visit) -> web.Response:
-    services, shown = visit.services, await _board(visit).get(visit.required("id"))
+async def gap(context: PageContext) -> web.Response:
+    services, shown = context.services, await _board(context).get(context.required("id"))
     askings = shown.questions[::-1]
-    asked = max(askings, key=lambda one: (one.turn == visit.optional("turn"), bool(one.comments)))
+    asked = max(askings, key=lambda one: (one.turn == context.optional("turn"), bool(one.comments)))
     async with services.database() as db:
         record = await db.get(TurnRecord, asked.turn)
     grounds = record and record.grounds
     sources = {passage.source for passage in grounds.passages} if grounds else set()
-    visible = await visit.visible(sources)
+    visible = await context.visible(sources)
     # What a model wrote may repeat any passage that it was shown.
     still_open = bool(grounds) and sources == visible.keys()
-    return await visit.page(
+    return await context.page(
         "gap",
         t=texts,
         gap=shown,
         asked=asked,
-        askings=page_of(askings, visit.page_number, 10),
+        askings=page_of(askings, context.page_number, 10),
         office=record.office if record else "",
         grounds=grounds,
         still_open=still_open,
         steps=[s for s in record.steps if s.kind != "model"] if record and still_open else [],
         cause=_likely_cause(asked, record),
         visible=visible,
-        outdated=marked(visit, "outdated"),
-        writable=await writable_collections(services, visit.person),
-        topics=topics_on(services, visit.person.platform),
+        outdated=marked(context, "outdated"),
+        writable=await writable_collections(services, context.person),
+        topics=topics_on(services, context.person.platform),
         longest=LONGEST_ANSWER,
     )
 
@@ -88,39 +88,42 @@ def _likely_cause(asked: AskedQuestion, record: TurnRecord | None) -> Text:
     return texts.FOUND_NO_ANSWER if found else texts.FOUND_NOTHING
 
 
-async def answer_gap(visit: Visit) -> web.Response:
-    await _board(visit).answer(visit.required("id"), *written_answer(visit))
-    follow_publishing(visit)
-    return visit.back("answer saved")
+async def answer_gap(context: PageContext) -> web.Response:
+    await _board(context).answer(context.required("id"), *written_answer(context))
+    follow_publishing(context)
+    return context.back("answer saved")
 
 
-async def assign(visit: Visit) -> web.Response:
-    await _board(visit).assign(visit.required("id"), visit.required("collection"))
-    return visit.back("assigned")
+async def assign(context: PageContext) -> web.Response:
+    await _board(context).assign(context.required("id"), context.required("collection"))
+    return context.back("assigned")
 
 
-async def dismiss(visit: Visit) -> web.Response:
-    await _board(visit).dismiss(visit.required("id"))
-    return visit.back()
+async def dismiss(context: PageContext) -> web.Response:
+    await _board(context).dismiss(context.required("id"))
+    return context.back()
 
 
-async def reopen(visit: Visit) -> web.Response:
-    await _board(visit).reopen(visit.required("id"))
-    return visit.back()
+async def reopen(context: PageContext) -> web.Response:
+    await _board(context).reopen(context.required("id"))
+    return context.back()
 
 
-def _board(visit: Visit) -> GapBoard:
-    return GapBoard(visit.services, visit.person)
+def _board(context: PageContext) -> GapBoard:
+    return GapBoard(context.services, context.person)
 
 
-async def ask_again(visit: Visit) -> web.Response:
-    question, office = visit.required("question", LONGEST_QUESTION), visit.optional("office", 200)
-    await visit.background[PUBLISHING].wait(PATIENCE_SECONDS)
-    trial = await try_question(visit, question, office)
+async def ask_again(context: PageContext) -> web.Response:
+    question, office = (
+        context.required("question", LONGEST_QUESTION),
+        context.optional("office", 200),
+    )
+    await context.background[PUBLISHING].wait(PATIENCE_SECONDS)
+    trial = await try_question(context, question, office)
     evidence, answer = trial.turn.evidence, trial.answer
     ours = list(filter(trial.turn.clearance.is_for_everyone, evidence.passages))
     scores = {(p.source, p.text): p.score for p in evidence.found}
-    return await visit.page(
+    return await context.page(
         "trial",
         t=texts,
         question=question,
@@ -128,21 +131,21 @@ async def ask_again(visit: Visit) -> web.Response:
         answer=answer,
         notes=trial.turn.state.notes,
         understood=evidence.understood,
-        shown=[(p, location(p, visit.language), scores.get((p.source, p.text))) for p in ours],
+        shown=[(p, location(p, context.language), scores.get((p.source, p.text))) for p in ours],
         right=documents_of(filter(trial.turn.clearance.is_for_everyone, answer.sources)),
-        visible=await visit.visible(documents_of(ours)),
-        outdated=marked(visit, "outdated"),
+        visible=await context.visible(documents_of(ours)),
+        outdated=marked(context, "outdated"),
     )
 
 
 ROUTES = (
-    Route("GET", "/questions", gaps, experts=True),
-    Route("GET", "/questions/documents", by_document, experts=True),
-    Route("GET", "/questions/gap", gap, experts=True),
-    Route("POST", "/questions/refresh", refresh, experts=True),
-    Route("POST", "/questions/answer", answer_gap, experts=True),
-    Route("POST", "/questions/assign", assign, experts=True),
-    Route("POST", "/questions/dismiss", dismiss, experts=True),
-    Route("POST", "/questions/reopen", reopen, experts=True),
-    Route("POST", "/questions/try", ask_again, experts=True),
+    PageRoute("GET", "/questions", gaps, experts=True),
+    PageRoute("GET", "/questions/documents", by_document, experts=True),
+    PageRoute("GET", "/questions/gap", gap, experts=True),
+    PageRoute("POST", "/questions/refresh", refresh, experts=True),
+    PageRoute("POST", "/questions/answer", answer_gap, experts=True),
+    PageRoute("POST", "/questions/assign", assign, experts=True),
+    PageRoute("POST", "/questions/dismiss", dismiss, experts=True),
+    PageRoute("POST", "/questions/reopen", reopen, experts=True),
+    PageRoute("POST", "/questions/try", ask_again, experts=True),
 )

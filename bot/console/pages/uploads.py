@@ -6,8 +6,8 @@ from uuid import uuid4
 
 from aiohttp import web
 
-from bot.console.indexing import PUBLISHING, follow_publishing
-from bot.console.visit import PAGE_SIZE, Route, Visit
+from bot.console.index_progress import PUBLISHING, follow_publishing
+from bot.console.page_context import PAGE_SIZE, PageContext, PageRoute
 from bot.desk.refusal import Refusal
 from bot.features.learning.authors import insist_on_author, writable_collections
 from bot.features.learning.uploads.cards import audience
@@ -21,65 +21,69 @@ LARGEST_FORM = MAX_FILE_BYTES + MB // 2
 """With room for its other fields."""
 
 
-async def uploads(visit: Visit) -> web.Response:
-    services, language = visit.services, visit.language
-    writable = await writable_collections(services, visit.person)
+async def uploads(context: PageContext) -> web.Response:
+    services, language = context.services, context.language
+    writable = await writable_collections(services, context.person)
     page = (
-        await _uploads(visit).page(visit.page_number, PAGE_SIZE) if writable else page_of([], 1, 1)
+        await _uploads(context).page(context.page_number, PAGE_SIZE)
+        if writable
+        else page_of([], 1, 1)
     )
     sources = {upload.id: source_of(services, upload) for upload in page.items}
     audiences = {name: audience(services.settings.collections[name], language) for name in writable}
-    return await visit.page(
+    return await context.page(
         "uploads",
         t=texts,
         page=page,
         sources=sources,
-        visible=await visit.visible(sources.values()),
+        visible=await context.visible(sources.values()),
         writable={name: f"{name} · {who}" for name, who in audiences.items()},
         megabytes=MAX_FILE_BYTES // MB,
-        work=visit.background[PUBLISHING],
+        work=context.background[PUBLISHING],
     )
 
 
-async def add(visit: Visit) -> web.Response:
+async def add(context: PageContext) -> web.Response:
     """All of the files, or none if one cannot be read."""
-    library, collection, batch = _uploads(visit), visit.required("collection"), uuid4().hex
-    await insist_on_author(visit.services, visit.person, collection)
-    for file in _files(visit):
+    library, collection, batch = _uploads(context), context.required("collection"), uuid4().hex
+    await insist_on_author(context.services, context.person, collection)
+    for file in _files(context):
         await library.hold(batch, file.filename, await asyncio.to_thread(file.file.read))
     await library.confirm(batch, collection)
-    follow_publishing(visit)
-    return visit.back("uploaded")
+    follow_publishing(context)
+    return context.back("uploaded")
 
 
-async def replace(visit: Visit) -> web.Response:
-    old, file = await _uploads(visit).get(visit.required("id")), _files(visit)[0]
+async def replace(context: PageContext) -> web.Response:
+    old, file = await _uploads(context).get(context.required("id")), _files(context)[0]
     if PurePath(file.filename).suffix.lower() != PurePath(old.name).suffix.lower():
         raise Refusal(texts.OTHER_FORMAT, name=old.name)
-    await _uploads(visit).add(old.collection, old.name, await asyncio.to_thread(file.file.read))
-    follow_publishing(visit)
-    return visit.back("saved")
+    await _uploads(context).add(old.collection, old.name, await asyncio.to_thread(file.file.read))
+    follow_publishing(context)
+    return context.back("saved")
 
 
-async def remove(visit: Visit) -> web.Response:
-    await _uploads(visit).remove(visit.required("id"))
-    follow_publishing(visit)
-    return visit.back("removed")
+async def remove(context: PageContext) -> web.Response:
+    await _uploads(context).remove(context.required("id"))
+    follow_publishing(context)
+    return context.back("removed")
 
 
-def _files(visit: Visit) -> list[web.FileField]:
-    if files := [value for value in visit.given.values() if isinstance(value, web.FileField)]:
+def _files(context: PageContext) -> list[web.FileField]:
+    if files := [value for value in context.given.values() if isinstance(value, web.FileField)]:
         return files
     raise Refusal(texts.NO_FILE)
 
 
-def _uploads(visit: Visit) -> Uploads:
-    return Uploads(visit.services, visit.person)
+def _uploads(context: PageContext) -> Uploads:
+    return Uploads(context.services, context.person)
 
 
 ROUTES = (
-    Route("GET", "/knowledge/uploads", uploads, experts=True),
-    Route("POST", "/knowledge/uploads/add", add, experts=True, largest_form=LARGEST_FORM),
-    Route("POST", "/knowledge/uploads/replace", replace, experts=True, largest_form=LARGEST_FORM),
-    Route("POST", "/knowledge/uploads/remove", remove, experts=True),
+    PageRoute("GET", "/knowledge/uploads", uploads, experts=True),
+    PageRoute("POST", "/knowledge/uploads/add", add, experts=True, largest_form=LARGEST_FORM),
+    PageRoute(
+        "POST", "/knowledge/uploads/replace", replace, experts=True, largest_form=LARGEST_FORM
+    ),
+    PageRoute("POST", "/knowledge/uploads/remove", remove, experts=True),
 )

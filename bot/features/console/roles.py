@@ -7,13 +7,13 @@ from config.settings import Settings
 
 
 @dataclass(frozen=True)
-class Role:
+class ConsoleRole:
     admin: bool
     collections: frozenset[str]
     """Those that they look after. Never a restricted one."""
 
 
-async def role_of(people: People, settings: Settings, person: Person) -> Role | None:
+async def role_of(people: People, settings: Settings, person: Person) -> ConsoleRole | None:
     """The console shows what every employee may read, so a guest has no role, even if named."""
     if person.profile.outsider:
         return None
@@ -23,6 +23,6 @@ async def role_of(people: People, settings: Settings, person: Person) -> Role | 
         if not collection.restricted and collection.shown_on(person.platform)
     }
     if await people.is_among(person, settings.admins):
-        return Role(True, frozenset(shown))
+        return ConsoleRole(True, frozenset(shown))
     own = [name for name, c in shown.items() if await people.is_among(person, c.experts)]
-    return Role(False, frozenset(own)) if own else None
+    return ConsoleRole(False, frozenset(own)) if own else None

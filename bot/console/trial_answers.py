@@ -5,7 +5,7 @@ from uuid import uuid4
 
 from agent.answering.answer import Answer
 from agent.turn import Asker, Turn
-from bot.console.visit import Visit
+from bot.console.page_context import PageContext
 from bot.desk.access import in_room
 from bot.turns.recording import recording_calls, tokens_today
 from config.language import language_of
@@ -13,28 +13,28 @@ from config.settings import Settings
 
 
 @dataclass(frozen=True)
-class Trial:
+class TrialAnswer:
     turn: Turn
     answer: Answer
 
 
-async def try_question(visit: Visit, question: str, office: str) -> Trial:
+async def try_question(context: PageContext, question: str, office: str) -> TrialAnswer:
     """Its tokens are counted, but it is in no conversation and among nobody's questions."""
-    services, agent, thread = visit.services, visit.services.agent, f"console:{uuid4().hex}"
+    services, agent, thread = context.services, context.services.agent, f"console:{uuid4().hex}"
     turn = Turn(
         agent.mask(question),
         language_of(question),
-        replace(in_room(services, visit.person, has_outsiders=False), requestable=frozenset()),
+        replace(in_room(services, context.person, has_outsiders=False), requestable=frozenset()),
         services.knowledge,
-        asker=Asker(visit.person.name, office=office),
-        platform=visit.person.platform,
+        asker=Asker(context.person.name, office=office),
+        platform=context.person.platform,
         may_ask=False,  # So no tool with side effects is offered.
         elsewhere=others_than(services.settings, office),
-        tokens_today=await tokens_today(services, visit.person.key),
+        tokens_today=await tokens_today(services, context.person.key),
     )
     try:
-        async with recording_calls(services, thread, visit.person, turn):
-            return Trial(turn, (await agent.answer(thread, turn)).answer)
+        async with recording_calls(services, thread, context.person, turn):
+            return TrialAnswer(turn, (await agent.answer(thread, turn)).answer)
     finally:
         await agent.checkpoints.forget(thread)
 

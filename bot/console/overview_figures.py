@@ -13,7 +13,7 @@ from config.texts.console import overview as texts
 
 
 @dataclass(frozen=True)
-class Stretch:
+class PeriodTotals:
     start: date
     sums: Sums
     hand_overs: int
@@ -22,9 +22,9 @@ class Stretch:
 
 
 @dataclass(frozen=True)
-class Measure:
+class OverviewFigure:
     label: Text
-    of: Callable[[Stretch], float | None]
+    of: Callable[[PeriodTotals], float | None]
     style: str = ",.0f"
     unit: Text | str = ""
     bars: bool = True
@@ -36,37 +36,37 @@ class Measure:
         return "–" if value is None else format(value, self.style)
 
 
-def measures(services: Services) -> list[Measure]:
+def overview_figures(services: Services) -> list[OverviewFigure]:
     prices = services.settings.prices
-    cost = Measure(texts.COST, lambda s: s.sums.cost, ",.2f", prices.currency)
+    cost = OverviewFigure(texts.COST, lambda s: s.sums.cost, ",.2f", prices.currency)
     return [
-        Measure(texts.QUESTIONS, lambda s: s.sums.questions),
-        Measure(
+        OverviewFigure(texts.QUESTIONS, lambda s: s.sums.questions),
+        OverviewFigure(
             texts.ANSWERED,
             lambda s: _ratio(s.sums.answered, s.sums.judged),
             ".0%",
             bars=False,
             mended_in="questions",
         ),
-        Measure(
+        OverviewFigure(
             texts.HELPFUL,
             lambda s: _ratio(s.sums.helpful, s.sums.votes),
             ".0%",
             bars=False,
             mended_in="questions",
         ),
-        Measure(texts.PEOPLE, lambda s: s.sums.people),
-        Measure(texts.HAND_OVERS, lambda s: s.hand_overs),
-        Measure(texts.WAIT, _median_hours, ",.1f", texts.HOURS, mended_in="helpdesk"),
-        Measure(texts.SPEED, _mean_seconds, ",.1f", texts.SECONDS, bars=False),
-        Measure(texts.TOKENS, lambda s: s.sums.tokens),
+        OverviewFigure(texts.PEOPLE, lambda s: s.sums.people),
+        OverviewFigure(texts.HAND_OVERS, lambda s: s.hand_overs),
+        OverviewFigure(texts.WAIT, _median_hours, ",.1f", texts.HOURS, mended_in="helpdesk"),
+        OverviewFigure(texts.SPEED, _mean_seconds, ",.1f", texts.SECONDS, bars=False),
+        OverviewFigure(texts.TOKENS, lambda s: s.sums.tokens),
         *[cost] * bool(prices.models),
     ]
 
 
-async def measure(
+async def period_totals(
     services: Services, period: str, wanted: TurnFilter
-) -> tuple[Stretch, list[Stretch]]:
+) -> tuple[PeriodTotals, list[PeriodTotals]]:
     """The whole period, and its parts. Each part is a query, so chat never waits for them all."""
     zone = services.settings.timezone
     days = boundaries(period, services.now().astimezone(zone).date())
@@ -81,10 +81,10 @@ async def measure(
             sums = await wanted.sums(db, start, end)
         own = [(sent, replied) for sent, replied in handed if start <= sent < end]
         waits = [replied - sent for sent, replied in own if replied]
-        parts.append(Stretch(start.date(), sums, len(own), waits))
+        parts.append(PeriodTotals(start.date(), sums, len(own), waits))
     total = Sums(*map(sum, zip(*(part.sums for part in parts), strict=True)))
     waits = [wait for part in parts for wait in part.waits]
-    return Stretch(days[0], total._replace(people=people), len(handed), waits), parts
+    return PeriodTotals(days[0], total._replace(people=people), len(handed), waits), parts
 
 
 def boundaries(period: str, today: date) -> list[date]:
@@ -101,9 +101,9 @@ def _ratio(part: float, whole: float) -> float | None:
     return part / whole if whole else None
 
 
-def _mean_seconds(stretch: Stretch) -> float | None:
-    return _ratio(stretch.sums.ms / 1000, stretch.sums.turns)
+def _mean_seconds(totals: PeriodTotals) -> float | None:
+    return _ratio(totals.sums.ms / 1000, totals.sums.turns)
 
 
-def _median_hours(stretch: Stretch) -> float | None:
-    return median(wait / timedelta(hours=1) for wait in stretch.waits) if stretch.waits else None
+def _median_hours(totals: PeriodTotals) -> float | None:
+    return median(wait / timedelta(hours=1) for wait in totals.waits) if totals.waits else None

@@ -9,14 +9,14 @@ from typing import Any, Literal
 from aiohttp import web
 from yarl import URL
 
-from bot.console.background import Background
+from bot.console.background_work import WorkByName
 from bot.console.guard import HEADERS
 from bot.console.rendering import ROOT, address, render
 from bot.desk.access import in_room
 from bot.desk.csv_text import BYTE_ORDER_MARK, csv_lines
 from bot.desk.refusal import Refusal
 from bot.desk.services import Services
-from bot.features.console.roles import Role
+from bot.features.console.roles import ConsoleRole
 from bot.people.directory import Person
 from config.base import PLAYGROUND
 from config.language import Language
@@ -27,7 +27,7 @@ PAGE_SIZE = 25
 LONGEST_FIELD = 2000
 
 
-class Barred(Refusal):
+class HttpRefusal(Refusal):
     """With the HTTP status that says why."""
 
     def __init__(self, why: Text, status: int, **values: object) -> None:
@@ -36,12 +36,12 @@ class Barred(Refusal):
 
 
 @dataclass
-class Visit:
+class PageContext:
     request: web.Request
     services: Services
-    background: Background
+    background: WorkByName
     person: Person
-    role: Role
+    role: ConsoleRole
     language: Language
     secret: str = field(repr=False)
     """The session's."""
@@ -100,7 +100,7 @@ class Visit:
         """The collection of a document that this person looks after."""
         collection = (await self.visible([source])).get(source, "")
         if collection not in self.role.collections:
-            raise Barred(common.NOT_FOUND, 404)
+            raise HttpRefusal(common.NOT_FOUND, 404)
         return collection
 
     def local(self, moment: datetime | float) -> str:
@@ -113,7 +113,7 @@ class Visit:
 
     async def page(self, template: str, /, status: int = 200, **values: object) -> web.Response:
         done = common.DONE.get(self.request.query.get("done", ""))
-        return await render(template, self.language, status, visit=self, done=done, **values)
+        return await render(template, self.language, status, context=self, done=done, **values)
 
     def back(self, done: str = "", to: str = "") -> web.Response:
         """`done` is a key of `common.DONE`, so no link can put words of its own on a page."""
@@ -134,10 +134,10 @@ class Visit:
 
 
 @dataclass(frozen=True)
-class Route:
+class PageRoute:
     method: Literal["GET", "POST"]
     path: str
-    handle: Callable[[Visit], Awaitable[web.StreamResponse]]
+    handle: Callable[[PageContext], Awaitable[web.StreamResponse]]
     experts: bool = False
     """Whether experts may use it too."""
     largest_form: int = 2**20

@@ -4,8 +4,8 @@ import asyncio
 from functools import partial
 from typing import Any
 
-from bot.console.background import Work
-from bot.console.visit import Visit
+from bot.console.background_work import BackgroundWork
+from bot.console.page_context import PageContext
 from bot.desk.services import Services
 from bot.features.learning.saved.files import PUBLISH
 from bot.features.learning.uploads.files import INDEX_UPLOADS
@@ -18,19 +18,19 @@ PUBLISHING = "wait for the index"
 POLL_SECONDS = 0.2
 
 
-def advance(work: Work[Any], progress: Progress) -> None:
+def advance(work: BackgroundWork[Any], progress: Progress) -> None:
     work.done, work.total = progress.done, progress.total
     work.doing = commands.STAGES[progress.stage].filled(done=work.done, total=work.total)
 
 
-def follow_publishing(visit: Visit) -> None:
+def follow_publishing(context: PageContext) -> None:
     """Call it once an answer or a file has been changed. A job, on any replica, does the work."""
-    work = visit.background[PUBLISHING]
-    work.start(partial(_until_published, visit.services, work))
+    work = context.background[PUBLISHING]
+    work.start(partial(_until_published, context.services, work))
     work.doing = common.INDEXING
 
 
-async def _until_published(services: Services, work: Work[None]) -> None:
+async def _until_published(services: Services, work: BackgroundWork[None]) -> None:
     await asyncio.sleep(POLL_SECONDS)
     await services.knowledge.reindex(partial(advance, work), remote=False)  # Joins the job's run.
     while await _is_publishing(services):  # noqa: ASYNC110 (no event reaches other replicas)

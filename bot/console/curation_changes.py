@@ -1,6 +1,6 @@
 """Changes the curation, with an entry in the audit trail for each change."""
 
-from bot.console.visit import Visit
+from bot.console.page_context import PageContext
 from bot.desk.audit import audit_entry
 from bot.store.audit import Action
 from bot.store.curation import CurationEntry, EntryKind, note_curation_changed
@@ -14,20 +14,26 @@ ACTIONS: dict[EntryKind, tuple[Action, Action]] = {
 
 
 async def curate(
-    visit: Visit, kind: EntryKind, collection: str, name: str, *, on: bool, meaning: str = ""
+    context: PageContext,
+    kind: EntryKind,
+    collection: str,
+    name: str,
+    *,
+    on: bool,
+    meaning: str = "",
 ) -> None:
     """Adds an entry, or without `on` removes it. The caller has checked that this person may."""
-    services, added, removed = visit.services, *ACTIONS[kind]
+    services, added, removed = context.services, *ACTIONS[kind]
     async with services.database.begin() as db:
         old = await db.get(CurationEntry, (kind, collection, name))
         if on and (old is None or old.meaning != meaning):
-            made = {"meaning": meaning, "author": visit.person.key, "at": services.now()}
+            made = {"meaning": meaning, "author": context.person.key, "at": services.now()}
             await db.merge(CurationEntry(kind=kind, collection=collection, name=name, **made))
         elif old and not on:
             await db.delete(old)
         else:
             return
-        entry = audit_entry(services, added if on else removed, visit.person, subject=collection)
+        entry = audit_entry(services, added if on else removed, context.person, subject=collection)
         if kind in ("excluded", "outdated"):
             entry.documents = (name,)
         else:
@@ -37,5 +43,5 @@ async def curate(
     await services.curation.follow(services.settings)
 
 
-def marked(visit: Visit, kind: EntryKind) -> set[str]:
-    return {entry.name for entry in visit.services.curation.of_kind(kind)}
+def marked(context: PageContext, kind: EntryKind) -> set[str]:
+    return {entry.name for entry in context.services.curation.of_kind(kind)}

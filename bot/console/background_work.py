@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 @dataclass
-class Work(Generic[T]):
+class BackgroundWork(Generic[T]):
     name: str
     doing: Text = common.WORKING
     done: int = 0
@@ -49,9 +49,9 @@ class Work(Generic[T]):
             await asyncio.wait([self.task], timeout=seconds)
 
 
-class Background(dict[str, Work[Any]]):
-    def __missing__(self, name: str) -> Work[Any]:
-        return self.setdefault(name, Work(name))
+class WorkByName(dict[str, BackgroundWork[Any]]):
+    def __missing__(self, name: str) -> BackgroundWork[Any]:
+        return self.setdefault(name, BackgroundWork(name))
 
     async def close(self) -> None:
         tasks = [work.task for work in self.values() if work.task]
