@@ -14,6 +14,7 @@ from bot.store.audit import AuditEntry
 from bot.store.audit_salvage import carry_over
 from bot.store.confirmations import confirmations_with, expire_confirmations
 from bot.store.console_keys import ConsoleKey
+from bot.store.curation import doubt_experts, keep_later_exclusions
 from bot.store.database import Session, delete_rows, open_database, unusable
 from bot.store.jobs import unfinished_jobs
 from bot.store.outages import DatabaseError
@@ -73,25 +74,32 @@ def _explained(storage: Storage) -> Iterator[None]:
 async def _amend(restored: Storage, replaced: Storage, archive: Path) -> list[str]:
     """Allow for what may have happened since the backup. Returns what the operator must know."""
     async with open_database(restored) as database:
-        trail = await asyncio.to_thread(_keep_later_audit, restored, replaced)
+        trail, whole = await asyncio.to_thread(_keep_later_audit, restored, replaced)
         async with database.begin() as db:
             detail = f"From {archive.name}. {trail}"
             db.add(AuditEntry(at=datetime.now(UTC), action="restored", detail=detail))
             await _doubt_unfinished_work(db)
             await delete_rows(db, ConsoleKey)  # Any may have been spent or ended by now.
             grants = await suspend_grants(db, datetime.now(UTC))  # Any may be revoked by now.
+            experts = await doubt_experts(db, datetime.now(UTC), trail_is_whole=whole)
+            await keep_later_exclusions(db)
     return [
         trail,
         *[f"Grants that wait for an approver's confirmation: {grants:,}."] * bool(grants),
+        *[f"Experts who wait for an admin's confirmation in the console: {experts:,}."]
+        * bool(experts),
     ]
 
 
-def _keep_later_audit(restored: Storage, replaced: Storage) -> str:
+def _keep_later_audit(restored: Storage, replaced: Storage) -> tuple[str, bool]:
+    """What to say of it, and whether the trail now tells all that has happened since the backup."""
     if restored.postgres:
-        return "Audit rows that are newer than the backup remain in the database that it came from."
+        said = "Audit rows that are newer than the backup remain in the database that it came from."
+        return said, False
     salvage = carry_over(replaced.desk_file, restored.desk_file)
     lost = "" if salvage.complete else " Others may be lost: the trail here was damaged or missing."
-    return f"Audit rows newer than the backup that were kept: {salvage.kept:,}.{lost}"
+    said = f"Audit rows newer than the backup that were kept: {salvage.kept:,}.{lost}"
+    return said, salvage.continues
 
 
 async def _doubt_unfinished_work(db: Session) -> None:

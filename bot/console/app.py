@@ -2,10 +2,13 @@
 
 import logging
 import secrets
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
+from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
 from bot.chat.protocol import ChatError
@@ -49,6 +52,9 @@ PAGES = (
     access,
 )
 ROUTES: list[PageRoute] = [route for page in PAGES for route in page.ROUTES]
+TYPED_FIELDS = ("question", "text", "term", "meaning", "person", "source-0")
+"""A refusal shows them again, so that nothing is lost."""
+BAD_FORM = (ValueError, LookupError, HttpProcessingError)
 
 
 class Console:
@@ -103,8 +109,8 @@ class Console:
         except Exception as error:
             refusal = _as_refusal(error)
         language, name = browser_language(request), self._services.settings.name
-        why = refusal.words(language)
-        return await render("outside", language, refusal.status, t=signing_in, why=why, name=name)
+        values = {"why": refusal.words(language), "typed": _typed(await _unread_form(request))}
+        return await render("outside", language, refusal.status, t=signing_in, name=name, **values)
 
     async def _catch_up(self) -> None:
         """A replica with old settings would go by old roles, and show what is restricted now."""
@@ -124,10 +130,9 @@ class Console:
             if request.writer.output_size:  # A download has begun, and must not look whole.
                 raise ConnectionAbortedError from None
             refusal = _as_refusal(error)
-        form = context.given if route.method == "POST" else {}
-        written = [text for name in ("question", "text") if (text := form.get(name))]
+        typed = _typed(context.given) if route.method == "POST" else []
         why = refusal.words(context.language)
-        return await context.page("refused", refusal.status, why=why, written=written)
+        return await context.page("refused", refusal.status, why=why, typed=typed)
 
 
 async def _read_fields(context: PageContext, route: PageRoute) -> None:
@@ -139,12 +144,24 @@ async def _read_fields(context: PageContext, route: PageRoute) -> None:
     except web.HTTPRequestEntityTooLarge:
         megabytes = route.largest_form // 2**20
         raise HttpRefusal(common.TOO_LARGE, 413, megabytes=megabytes) from None
-    except (ValueError, LookupError):
+    except BAD_FORM:
         raise Refusal(common.STALE_FORM) from None
+    context.given = form
     token = str(form.get("token", ""))
     if not (token.isascii() and secrets.compare_digest(token, context.token)):
         raise HttpRefusal(common.STALE_FORM, 403)
-    context.given = form
+
+
+async def _unread_form(request: web.Request) -> Mapping[str, Any]:
+    """A session may end while an answer is being written. No file is read for a stranger."""
+    if request.content_type == "application/x-www-form-urlencoded":
+        with suppress(web.HTTPRequestEntityTooLarge, *BAD_FORM):
+            return await request.post()
+    return {}
+
+
+def _typed(form: Mapping[str, Any]) -> list[str]:
+    return [text for name in TYPED_FIELDS if isinstance(text := form.get(name), str) and text]
 
 
 def _as_refusal(error: Exception) -> HttpRefusal:

@@ -15,7 +15,7 @@ class ChartColumn:
 
 
 @dataclass(frozen=True)
-class Chart:
+class TrendChart:
     columns: Sequence[ChartColumn]
     top: float
     """The value at the upper edge. The lower edge is zero."""
@@ -37,10 +37,10 @@ class Chart:
         return path
 
 
-def plot(values: Sequence[float | None]) -> Chart:
+def plot(values: Sequence[float | None]) -> TrendChart:
     top, step = max(value or 0 for value in values), WIDTH / len(values)
     columns = (
         ChartColumn(round(n * step, 1), round(HEIGHT * (1 - (value or 0) / (top or 1)), 1), value)
         for n, value in enumerate(values)
     )
-    return Chart(list(columns), top)
+    return TrendChart(list(columns), top)

@@ -3,7 +3,7 @@
 from bot.console.page_context import PageContext
 from bot.desk.audit import audit_entry
 from bot.store.audit import Action
-from bot.store.curation import CurationEntry, EntryKind, note_curation_changed
+from bot.store.curation import MARKS, CurationEntry, EntryKind, entry_named, note_curation_changed
 
 ACTIONS: dict[EntryKind, tuple[Action, Action]] = {
     "excluded": ("excluded", "included"),
@@ -25,16 +25,21 @@ async def curate(
     """Adds an entry, or without `on` removes it. The caller has checked that this person may."""
     services, added, removed = context.services, *ACTIONS[kind]
     async with services.database.begin() as db:
-        old = await db.get(CurationEntry, (kind, collection, name))
-        if on and (old is None or old.meaning != meaning):
-            made = {"meaning": meaning, "author": context.person.key, "at": services.now()}
-            await db.merge(CurationEntry(kind=kind, collection=collection, name=name, **made))
-        elif old and not on:
-            await db.delete(old)
-        else:
+        old = await entry_named(db, kind, collection, name)
+        if on and old and old.meaning == meaning:
             return
+        if kind == "expert":  # To add or remove one who waits after a restore settles that.
+            old = old or await entry_named(db, "suspended expert", collection, name)
+        if old:
+            await db.delete(old)
+            await db.flush()
+        elif not on:
+            return
+        if on:
+            made = {"meaning": meaning, "author": context.person.key, "at": services.now()}
+            db.add(CurationEntry(kind=kind, collection=collection, name=name, **made))
         entry = audit_entry(services, added if on else removed, context.person, subject=collection)
-        if kind in ("excluded", "outdated"):
+        if kind in MARKS:
             entry.documents = (name,)
         else:
             entry.detail = " = ".join(filter(None, (name, meaning)))

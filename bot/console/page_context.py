@@ -12,12 +12,13 @@ from yarl import URL
 from bot.console.background_work import WorkByName
 from bot.console.guard import HEADERS
 from bot.console.rendering import ROOT, address, render
-from bot.desk.access import in_room
+from bot.desk.access import in_room, readable_by_everyone
 from bot.desk.csv_text import BYTE_ORDER_MARK, csv_lines
 from bot.desk.refusal import Refusal
 from bot.desk.services import Services
 from bot.features.console.roles import ConsoleRole
 from bot.people.directory import Person
+from bot.store.turns import TurnRecord
 from config.base import PLAYGROUND
 from config.language import Language
 from config.texts import Text
@@ -93,8 +94,15 @@ class PageContext:
 
     async def visible(self, sources: Iterable[str]) -> dict[str, str]:
         """Those that every employee may read now, with their collections. Name no others."""
-        among = set(sources)
-        return await self.services.knowledge.readable(self.unrestricted, among=among)
+        return await readable_by_everyone(self.services, self.person, sources)
+
+    async def may_repeat(self, record: TurnRecord | None) -> bool:
+        """What a model wrote may hold anything that it had been shown, cited or not."""
+        if not (grounds := record and record.grounds):
+            return False
+        sources = {*grounds.seen_earlier, *(passage.source for passage in grounds.passages)}
+        visible = await self.visible(sources)
+        return self.unrestricted.issuperset(grounds.collections) and visible.keys() == sources
 
     async def managed(self, source: str) -> str:
         """The collection of a document that this person looks after."""

@@ -1,13 +1,14 @@
 """Works out what a person may read, from the current settings."""
 
 import asyncio
+from collections.abc import Iterable
 from dataclasses import replace
 
 from agent.clearance import Clearance, Label
 from bot.desk.services import Services
 from bot.people.directory import Person
 from bot.store.requests import has_grant
-from config.collections import Collection, unrestricted
+from config.collections import Collection
 from knowledge.permissions.authority import Employee
 
 
@@ -60,18 +61,15 @@ async def may_draw_on(services: Services, clearance: Clearance, label: Label) ->
     )
 
 
-async def readable_by_everyone(services: Services) -> dict[str, str]:
-    """The collection of each document that every employee may read now, by source.
+async def readable_by_everyone(
+    services: Services, viewer: Person, sources: Iterable[str]
+) -> dict[str, str]:
+    """Those that every employee on the viewer's platform may read now, with their collections.
 
     Where others than an asker look, show nothing of a document that is not among these.
     """
-    return await services.knowledge.readable(unrestricted(services.settings.collections))
-
-
-async def readable_by(services: Services, person: Person) -> dict[str, str]:
-    """The same for what this person's DM is answered from. Only they may see all the names."""
-    clearance = await in_private(services, person)
-    return await services.knowledge.readable(clearance.searchable, clearance.reader)
+    collections, among = in_room(services, viewer, has_outsiders=False).unrestricted, set(sources)
+    return await services.knowledge.readable(collections, among=among) if among else {}
 
 
 def _as_employee(person: Person) -> Employee:

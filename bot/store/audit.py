@@ -46,6 +46,7 @@ Action = Literal[
     "term removed",
     "expert added",
     "expert removed",
+    "expert suspended",
     "check added",
     "check removed",
     "check accepted",

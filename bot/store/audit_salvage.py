@@ -20,6 +20,8 @@ class Salvage:
     """Rows that the backup lacked."""
     complete: bool = True
     """Whether the whole of the replaced trail could be read."""
+    continues: bool = False
+    """Whether it also held all of the backup's, and so tells all that has happened since."""
 
 
 def carry_over(replaced: Path, restored: Path) -> Salvage:
@@ -42,6 +44,7 @@ def carry_over(replaced: Path, restored: Path) -> Salvage:
                 continue
             added = new.execute(f"INSERT OR IGNORE INTO audit ({columns}) VALUES ({marks})", row)
             salvage.kept += added.rowcount
+    salvage.continues = salvage.complete and not known.total()
     return salvage
 
 

@@ -7,11 +7,13 @@ from typing import Literal
 from sqlalchemy import String, select
 from sqlalchemy.orm import Mapped, mapped_column
 
+from bot.store.audit import Action, AuditEntry
 from bot.store.counters import Counter, count_up
 from bot.store.database import Session
 from bot.store.table import Table
 
-EntryKind = Literal["excluded", "outdated", "term", "expert"]
+EntryKind = Literal["excluded", "outdated", "term", "expert", "suspended expert"]
+MARKS: tuple[EntryKind, ...] = ("excluded", "outdated")
 REVISION = "curation"
 
 
@@ -34,9 +36,49 @@ async def curation_entries(db: Session) -> Sequence[CurationEntry]:
     return (await db.scalars(select(CurationEntry).order_by(CurationEntry.name))).all()
 
 
+async def entry_named(
+    db: Session, kind: EntryKind, collection: str, name: str
+) -> CurationEntry | None:
+    """A document keeps its mark when the settings move it to another collection."""
+    named = select(CurationEntry).filter_by(kind=kind, name=name)
+    return await db.scalar(named if kind in MARKS else named.filter_by(collection=collection))
+
+
 async def curation_revision(db: Session) -> int:
     return await db.scalar(select(Counter.value).filter_by(name=REVISION)) or 0
 
 
 async def note_curation_changed(db: Session) -> None:
     await count_up(db, REVISION)
+
+
+async def keep_later_exclusions(db: Session) -> None:
+    """After a restore. The audit trail tells, since it outlasts one."""
+    latest = {row.documents[0]: row for row in await _audited(db, "excluded", "included")}
+    for source, row in latest.items():
+        if row.action == "excluded" and not await entry_named(db, "excluded", row.subject, source):
+            made = {"author": row.email or row.person, "at": row.at}
+            db.add(CurationEntry(kind="excluded", collection=row.subject, name=source, **made))
+            await note_curation_changed(db)
+
+
+async def doubt_experts(db: Session, now: datetime, *, trail_is_whole: bool) -> int:
+    """After a restore. Returns how many wait for an admin, since they may have been removed."""
+    changes = await _audited(db, "expert added", "expert removed", "expert suspended")
+    latest, waiting = {(row.subject, row.detail): row.action for row in changes}, 0
+    for entry in await curation_entries(db):
+        if entry.kind not in ("expert", "suspended expert"):
+            continue
+        action = latest.get((entry.collection, entry.name))
+        if action == "expert removed":
+            await db.delete(entry)
+        elif not (entry.kind == "expert" and action == "expert added" and trail_is_whole):
+            entry.kind, waiting = "suspended expert", waiting + 1
+            who = {"subject": entry.collection, "detail": entry.name}
+            db.add(AuditEntry(at=now, action="expert suspended", **who))
+    return waiting
+
+
+async def _audited(db: Session, *actions: Action) -> Sequence[AuditEntry]:
+    rows = select(AuditEntry).where(AuditEntry.action.in_(actions))
+    return (await db.scalars(rows.order_by(AuditEntry.id))).all()

@@ -169,7 +169,9 @@ def _grounds(services: Services, turn: Turn, withheld: bool) -> Grounds:
     )
     understood = "" if withheld else services.agent.mask(turn.evidence.understood)
     searched = sorted(turn.clearance.unrestricted - turn.elsewhere)
-    return Grounds(tuple(searched), clip(understood, ASKED_LENGTH), tuple(shown)[:MOST_SHOWN])
+    passages = tuple(shown)[:MOST_SHOWN]
+    earlier = sorted(turn.state.label.shared - {passage.source for passage in passages})
+    return Grounds(tuple(searched), clip(understood, ASKED_LENGTH), passages, tuple(earlier))
 
 
 def _cost(prices: Prices, calls: Sequence[Any]) -> float | None:

@@ -1,5 +1,6 @@
 """Questions, the helpdesk, saved answers and uploads, over HTTP."""
 
+from bot.store.escalations import escalations_with
 from tests.console.test_pages import LEAVE, MARKUP, cites_leave, figures
 from tests.scenarios.test_helpdesk import DOGS, latest, sent_on, with_teams
 
@@ -26,7 +27,7 @@ async def test_a_bad_answer_shows_its_grounds_to_those_who_may_see_it(one_compan
     private = await company.eve.ask("Is sick pay due for Quillon fever?")
     ada, gus = [await browsers.signed_in(account) for account in (company.ada, company.gus)]
 
-    listed = await gaps_of(ada)
+    listed = await ada.get("/questions")
     assert "Not helpful: 1" in listed.text and "Quillon" not in listed.html
     assert "docs/leave.md 1" in (await listed.follow("By document")).text
     gap = await listed.follow(LEAVE)
@@ -108,3 +109,22 @@ async def test_a_file_is_uploaded_replaced_and_removed(one_company, browsers):
     await uploads.press("Remove")
     await gus.finished("/knowledge/uploads")
     assert (await gus.get(read.url)).status == 404
+
+    await uploads.press("Upload", file=("bands.md", (company.root / "pay/bands.md").read_bytes()))
+    assert "bands.md Not indexed" in (await gus.finished("/knowledge/uploads")).text
+    uploads = await (await browsers.signed_in(company.ada)).get("/knowledge/uploads")
+    for seen in (uploads, await uploads.press("Replace", file=("new.txt", printers))):
+        assert "bands" not in seen.html
+
+
+async def test_an_admin_cannot_join_experts_to_read_what_was_for_them_alone(one_company, browsers):
+    company = await with_teams(one_company).start()
+    await sent_on(company, await company.eve.ask(DOGS))
+    async with company.server.desk.services.database.begin() as db:
+        [question] = await escalations_with(db)
+        question.experts_only = True  # as the first release's are
+    ada = await browsers.signed_in(company.ada)
+    sources, topic = await ada.get("/knowledge"), {"collection": question.topic}
+    assert (await sources.press("Add an expert", person="ada@example.com", **topic)).status == 403
+    assert (await sources.press("Add an expert", person="gus@example.com", **topic)).status == 200
+    assert DOGS not in (await ada.get("/helpdesk")).text

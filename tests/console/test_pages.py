@@ -4,6 +4,7 @@ import asyncio
 import csv
 from datetime import date
 
+from bot.console.app import ROUTES
 from bot.console.overview_figures import boundaries
 from bot.store.curation import CurationEntry, note_curation_changed
 from tests.operations.helpers import askdesk, edit_desk
@@ -205,12 +206,24 @@ async def test_experts_and_terms_take_effect_at_once_and_are_backed_up(
     await company.eve.mention("What is the zorp called?")
     assert "Dustling-Guest" in company.model.prompts[-1].text.partition("</passage>")[0]
 
+    await sources.press("Add an expert", person="gus@example.com", collection="it")
     archive = await askdesk(company.root, "backup", tmp_path / "backup.zip")
-    await (await ada.get("/knowledge")).press("Remove")
+    await (await ada.get("/knowledge")).press("Remove", "gus@example.com")
+    await (await ada.get("/knowledge/document", source="docs/wifi.md")).press("Exclude")
     await company.stop()
-    await askdesk(company.root, "restore", archive)
+    assert "Experts who wait" not in await askdesk(company.root, "restore", archive)
+    kept = edit_desk(company, "SELECT kind, name FROM curation ORDER BY name")
+    assert kept == [("expert", "bob@example.com"), ("excluded", "docs/wifi.md"), ("term", "zorp")]
+
+    (company.root / ".askdesk/desk.sqlite").write_bytes(b"Nobody can tell who was removed.")
+    for _ in range(2):  # The second time, the trail is sound and knows no more.
+        assert "in the console: 2." in await askdesk(company.root, "restore", archive)
     await company.start()
     assert (await ada.get(company.server.url + "/console/")).status == 401
+    assert not (await company.bob.ask("console")).links
+    sources = await (await browsers.signed_in(company.ada)).get("/knowledge")
+    sources = await (await sources.press("Confirm", "bob@")).press("Remove", "gus@")
+    assert "From a backup" not in sources.text and not (await company.gus.ask("console")).links
     bob = await browsers.signed_in(company.bob)
     assert (await bob.get("/knowledge/documents")).texts("tbody small") == ["it/vpn.md"]
     own = await bob.get("/knowledge/document", source="it/vpn.md")
@@ -226,3 +239,51 @@ async def test_experts_and_terms_take_effect_at_once_and_are_backed_up(
         while services.settings.collections["it"].experts:
             await asyncio.sleep(0.05)
     assert (await bob.get("/knowledge")).status == 403
+
+
+async def test_an_exclusion_can_be_undone_in_another_collection(one_company, browsers):
+    company = await one_company.start()
+    ada = await browsers.signed_in(company.ada)
+    document = await (await ada.get("/knowledge/document", source="docs/wifi.md")).press("Exclude")
+    collections = company.settings["collections"]
+    collections["guide"] = collections.pop("handbook")
+    await company.reload()
+    await company.ada.ask("reindex")
+    assert "Excluded" not in (await document.press("Include again")).text
+
+
+async def test_bad_input_is_refused_and_what_was_typed_is_kept(one_company, browsers):
+    company = await one_company.start()
+    ada = await browsers.signed_in(company.ada)
+    glossary = await ada.get("/knowledge/glossary")
+    action, form = glossary.fields("Add the term")
+    names = (
+        "id source source-0 collection topic person question text term meaning office period page"
+        " block revision since until action request subject q show turn work done back self"
+    )
+    for route in ROUTES:
+        if route.path in ("/sign-out", "/language", "/doctor", "/knowledge/reindex"):
+            continue
+        for bad in ("", "/console/[\0%zz#?", "9" * 30, "slack:@²"):
+            values = form | dict.fromkeys(names.split(), bad)
+            sent = {"params" if route.method == "GET" else "data": values}
+            seen = await ada.request(route.method, route.path, allow_redirects=False, **sent)
+            assert seen.status < 500, (route.path, bad)
+    for kind, body in (
+        ("multipart/form-data", b"x"),
+        ("multipart/form-data; boundary=b", b"--b\r\nno header\r\n\r\nx\r\n--b--\r\n"),
+        ("multipart/form-data; boundary=b", b"--b\r\n\r\nx\r\n--b--\r\n"),
+        ("application/x-www-form-urlencoded; charset=none", b"term=\xff"),
+    ):
+        seen = await ada.request("POST", action, data=body, headers={"Content-Type": kind})
+        assert seen.status == 400, body
+
+    async def refused(**values):
+        seen = await glossary.press("Add the term", meaning=MARKUP, **values)
+        assert MARKUP in seen.texts("blockquote") and not seen.all("[onerror]")
+        return seen.status
+
+    assert await refused(term="?") == 400
+    assert await refused(term="pto", token="of an earlier session") == 403
+    await company.wait(hours=13)
+    assert await refused(term="pto") == 401

@@ -5,9 +5,10 @@ from contextlib import closing
 
 import pytest
 
-from bot.desk.access import readable_by, readable_by_everyone
 from knowledge.permissions.readers import EVERY_EMPLOYEE, UNKNOWN, Readers
+from tests.console.client import Browsers
 from tests.knowledge.wiki import SITE, Page, Wiki
+from tests.scenarios.test_helpdesk import latest
 from tests.scenarios.test_reports import BRUSH, started
 
 SECRET = "CANARY-3301"
@@ -74,11 +75,41 @@ async def test_a_channel_gets_what_everyone_may_read_and_a_button_for_the_rest(c
         rows = [row for row in db.iterdump() if "Relocation" in row or "relocation.md" in row]
     assert {row.split('"')[1] for row in rows} == {"audit", "conversations"}
 
-    services = company.server.desk.services
-    everyone = await readable_by_everyone(services)
-    hers = await readable_by(services, await services.people.get(eve.id))
-    assert set(everyone.values()) == {"handbook", "wiki"}
-    assert hers.keys() - everyone.keys() == {f"{SITE}/relocation.md"}
+    async with Browsers() as browsers:
+        ada = await browsers.signed_in(company.ada)
+        for account, counts in ((eve, (2, 1)), (bob, (1, 0))):
+            rights = await ada.get("/access/person", person=account.email)
+            assert (
+                "Documents: {}, of which not for every employee: {}.".format(*counts) in rights.text
+            )
+
+
+@on_one_platform
+async def test_old_answers_and_follow_ups_are_hidden_once_their_page_is_limited(company, wiki):
+    company.settings["collections"]["handbook"]["experts"] = ["gus@example.com"]
+    await start(company)
+    thread = await company.bob.mention(PARKING)
+    await company.bob.click(thread, "Not helpful")
+    await company.bob.click(latest(company, "Ask a person"), "Ask a person")
+    await company.bob.click(latest(company, "Send"), "Send")
+    card = company.gus.dms[-1]
+    assert "20 dollars" in card.text and "parking.md" in card.text
+    async with Browsers() as browsers:
+        ada = await browsers.signed_in(company.ada)
+        page = await ada.get("/knowledge/document", source=f"{SITE}/parking.md")
+        await page.press("Exclude")  # So the follow-up has it only from its conversation.
+        company.model.script = lambda prompt: "As I said, parking is **20 dollars**."
+        await company.bob.ask("How many days of annual leave do I get?", under=thread)
+        gap = await (await (await ada.get("/questions")).press("Refresh")).follow("annual leave")
+        assert gap.texts(".quote strong") == ["20 dollars"] and "parking.md" not in gap.html
+        wiki.pages["parking.md"].readers = LEADS
+        await company.ada.ask("reindex")
+        gap = await ada.get(gap.url)
+        assert "annual leave" in gap.text and "20 dollars" not in gap.html
+        question = await (await ada.get("/helpdesk")).follow(PARKING)
+    await company.gus.click(card, "Claim")
+    for shown in (question.html, card.text):
+        assert PARKING in shown and "20 dollars" not in shown and "parking.md" not in shown
 
 
 async def test_the_button_takes_the_thread_along_but_no_deleted_question(company, wiki):

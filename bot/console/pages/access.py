@@ -7,7 +7,7 @@ from typing import get_args
 from aiohttp import web
 
 from bot.console.page_context import PAGE_SIZE, PageContext, PageRoute
-from bot.desk.access import in_private, is_reader
+from bot.desk.access import in_private, is_reader, readable_by_everyone
 from bot.desk.refusal import Refusal
 from bot.people.directory import Person
 from bot.store.audit import COLUMNS, Action, AuditFilter, audit_page, audit_rows
@@ -69,7 +69,7 @@ async def _rights(context: PageContext, person: Person) -> dict[str, tuple[Text,
             rights[name] = texts.READS_OPEN, "good"
         elif name in clearance.per_document:
             own = await services.knowledge.readable([name], clearance.reader)
-            limited = len(own.keys() - await context.visible(own))
+            limited = len(own.keys() - await readable_by_everyone(services, person, own))
             rights[name] = texts.READS_SOME.filled(count=len(own), limited=limited), "accent"
         elif await is_reader(services, person, name):
             named = [*collection.readers, *collection.approvers]

@@ -32,12 +32,11 @@ async def queue(ended: bool, context: PageContext) -> web.Response:
 async def question(context: PageContext) -> web.Response:
     services, person = context.services, context.person
     escalation, events = await _helpdesk(context).read(context.required("id"))
-    _, gist = what_was_tried(services, escalation)
-    async with services.database() as db:
-        record = await db.get(TurnRecord, escalation.answer)
-    shown = record.grounds.passages if record and record.grounds else ()
-    behind_gist = {*escalation.cited, *(passage.source for passage in shown)}
-    visible = await context.visible(behind_gist)
+    _, gist = await what_was_tried(services, escalation)
+    async with services.database() as db:  # The gist may be that of a turn before its own.
+        records = [await db.get(TurnRecord, id) for id in {escalation.answer, *escalation.turns}]
+    visible = await context.visible(escalation.cited)
+    still_open = all([await context.may_repeat(record) for record in records])
     topics = topics_on(services, escalation.place.platform)
     return await context.page(
         "escalation",
@@ -45,7 +44,7 @@ async def question(context: PageContext) -> web.Response:
         chat=in_chat,
         one=escalation,
         said=[event for event in events if event.kind in in_chat.SAID],
-        gist=gist if visible.keys() == behind_gist else "",
+        gist=gist if still_open else "",
         visible=visible,
         workable=escalation.state != "closed" and await may_work_on(services, person, escalation),
         own=is_owner(person, escalation),

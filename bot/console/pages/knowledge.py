@@ -1,6 +1,7 @@
 """The collections: where their documents come from, who their experts are, and the glossary."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import partial
 
 from aiohttp import web
@@ -11,7 +12,10 @@ from bot.console.curation_changes import curate
 from bot.console.index_progress import advance
 from bot.console.page_context import PAGE_SIZE, HttpRefusal, PageContext, PageRoute
 from bot.desk.refusal import Refusal
+from bot.desk.services import Services
 from bot.features.admin.reindex import reindex_everywhere
+from bot.people.directory import Person
+from bot.store.escalations import escalations_with
 from bot.store.pages import page_of
 from config.base import Who
 from config.texts import commands
@@ -38,6 +42,7 @@ async def sources(context: PageContext) -> web.Response:
         named=named,
         unnamed=unnamed,
         added={(e.collection, e.name) for e in services.curation.of_kind("expert")},
+        suspended=services.curation.of_kind("suspended expert"),
         work=context.background[REINDEX],
         summary=commands.REINDEXED,
     )
@@ -89,8 +94,19 @@ async def add_expert(context: PageContext) -> web.Response:
     if not people or any(person.profile.outsider for person in people):
         raise Refusal(texts.NO_SUCH_PERSON)
     if name not in services.settings.collections[collection].experts:
+        await _keep_admins_from_private_questions(services, collection, people)
         await _change_experts(context, collection, name, on=True)
     return context.back("saved")
+
+
+async def _keep_admins_from_private_questions(
+    services: Services, collection: str, people: Sequence[Person]
+) -> None:
+    async with services.database() as db:
+        private = await escalations_with(db, topic=collection, experts_only=True)
+    for person in people if private else ():
+        if await services.people.is_among(person, services.settings.admins):
+            raise HttpRefusal(texts.NOT_FOR_ADMINS, 403)
 
 
 async def remove_expert(context: PageContext) -> web.Response:

@@ -1,5 +1,7 @@
 """Questions that went badly: why, what mends them, and whether it did."""
 
+from functools import partial
+
 from aiohttp import web
 
 from agent.answering.evidence import location
@@ -19,13 +21,20 @@ from bot.store.turns import TurnRecord
 from config.texts import Text
 from config.texts.console import questions as texts
 
+FILING, FILING_SECONDS = "filing of questions", 2
 LONGEST_QUESTION = 1000
 PATIENCE_SECONDS = 20
 """For the index to take in an answer or a file that has just been added."""
 
 
 async def gaps(context: PageContext) -> web.Response:
-    page = await _board(context).page(context.page_number, PAGE_SIZE)
+    board = _board(context)
+    page = await board.page(context.page_number, PAGE_SIZE)
+    if not page.total:  # Questions are filed twice a minute, and "none" must be true now.
+        filing = context.background[FILING]
+        filing.start(partial(board.fresh_page, PAGE_SIZE))
+        await filing.wait(FILING_SECONDS)
+        page = await board.page(1, PAGE_SIZE)
     return await context.page("gaps", t=texts, page=page)
 
 
@@ -54,10 +63,8 @@ async def gap(context: PageContext) -> web.Response:
     async with services.database() as db:
         record = await db.get(TurnRecord, asked.turn)
     grounds = record and record.grounds
-    sources = {passage.source for passage in grounds.passages} if grounds else set()
-    visible = await context.visible(sources)
-    # What a model wrote may repeat any passage that it was shown.
-    still_open = bool(grounds) and sources == visible.keys()
+    visible = await context.visible(p.source for p in (grounds.passages if grounds else ()))
+    still_open = await context.may_repeat(record)
     return await context.page(
         "gap",
         t=texts,

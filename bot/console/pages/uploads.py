@@ -57,7 +57,7 @@ async def add(context: PageContext) -> web.Response:
 async def replace(context: PageContext) -> web.Response:
     old, file = await _uploads(context).get(context.required("id")), _files(context)[0]
     if PurePath(file.filename).suffix.lower() != PurePath(old.name).suffix.lower():
-        raise Refusal(texts.OTHER_FORMAT, name=old.name)
+        raise Refusal(texts.OTHER_FORMAT, suffix=PurePath(old.name).suffix)
     await _uploads(context).add(old.collection, old.name, await asyncio.to_thread(file.file.read))
     follow_publishing(context)
     return context.back("saved")

@@ -13,7 +13,7 @@ from bot.desk.notices import notify
 from bot.desk.paging import page_wanted
 from bot.desk.refusal import Refusal
 from bot.desk.services import Services
-from bot.features.helpdesk.cards import View, action_of, card_of, quotes_of, withheld_card
+from bot.features.helpdesk.cards import View, action_of, card_of, quotes_of, view_of, withheld_card
 from bot.features.helpdesk.changes import sync_later
 from bot.features.helpdesk.delivery import with_recipients
 from bot.features.helpdesk.experts import may_work_on
@@ -112,7 +112,7 @@ class _Click:
         async with services.database() as db:
             escalation = await db.get_one(Escalation, copy.subject)
             events = await events_of(db, copy.subject)
-        view = View(await with_recipients(services, escalation), events, escalation.language)
+        view = await view_of(services, await with_recipients(services, escalation), events)
         if copy.holder:
             language = await language_for(services, self._press.person, escalation.language)
             view = replace(view, language=language, expert=self._press.person)

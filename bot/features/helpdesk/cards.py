@@ -1,6 +1,7 @@
 """How a question looks to its asker, and to those who work on it."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from agent.markdown.links import as_markdown
@@ -12,6 +13,8 @@ from bot.people.directory import Person
 from bot.store.card_copies import CardCopy
 from bot.store.escalations import OPEN, Escalation, EscalationEvent
 from config.base import Platform
+from config.collections import unrestricted
+from config.errors import SetupError
 from config.language import Language
 from config.texts import CANCEL, COMMA, Text, helpdesk
 
@@ -29,6 +32,8 @@ class View:
     escalation: Escalation
     events: Sequence[EscalationEvent]
     language: Language
+    tried: tuple[Sequence[str], str]
+    """As `what_was_tried` gives it."""
     expert: Person | None = None
     """Whose it is, unless the asker's."""
     since: int = 0
@@ -69,6 +74,12 @@ class View:
         ]
 
 
+async def view_of(
+    services: Services, escalation: Escalation, events: Sequence[EscalationEvent]
+) -> View:
+    return View(escalation, events, escalation.language, await what_was_tried(services, escalation))
+
+
 def card_of(services: Services, view: View, platform: Platform, form: Form | None = None) -> Card:
     """The oldest messages give way where it would not fit, and a button brings them by DM."""
     card = _expert_card(services, view) if view.expert else _asker_card(services, view)
@@ -95,12 +106,14 @@ def withheld_card(escalation: Escalation, language: Language) -> Card:
     return Card(text=helpdesk.NOT_YOURS_NOW(language), note=escalation.id, language=language)
 
 
-def what_was_tried(services: Services, escalation: Escalation) -> tuple[Sequence[str], str]:
-    """The documents or collections, and the answer. Neither, if one has been restricted since."""
-    collections = services.settings.collections
-    if any(name not in collections or collections[name].restricted for name in escalation.searched):
-        return (), ""
-    return escalation.cited or escalation.searched, escalation.gist
+async def what_was_tried(services: Services, escalation: Escalation) -> tuple[Sequence[str], str]:
+    """The documents or collections, and the answer. Neither, if one is not for everyone now."""
+    collections, cited = unrestricted(services.settings.collections), set(escalation.cited)
+    with suppress(SetupError):  # A question must reach its experts even while the index is down.
+        readable = await services.knowledge.readable(collections, among=cited) if cited else {}
+        if collections.issuperset(escalation.searched) and readable.keys() == cited:
+            return escalation.cited or escalation.searched, escalation.gist
+    return (), ""
 
 
 def _asker_card(services: Services, view: View) -> Card:
@@ -112,7 +125,7 @@ def _asker_card(services: Services, view: View) -> Card:
     facts = {} if escalation.place.direct else {helpdesk.REPLIES_GO: helpdesk.TO_THREAD(language)}
     return Card(
         title=title,
-        fields=() if view.in_thread else _fields(services, view, facts),
+        fields=() if view.in_thread else _fields(view, facts),
         text=_asker_status(view),
         note=note,
         buttons=_asker_buttons(services, view),
@@ -136,7 +149,7 @@ def _expert_card(services: Services, view: View) -> Card:
     facts = {helpdesk.ASKER: escalation.asker_name, helpdesk.REPLIES_GO: where(language)}
     return Card(
         title=title,
-        fields=_fields(services, view, facts),
+        fields=_fields(view, facts),
         text=_expert_status(view, theirs),
         note=_note(services, view),
         buttons=_expert_buttons(view, theirs),
@@ -155,12 +168,12 @@ def _news(view: View) -> str:
     return next(titles, "")
 
 
-def _fields(services: Services, view: View, first: dict[Text, str]) -> tuple[Field, ...]:
+def _fields(view: View, first: dict[Text, str]) -> tuple[Field, ...]:
     escalation, language = view.escalation, view.language
     if view.since and not view.expert and escalation.state != "draft":
         facts = {helpdesk.QUESTION: clip(escalation.question, LONGEST_RECAP)}
     else:
-        tried, gist = what_was_tried(services, escalation)
+        tried, gist = view.tried
         facts = first | {
             helpdesk.TOPIC: escalation.topic,
             helpdesk.QUESTION: escalation.question,

@@ -13,7 +13,14 @@ from bot.desk.feature import Feature, Jobs
 from bot.desk.languages import language_by_id, language_for
 from bot.desk.notices import notify
 from bot.desk.services import Services
-from bot.features.helpdesk.cards import FOR_THE_ASKER, FOR_THE_EXPERTS, View, card_of, withheld_card
+from bot.features.helpdesk.cards import (
+    FOR_THE_ASKER,
+    FOR_THE_EXPERTS,
+    View,
+    card_of,
+    view_of,
+    withheld_card,
+)
 from bot.features.helpdesk.changes import SYNC, back_in_queue, change, sync_later
 from bot.features.helpdesk.experts import admin_roster, expert_roster, is_asker, responsible
 from bot.people.directory import Person, names_of, split_id
@@ -39,7 +46,9 @@ class HelpdeskDelivery(Feature):
         async with self.services.database() as db:
             escalation, events = await db.get(Escalation, id), await events_of(db, id)
         if escalation:
-            await _Delivery(self.services, job, escalation, events).run()
+            await _Delivery(
+                self.services, job, await view_of(self.services, escalation, events)
+            ).run()
 
 
 async def with_recipients(services: Services, escalation: Escalation) -> Escalation:
@@ -53,15 +62,9 @@ async def with_recipients(services: Services, escalation: Escalation) -> Escalat
 class _Delivery:
     """Makes the world match one question, however often it runs."""
 
-    def __init__(
-        self,
-        services: Services,
-        job: Job,
-        escalation: Escalation,
-        events: Sequence[EscalationEvent],
-    ) -> None:
-        self._services, self._escalation = services, escalation
-        self._view = View(escalation, events, escalation.language)
+    def __init__(self, services: Services, job: Job, view: View) -> None:
+        escalation = view.escalation
+        self._services, self._escalation, self._view = services, escalation, view
         self._copies = CardCopies(services, escalation.id)
         in_doubt = job.in_doubt_since or escalation.cards_behind
         self._since = escalation.created_at if in_doubt else None

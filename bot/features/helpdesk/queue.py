@@ -14,7 +14,7 @@ from bot.desk.feature import Action, Command, Feature, Jobs, Press
 from bot.desk.paging import page_value, page_wanted, with_paging
 from bot.desk.refusal import Refusal
 from bot.desk.reply import Reply
-from bot.features.helpdesk.cards import View, card_of
+from bot.features.helpdesk.cards import card_of, view_of
 from bot.features.helpdesk.changes import sync_later
 from bot.features.helpdesk.experts import is_asker, is_owner
 from bot.features.helpdesk.operations import Helpdesk
@@ -88,7 +88,7 @@ class Queue(Feature):
             escalation, events = await Helpdesk(services, person).read(opening.escalation)
         except Refusal:
             return
-        view, holder = View(escalation, events, escalation.language), None
+        view, holder = await view_of(services, escalation, events), None
         if not is_asker(person, escalation) or is_owner(person, escalation):
             view, holder = replace(view, language=opening.language, expert=person), person.id
         card = card_of(services, view, person.platform)

@@ -61,6 +61,7 @@ _ACTIONS_IN_CHINESE = {
     "term removed": "移除术语",
     "expert added": "添加专家",
     "expert removed": "移除专家",
+    "expert suspended": "暂停专家",
     "check added": "添加检查",
     "check removed": "移除检查",
     "check accepted": "接受检查结果",

@@ -37,6 +37,15 @@ ALL_READ = Text("Every open document could be read.", "所有公开文档都能�
 
 EXPERTS = Text("Experts", "专家")
 NO_EXPERTS = Text("none", "暂无")
+CONFIRM_EXPERT = Text("Confirm", "确认")
+SUSPENDED_EXPERT = Text(
+    "From a backup: not an expert until confirmed", "来自备份，确认后才恢复专家身份"
+)
+NOT_FOR_ADMINS = Text(
+    "Some questions here were shared with its experts and not with admins. "
+    "To make an admin an expert of it, name them in askdesk.yaml.",
+    "此知识库有些问题仅限专家查看。如需让管理员担任其专家，请在 askdesk.yaml 中设置。",
+)
 ABOUT_EXPERTS = Text(
     "They get this collection's questions, and may add answers and documents to it. "
     "Those named in askdesk.yaml are removed there.",
@@ -78,11 +87,12 @@ ABOUT_UPLOADS = Text(
 NO_FILE = Text("Choose a file.", "请选择文件。")
 NO_UPLOADS = Text("No file has been uploaded.", "还没有上传过文件。")
 SIZE = Text("Size", "大小")
+UNNAMED_FILE = Text("A colleague's file", "同事上传的文件")
 NOT_INDEXED = Text("Not indexed", "未索引")
 REPLACE = Text("Replace", "替换")
 OTHER_FORMAT = Text(
-    "Choose a file of the same type as {name}, or remove that and upload the new one.",
-    "请选择与 {name} 类型相同的文件，或先移除它再上传新文件。",
+    "Choose a {suffix} file, or remove the old one and upload the new one.",
+    "请选择 {suffix} 文件，或先移除旧文件再上传新文件。",
 )
 
 ABOUT_TWINS = Text(

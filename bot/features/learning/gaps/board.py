@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from bot.chat.cards import LONGEST_INPUT
-from bot.desk.access import in_room
+from bot.desk.access import in_room, readable_by_everyone
 from bot.desk.answer_card import clip
 from bot.desk.refusal import Refusal
 from bot.desk.services import Services
@@ -140,7 +140,7 @@ class GapBoard:
         in_all = sum(private.values()) if scope is None else nearest.total()
         lists = nearest.most_common(most), unhelpful.most_common(most)
         among = {source for counts in lists for source, _ in counts}
-        readable = await services.knowledge.readable(scope or anyone, among=among)
+        readable = await readable_by_everyone(services, self._person, among)
         near, cited_there = ([row for row in counts if row[0] in readable] for counts in lists)
         return DocumentCounts(near, in_all, cited_there)
 
@@ -160,18 +160,6 @@ class GapBoard:
         with suppress(Refusal):
             return await self.get(id) if id else None
         return None
-
-    async def given_answer(self, turn: str) -> GivenAnswer | None:
-        """If this person may see its question."""
-        scope = await self._scope()
-        async with self._services.database() as db:
-            given = await db.get(GivenAnswer, turn)
-        if not (given and given.question):
-            return None
-        theirs = scope is None or next(iter(given.collections), "") in scope
-        return (
-            given if theirs and (given.shared or await in_public(self._services, given)) else None
-        )
 
     async def answer(self, id: str, collection: str, question: str, text: str) -> SavedAnswer:
         """Save an answer, close the gap, and tell those who asked."""
@@ -213,9 +201,8 @@ class GapBoard:
 
     async def _without_withdrawn(self, gaps: Sequence[ShownGap]) -> list[ShownGap]:
         """An answer is shown only while every employee may read all that it cited."""
-        anyone = in_room(self._services, self._person, has_outsiders=False).unrestricted
         cited = {source for gap in gaps for asked in gap.questions for source in asked.cited}
-        readable = await self._services.knowledge.readable(anyone, among=cited) if cited else {}
+        readable = await readable_by_everyone(self._services, self._person, cited)
 
         def as_shown(asked: AskedQuestion) -> AskedQuestion:
             still_open = readable.keys() >= set(asked.cited)
