@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from time import monotonic
 from typing import Any, Generic, TypeVar
 
 from bot.logs import log_failure
@@ -24,6 +25,8 @@ class BackgroundWork(Generic[T]):
     result: T | None = None
     """Of the last run that ended well."""
     failed: bool = False
+    ended: float = 0
+    """By `monotonic`."""
     task: asyncio.Task[None] | None = field(default=None, repr=False)
 
     @property
@@ -39,6 +42,7 @@ class BackgroundWork(Generic[T]):
             except Exception as error:
                 log_failure(log, f"The console's {self.name} failed", error)
                 self.failed = True
+            self.ended = monotonic()
 
         if not self.running:
             self.doing, self.done, self.total, self.failed = common.WORKING, 0, 0, False

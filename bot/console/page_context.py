@@ -4,12 +4,13 @@ import hmac
 from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from time import monotonic
 from typing import Any, Literal
 
 from aiohttp import web
 from yarl import URL
 
-from bot.console.background_work import WorkByName
+from bot.console.background_work import BackgroundWork, WorkByName
 from bot.console.guard import HEADERS
 from bot.console.rendering import ROOT, address, render
 from bot.desk.access import in_room, readable_by_everyone
@@ -48,6 +49,7 @@ class PageContext:
     """The session's."""
     given: Mapping[str, Any] = field(default_factory=dict)
     """The form, or else the query."""
+    began: float = field(default_factory=monotonic)
 
     @property
     def token(self) -> str:
@@ -75,6 +77,10 @@ class PageContext:
     @property
     def page_number(self) -> int:
         return self.number("page") or 1
+
+    def is_behind(self, work: BackgroundWork[Any]) -> bool:
+        """Work that ended while this page was being made may have left more than it shows."""
+        return work.running or work.ended > self.began
 
     def number(self, name: str) -> int:
         written = self.optional(name)

@@ -142,6 +142,21 @@ async def test_a_check_shows_what_an_exclusion_made_worse(one_company, browsers)
     assert actions == ["signed in", "check added", "excluded", "included", "check removed"]
 
 
+async def test_a_page_that_its_work_overtook_loads_again(one_company, browsers, monkeypatch):
+    ada = await browsers.signed_in((await one_company.start()).ada)
+
+    async def while_a_run_ends(context, sources):
+        work = context.background["checks"]
+        work.start(lambda: asyncio.sleep(0))
+        await work.task
+        return {}
+
+    with monkeypatch.context() as patch:
+        patch.setattr("bot.console.page_context.PageContext.visible", while_a_run_ends)
+        assert (await ada.get("/checks")).all("[data-progress]")
+    assert not (await ada.get("/checks")).all("[data-progress]")
+
+
 async def test_knowledge_shows_how_open_documents_were_read_and_used(one_company, browsers):
     company, docs = one_company, one_company.root / "docs"
     company.model.script = cites_leave
