@@ -35,7 +35,6 @@ async def test_from_a_gap_to_its_fix_and_an_upload(company):
         await page.keyboard.press("Tab")
         await page.keyboard.press("Enter")
         await page.get_by_role("link", name="Questions", exact=True).click()
-        await page.get_by_role("button", name="Refresh").click()
         await page.get_by_role("link", name=DOGS).click()
         await page.get_by_label("Answer", exact=True).fill("Dogs may come in on Fridays.")
         await page.get_by_role("button", name="Save the answer").click()

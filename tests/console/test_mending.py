@@ -52,6 +52,13 @@ async def test_a_bad_answer_shows_its_grounds_to_those_who_may_see_it(one_compan
     assert shared.fields("Save the answer")[1]["question"] == ""  # It is not for the company.
 
 
+async def test_the_first_gap_is_listed_at_once(one_company, browsers):
+    company = await with_teams(one_company).start()
+    ada = await browsers.signed_in(company.ada)
+    await company.eve.mention(DOGS)
+    assert DOGS in (await ada.get("/questions")).text
+
+
 async def test_an_expert_works_the_queue_and_keeps_the_answer(one_company, browsers):
     company = await with_teams(one_company).start()
     await sent_on(company, await company.eve.ask(DOGS))

@@ -28,13 +28,12 @@ PATIENCE_SECONDS = 20
 
 
 async def gaps(context: PageContext) -> web.Response:
-    board = _board(context)
-    page = await board.page(context.page_number, PAGE_SIZE)
+    page = await _board(context).page(context.page_number, PAGE_SIZE)
     if not page.total:  # Questions are filed twice a minute, and "none" must be true now.
         filing = context.background[FILING]
-        filing.start(partial(board.fresh_page, PAGE_SIZE))
+        filing.start(partial(_board(context).fresh_page, PAGE_SIZE))
         await filing.wait(FILING_SECONDS)
-        page = await board.page(1, PAGE_SIZE)
+        page = await _board(context).page(1, PAGE_SIZE)
     return await context.page("gaps", t=texts, page=page)
 
 
