@@ -2,27 +2,28 @@
 
 import asyncio
 import json
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from contextlib import aclosing, suppress
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any
 
 from knowledge.document import Unreadable
 from knowledge.holds.gate import Gate
 from knowledge.index.filling import batches
+from knowledge.index.records import Version
 from knowledge.indexing.progress import Stage
 from knowledge.indexing.reading import SourcePass
+from knowledge.replicas.absent_folders import unmounted, unwritten
 from knowledge.replicas.team import Team
 from knowledge.results import Problem
 from knowledge.sources import Entry, Fetched, Scan
 from knowledge.sources.folder_walk import KEPT
-from knowledge.sources.scan import ancestry, is_url
+from knowledge.sources.scan import is_url
 from knowledge.sources.scan_cache import ScanCache
 from knowledge.worker_process import WorkerProcess
 
 DOCUMENTS_IN_A_TASK = 8
-GATE = "gate"
+GATE, SHARES = "gate", "shares"
 
 
 class LeadingPass(SourcePass):
@@ -38,18 +39,27 @@ class LeadingPass(SourcePass):
         unseen = known - await self._stamp_files(scan, known)
         unseen = {s for s in unseen if not (is_url(s) or scan.may_still_exist(s))}
         # This replica did not see them go, so they may only be missing here.
-        root = self._setup.workspace.root
-        for folder, source in (await asyncio.to_thread(_empty_folders, root, unseen)).items():
-            scan.unlisted.add(folder)
-            if source in indexed:
-                reason, collection = (
-                    f"it is empty, or not mounted; {KEPT}",
-                    indexed[source].collection,
-                )
-                scan.problems.append(Problem(folder, reason, collection, sweeping=True))
+        await self._keep_absent_folders(scan, unseen, indexed)
         unseen = {source for source in unseen if not scan.may_still_exist(source)}
         scan.unlisted |= unseen - await self._team.board.missed_by_all(unseen, self._team.policy)
         return scan
+
+    async def _keep_absent_folders(
+        self, scan: Scan, unseen: Set[str], indexed: Mapping[str, Version]
+    ) -> None:
+        board = self._team.board
+        not_written = await asyncio.to_thread(unwritten, self._setup)
+        scan.unlisted |= {source for source in unseen if source.startswith(not_written)}
+        before = json.loads(await board.note(SHARES) or "{}")
+        shares = dict(before)
+        bare = await asyncio.to_thread(unmounted, self._setup, scan, unseen, shares)
+        if shares != before:
+            await board.post(SHARES, json.dumps(shares).encode(), self._team.policy)
+        for folder, source in bare.items():
+            scan.unlisted.add(folder)
+            if source in indexed and (collection := indexed[source].collection):
+                reason = f"it is empty, or not mounted; {KEPT}"
+                scan.problems.append(Problem(folder, reason, collection, sweeping=True))
 
     async def _stamp_files(self, scan: Scan, known: Set[str]) -> Set[str]:
         """Gives those that this replica has seen, now or earlier."""
@@ -95,16 +105,6 @@ class LeadingPass(SourcePass):
         self.problems += (Problem(**problem) for problem in result["problems"])
         self._gate.admitted.update(result["admitted"])
         return list(result["read"])
-
-
-def _empty_folders(root: Path, sources: Iterable[str]) -> dict[str, str]:
-    """Those above these files that are there and hold nothing, each with one of its files."""
-    above = {folder: source for source in sources for folder in ancestry(source)}
-    return {
-        folder: source
-        for folder, source in above.items()
-        if (root / folder).is_dir() and not any((root / folder).glob("[!.]*"))
-    }
 
 
 class _NotHere(Exception):

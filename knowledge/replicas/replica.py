@@ -5,7 +5,6 @@ import json
 import logging
 import time
 from collections.abc import Awaitable, Callable, Collection
-from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from typing import TypeVar
@@ -126,7 +125,7 @@ class ReplicaKnowledgeBase(OwnedKnowledgeBase):
         not_before = 0.0
         while True:
             await asyncio.sleep(LOOK_SECONDS)
-            with suppress(SetupError):  # The health check reports that.
+            try:
                 await self._board.stay_connected()
                 await self._catch_up()
                 facts = self._index.facts
@@ -138,6 +137,10 @@ class ReplicaKnowledgeBase(OwnedKnowledgeBase):
                     not_before = time.monotonic() + RETRY_SECONDS
                     log.info("Carrying on with a reindex that was cut short")
                     self._rebuild()
+            except SetupError:
+                pass  # The health check reports that.
+            except Exception as error:
+                log.error("Keeping up with the other replicas failed with %s", type(error).__name__)
 
     def _adopt(self, setup: Setup) -> None:
         super()._adopt(setup)

@@ -186,6 +186,35 @@ async def test_a_replica_that_lacks_files_or_settings_changes_nothing_for_others
     assert [problem.source for problem in (await b.state()).problems] == ["docs/share"]
 
 
+async def test_a_lone_new_replica_keeps_unmounted_shares_and_unwritten_answers(
+    cluster, company, monkeypatch
+):
+    left_behind = {"kept": ".keep", "marked": "NOT_MOUNTED", "nested": "old/x", "nas": "README.md"}
+    cluster.settings["collections"]["handbook"] = OPEN | {"sources": ["docs", "old"]}
+    company.write({"old/fax.md": "The fax is in the hall.", "old/logo.xcf": "A logo."})
+    new = cluster.copy("new")
+    new.write({f"docs/{share}/{name}": "Mount it." for share, name in left_behind.items()})
+    (new.root / "old/fax.md").unlink()
+    absent = {f"docs/{share}/gym.md" for share in left_behind}
+    absent |= {"saved-answers/handbook/1.md", "saved-answers/handbook/added/pets.md"}
+    company.write({source: f"This is {source}." for source in (*absent, "docs/deleted.md")})
+    monkeypatch.setattr(os.path, "ismount", lambda path: path == company.root / "docs/nas")
+    before = await cluster.start(company)
+    await before.reindex()
+    expected = (await before.indexed()).keys() - {"docs/deleted.md", "old/fax.md"}
+    await cluster.stop()
+
+    alone = await cluster.start(new, collections={"handbook": OPEN, "finance": RESTRICTED})
+
+    async def only_those_go():  # The database may count the first replica for a moment longer.
+        await alone.reindex()
+        return (await alone._index.documents()).keys() == expected | {"docs/nas/README.md"}
+
+    await until(only_those_go)
+    assert absent <= expected and await only_those_go()
+    assert {p.source for p in (await alone.state()).problems} == {f"docs/{s}" for s in left_behind}
+
+
 async def test_a_leader_that_was_overtaken_writes_nothing(cluster, company, monkeypatch):
     frozen, thaw, original = asyncio.Event(), asyncio.Event(), reading.SourcePass._read
 
@@ -231,7 +260,7 @@ async def test_replicas_move_in_without_embedding_again(cluster, company, read, 
     assert counts(await replicas[0].reindex()) == (1, 0, 0, 6)
 
 
-async def test_a_new_model_a_lost_collection_and_a_lost_connection(cluster, company, postgres):
+async def test_a_new_model_a_lost_collection_and_a_lost_connection(cluster, company, monkeypatch):
     company.write(MANY)
     a, b = await cluster.start(company), await cluster.start(other := cluster.copy("b"))
     InTurn(a, b)
@@ -243,6 +272,15 @@ async def test_a_new_model_a_lost_collection_and_a_lost_connection(cluster, comp
     await a.reindex()
     assert (await b.state()).awaiting_vectors == 0 and "another" in b._index.space.model
     [name] = cluster.collections
+
+    async def disk_is_full(*_):
+        failed.set()
+        raise OSError
+
+    with monkeypatch.context() as patch:  # Standing by outlasts that.
+        failed = asyncio.Event()
+        patch.setattr(a._helper, "end_shifts", disk_is_full)
+        await failed.wait()
 
     cluster.embedded.clear()
     cluster.qdrant.engine.delete_collection(name)
