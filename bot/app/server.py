@@ -106,6 +106,8 @@ class Server:
             start(chat.listen(self.desk))
         if storage.postgres:
             start(self._obey("reload", partial(self.desk.in_force.reload, for_all=False)))
+            # For a shared index, the replica that was asked has listed the remote sources.
+            start(self._obey("reindex", partial(self.knowledge.reindex, remote=not sharing)))
             start(self._obey("publish", self.desk.records_published))
         await self.desk.in_force.keep_up()
         built = (await self.knowledge.state()).built

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 REPLICA = uuid4().hex[:12]
 """This process."""
 
-Order = Literal["reload", "publish"]
+Order = Literal["reload", "reindex", "publish"]
 
 
 class Lease:

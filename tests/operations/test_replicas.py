@@ -39,7 +39,7 @@ async def test_two_replicas_are_one_bot(one_company, postgres):
     assert not re.search("annual leave|CANARY|xoxb", "".join([*lines, a.output, b.output]))
 
 
-async def test_what_falls_due_is_sent_by_one_replica(one_company, postgres):
+async def test_replicas_with_their_own_indexes_send_once_and_all_reindex(one_company, postgres):
     company, traffic = one_company, Traffic(one_company)
     eve, now = company.eve, datetime.now(UTC)
     company.settings["database"] = postgres.new_database()
@@ -64,9 +64,20 @@ async def test_what_falls_due_is_sent_by_one_replica(one_company, postgres):
     async with Replica(company, "a") as a, Replica(company, "b") as b:
         await asyncio.gather(a.start(), b.start())
         await until(lambda: all(sent()), timeout=90)
+        for replica in (a, b):
+            (replica.root / "docs/parking.md").write_text("# Parking\n\nPark on level 7.\n")
+        await company.ada.send("reindex")
+        await followed_a_reindex(a, b)
         await traffic.settled()
+        for replica in (a, b):
+            assert "level 7" in await askdesk(replica.root, "search", "Where do I park?")
         assert await asyncio.gather(a.stop(), b.stop()) == [0, 0]
     assert sent() == (1, 1) and "fell behind" not in a.output + b.output
+
+
+async def followed_a_reindex(*replicas):
+    said = "Followed another replica's reindex"
+    await until(lambda: any(said in replica.output for replica in replicas), timeout=90)
 
 
 async def order_and_decisions_hold(company, traffic):
@@ -103,6 +114,7 @@ async def orders_reach_both(company, traffic, *replicas):
     said = "Followed another replica's reload"
     await until(lambda: any(said in replica.output for replica in replicas), timeout=90)
     await company.ada.send("reindex")
+    await followed_a_reindex(*replicas)
     await traffic.settled()
     assert "1 added" in " ".join(dm.text for dm in company.ada.dms)
     for replica in replicas:

@@ -10,9 +10,11 @@ from bot.desk.context import MessageContext
 from bot.desk.feature import Command, Feature
 from bot.desk.reply import LiveContent
 from bot.desk.services import Services
+from bot.jobs.replicas import tell_replicas
 from config.language import Language
 from config.texts import commands, operations
 from knowledge.results import Progress, Reindexed
+from knowledge.tasks import SharesWork
 
 MOST_PROBLEMS = 15
 
@@ -35,7 +37,12 @@ class Reindexing(Feature):
 async def reindex_everywhere(
     services: Services, on_progress: Callable[[Progress], None]
 ) -> Reindexed:
+    shared = isinstance(services.knowledge, SharesWork)
+    if not shared:
+        await tell_replicas(services.database, "reindex")
     report = await services.knowledge.reindex(on_progress)
+    if shared:  # Only a replica that has seen a file may know that it was deleted.
+        await tell_replicas(services.database, "reindex")
     for feature in services.features:
         await feature.index_changed()
     return report

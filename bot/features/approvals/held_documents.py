@@ -13,6 +13,7 @@ from bot.desk.feature import Action, Command, Feature, Jobs, Press
 from bot.desk.notices import notify_admins, notify_person
 from bot.desk.services import Services
 from bot.jobs.inbox import JobKind
+from bot.jobs.replicas import tell_replicas
 from bot.people.directory import Person
 from bot.store.audit import record_event
 from bot.store.jobs import Job, digest
@@ -93,6 +94,7 @@ class HeldDocuments(Feature):
 
     async def _admit(self, job: Job, _: str) -> None:
         await self.tick()
+        await tell_replicas(self.services.database, "reindex")
         await self.services.knowledge.reindex()
 
     async def _batches_for(self, person: Person) -> dict[str, list[Hold]]:
