@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import timedelta
 from time import monotonic
@@ -10,6 +11,7 @@ from bot.jobs.inbox import Inbox
 from bot.jobs.lanes import Lane, Lanes
 from bot.jobs.replicas import Lease
 from bot.logs import log_failure
+from bot.store.database import Session
 from bot.store.jobs import admit_jobs, lanes_queued_before, unqueue
 
 log = logging.getLogger(__name__)
@@ -20,10 +22,19 @@ RETRY_AFTER = timedelta(seconds=5)
 
 class LaneDispatcher:
     def __init__(
-        self, inbox: Inbox, lanes: Lanes, queues: tuple[str, ...], slots: int, lease: Lease | None
+        self,
+        inbox: Inbox,
+        lanes: Lanes,
+        queues: tuple[str, ...],
+        slots: int,
+        lease: Lease | None,
+        may_start: Callable[[Session], Awaitable[bool]],
     ) -> None:
         self._inbox, self._lanes, self._lease = inbox, lanes, lease
         self._queues, self._slots = queues, slots
+        self._may_start = may_start
+        self._takes_work = True
+        """Whoever queues a lane usually gets it, so one that would refuse it must not queue it."""
         self._stopping = False
         self.healthy = True
         """Whether the database answered last time."""
@@ -51,6 +62,9 @@ class LaneDispatcher:
 
     async def _admit(self) -> list[Lane]:
         async with self._inbox.database.begin_shared() as db:
+            self._takes_work = self._takes_work or await self._may_start(db)
+            if not self._takes_work:
+                return []
             admitted = await admit_jobs(db, self._queues, self._slots, self._inbox.now())
         return [Lane(*lane) for lane in dict.fromkeys(admitted)]
 
@@ -62,9 +76,12 @@ class LaneDispatcher:
             busy = await asyncio.to_thread(lanes.busy_replicas)
             if dead := busy - await self._lease.living():
                 await asyncio.to_thread(lanes.take_over, dead)
+        await asyncio.to_thread(lanes.prune)
         async with inbox.database() as db:
+            self._takes_work = await self._may_start(db)
             waiting = await lanes_queued_before(db, inbox.now() - RETRY_AFTER)
-        if waiting and (idle := waiting - await asyncio.to_thread(lanes.active)):
+        if not (waiting and self._takes_work):
+            return
+        if idle := waiting - await asyncio.to_thread(lanes.active):
             async with inbox.database.begin() as db:
                 await unqueue(db, idle)
-        await asyncio.to_thread(lanes.prune)

@@ -52,7 +52,7 @@ class JobRunner:
         if storage.postgres:
             self._lease = Lease(inbox.database, limits.takeover_seconds, self._drop_all)
         self._dispatcher = LaneDispatcher(
-            inbox, self._lanes, self._queues, limits.concurrent_turns, self._lease
+            inbox, self._lanes, self._queues, limits.concurrent_turns, self._lease, may_start
         )
         self._running: set[asyncio.Task[bool]] = set()
         self._freed: set[str] = set()

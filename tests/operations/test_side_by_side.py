@@ -3,10 +3,12 @@
 import asyncio
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import psycopg
 import pytest
 
+from bot.jobs.dispatcher import RETRY_AFTER, LaneDispatcher
 from bot.jobs.inbox import DESK_QUEUE, Inbox, JobKind, Superseded
 from bot.store.citations import citation_counts, count_citations
 from bot.store.database import open_database
@@ -88,3 +90,25 @@ async def test_what_two_replicas_do_at_once_happens_once(postgres, tmp_path):
         await on_both(lambda db: count_citations(db, ["leave.md", "wifi.md"], NOW))
         async with a() as db:
             assert await citation_counts(db) == {"leave.md": 2, "wifi.md": 2}
+
+
+async def test_a_replica_that_refuses_work_leaves_the_queueing_to_others(tmp_path):
+    async def may_start(db):
+        return willing
+
+    async def queued():
+        await dispatcher._sweep()
+        return [lane.id for lane in await dispatcher._admit()]
+
+    async with open_database(Storage(tmp_path)) as database:
+        inbox, idle = Inbox(database, lambda: now), SimpleNamespace(active=set, prune=list)
+        dispatcher = LaneDispatcher(inbox, idle, (DESK_QUEUE,), 4, None, may_start)
+        now = NOW
+        async with database.begin() as db:
+            await inbox.add(db, ORDER, "a laptop", lane="shop")
+        for _ in ("new", "left undone"):
+            willing = False
+            assert await queued() == []
+            willing = True
+            assert await queued() == [LANE]
+            now += 2 * RETRY_AFTER
