@@ -2,6 +2,7 @@
 
 import asyncio
 
+import pytest
 from sqlalchemy import func, select
 
 from bot.features.learning.gaps.board import GapBoard
@@ -202,3 +203,23 @@ async def test_lists_have_pages_and_erased_words_leave_nothing_behind(one_compan
     await askdesk(company.root, "forget", company.eve.email)
     assert await kept() == [0, 0]
     assert "no longer listed" in (await company.ada.click(card, "Open 11")).toast
+
+
+@pytest.mark.parametrize("company", ["slack"], indirect=True)
+async def test_a_follow_up_is_not_repeated_once_what_it_drew_on_is_restricted(company):
+    company.model.script = lambda prompt: f"Dustling-Guest [{prompt.number_of('Dustling-Guest')}]"
+    await with_expert(company).start()
+    thread = await company.eve.mention("Which Wi-Fi do visitors use?")
+    company.model.script = lambda prompt: "I only know of Dustling-Guest."
+    await company.eve.click(await company.eve.ask(DENTAL, under=thread), "Not helpful")
+    await company.eve.click(follow_up(company), "Ask a person")
+    assert "Dustling-Guest" in (await opened(company.ada, DENTAL)).text
+    draft = company.eve.dms[-1]
+    assert "Dustling-Guest" in draft.text
+
+    (company.root / "docs/wifi.md").rename(company.root / "finance/wifi.md")
+    await company.ada.ask("reindex")
+    gap = await opened(company.ada, DENTAL)
+    await company.eve.click(draft, "Send")
+    for shown in (gap, company.bob.dms[-1]):
+        assert DENTAL in shown.text and "Dustling-Guest" not in shown.text

@@ -12,6 +12,7 @@ from bot.features.helpdesk.experts import is_owner, topics_on
 from bot.people.directory import Person
 from bot.store.card_copies import CardCopy
 from bot.store.escalations import OPEN, Escalation, EscalationEvent
+from bot.store.learning import cited_up_to
 from config.base import Platform
 from config.collections import unrestricted
 from config.errors import SetupError
@@ -108,7 +109,10 @@ def withheld_card(escalation: Escalation, language: Language) -> Card:
 
 async def what_was_tried(services: Services, escalation: Escalation) -> tuple[Sequence[str], str]:
     """The documents or collections, and the answer. Neither, if one is not for everyone now."""
-    collections, cited = unrestricted(services.settings.collections), set(escalation.cited)
+    async with services.database() as db:
+        earlier = await cited_up_to(db, {escalation.answer, *escalation.turns})
+    collections = unrestricted(services.settings.collections)
+    cited = set(escalation.cited).union(*earlier.values())
     with suppress(SetupError):  # A question must reach its experts even while the index is down.
         readable = await services.knowledge.readable(collections, among=cited) if cited else {}
         if collections.issuperset(escalation.searched) and readable.keys() == cited:

@@ -22,7 +22,7 @@ from bot.people.directory import Person
 from bot.store import gaps as store
 from bot.store.database import Session, set_values
 from bot.store.gaps import Gap, Tally
-from bot.store.learning import GivenAnswer, SavedAnswer, comments_on
+from bot.store.learning import GivenAnswer, SavedAnswer, cited_up_to, comments_on
 from bot.store.pages import Page, page_of
 from config.texts import colleague, learning
 from knowledge.models.base import ModelUnavailable
@@ -200,12 +200,18 @@ class GapBoard:
         return replace(shown, state=after)
 
     async def _without_withdrawn(self, gaps: Sequence[ShownGap]) -> list[ShownGap]:
-        """An answer is shown only while every employee may read all that it cited."""
-        cited = {source for gap in gaps for asked in gap.questions for source in asked.cited}
-        readable = await readable_by_everyone(self._services, self._person, cited)
+        """An answer is shown only while every employee may read all that it could repeat."""
+        answered = [asked for gap in gaps for asked in gap.questions if asked.gist or asked.cited]
+        async with self._services.database() as db:
+            cited = await cited_up_to(db, [asked.turn for asked in answered])
+        for asked in answered:
+            cited[asked.turn].update(asked.cited)
+        readable = await readable_by_everyone(
+            self._services, self._person, set().union(*cited.values())
+        )
 
         def as_shown(asked: AskedQuestion) -> AskedQuestion:
-            still_open = readable.keys() >= set(asked.cited)
+            still_open = readable.keys() >= cited[asked.turn]
             return asked if still_open else replace(asked, gist="", cited=())
 
         return [replace(gap, questions=list(map(as_shown, gap.questions))) for gap in gaps]
