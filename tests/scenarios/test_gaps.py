@@ -210,16 +210,17 @@ async def test_a_follow_up_is_not_repeated_once_what_it_drew_on_is_restricted(co
     company.model.script = lambda prompt: f"Dustling-Guest [{prompt.number_of('Dustling-Guest')}]"
     await with_expert(company).start()
     thread = await company.eve.mention("Which Wi-Fi do visitors use?")
-    company.model.script = lambda prompt: "I only know of Dustling-Guest."
+    reworded = "Only what I said: it bears our name."  # So nothing in it can be cited.
+    company.model.script = lambda prompt: reworded
     await company.eve.click(await company.eve.ask(DENTAL, under=thread), "Not helpful")
     await company.eve.click(follow_up(company), "Ask a person")
-    assert "Dustling-Guest" in (await opened(company.ada, DENTAL)).text
+    assert reworded in (await opened(company.ada, DENTAL)).text
     draft = company.eve.dms[-1]
-    assert "Dustling-Guest" in draft.text
+    assert reworded in draft.text
 
     (company.root / "docs/wifi.md").rename(company.root / "finance/wifi.md")
     await company.ada.ask("reindex")
     gap = await opened(company.ada, DENTAL)
     await company.eve.click(draft, "Send")
     for shown in (gap, company.bob.dms[-1]):
-        assert DENTAL in shown.text and "Dustling-Guest" not in shown.text
+        assert DENTAL in shown.text and reworded not in shown.text
