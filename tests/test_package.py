@@ -78,3 +78,10 @@ def test_outside_its_folder_and_its_settings_a_platform_is_named_in_one_line(sou
         name = settings.__name__
         found.remove(("config/settings.py", f"{platform}: {name} = {name}()"))
     assert [file for file, _ in found] == ["config/base.py"], found
+
+
+@pytest.mark.parametrize("package", ["agent", "bot", "config", "knowledge"])
+def test_a_class_name_has_one_meaning_in_its_package(package):
+    trees = (ast.parse(file.read_text("utf-8")) for file in (ROOT / package).rglob("*.py"))
+    names = [node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef)]
+    assert not {name for name in names if names.count(name) > 1 and not name.startswith("_")}

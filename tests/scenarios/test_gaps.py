@@ -207,9 +207,10 @@ async def test_lists_have_pages_and_erased_words_leave_nothing_behind(one_compan
 
 @pytest.mark.parametrize("company", ["slack"], indirect=True)
 async def test_a_follow_up_is_not_repeated_once_what_it_drew_on_is_restricted(company):
-    company.model.script = lambda prompt: f"Dustling-Guest [{prompt.number_of('Dustling-Guest')}]"
     await with_expert(company).start()
+    company.model.script = lambda prompt: f"Dustling-Guest [{prompt.number_of('Dustling-Guest')}]"
     thread = await company.eve.mention("Which Wi-Fi do visitors use?")
+    assert "Office Wi-Fi" in thread.text
     reworded = "Only what I said: it bears our name."  # So nothing in it can be cited.
     company.model.script = lambda prompt: reworded
     await company.eve.click(await company.eve.ask(DENTAL, under=thread), "Not helpful")
