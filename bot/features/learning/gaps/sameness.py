@@ -11,7 +11,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 
@@ -19,9 +19,9 @@ from knowledge.base import KnowledgeBase
 from knowledge.models.base import Vectors
 from knowledge.text.keywords import normalized
 
-NOISE, FOR_REWORDING = 0.02, 0.22
+NOISE, FOR_REWORDING = 0.02, 0.28
 """The distance allowed between two questions, and how much more if they share no wording."""
-TURNED = 0.13
+TURNED = 0.16
 """How far one may lie from the other in a direction that leads from one of `_ASKING` to another."""
 RELATED = 0.45
 BATCH = 16
@@ -46,6 +46,11 @@ _ASKING = (
     "How do I enable {}?",
     "How do I disable {}?",
 )
+_ALIKE = (
+    ("Can I use {}?", "Is {} allowed?"),
+    ("How do I get {}?", "What is the procedure for {}?"),
+)
+"""Asking in the first person or impersonally is a direction too, but it changes nothing."""
 _SUBJECTS = ("it", "the course", "the service")
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
 
@@ -84,11 +89,13 @@ async def meanings_of(knowledge: KnowledgeBase, model: str, questions: Sequence[
 
 
 async def _scale_of(knowledge: KnowledgeBase) -> _Scale:
-    ways = [[way.format(subject) for subject in _SUBJECTS] for way in _ASKING]
-    vectors = await _embedded(knowledge, [*_UNRELATED, *(text for way in ways for text in way)])
+    ways = {way: [*map(way.format, _SUBJECTS)] for way in chain(_ASKING, *_ALIKE)}
+    vectors = await _embedded(knowledge, [*_UNRELATED, *chain(*ways.values())])
     unrelated = np.mean([vectors[a] @ vectors[b] for a, b in combinations(_UNRELATED, 2)])
-    centres = [np.mean([vectors[text] for text in way], axis=0) for way in ways]
-    turns = np.array([a - b for a, b in combinations(centres, 2)])
+    centres = {way: np.mean([vectors[t] for t in texts], axis=0) for way, texts in ways.items()}
+    turns = np.array([centres[a] - centres[b] for a, b in combinations(_ASKING, 2)])
+    harmless, _ = np.linalg.qr(np.array([centres[a] - centres[b] for a, b in _ALIKE]).T)
+    turns -= turns @ harmless @ harmless.T
     turns /= np.linalg.norm(turns, axis=1, keepdims=True).clip(1e-6)
     return _Scale(min(float(unrelated), 0.95), turns)
 
