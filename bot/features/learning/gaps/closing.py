@@ -81,20 +81,19 @@ async def close_same_gap(services: Services, saved: SavedAnswer) -> None:
 
 
 async def documents_changed(services: Services) -> None:
+    await check_due_gaps(services, all_are_due=True)
+
+
+async def check_due_gaps(services: Services, *, all_are_due: bool = False) -> None:
     with suppress(ModelUnavailable):
         await file_new_questions(services)
     async with services.database.begin() as db:
-        await mark_unchecked(db)
-    await check_due_gaps(services)
-
-
-async def check_due_gaps(services: Services) -> None:
+        if all_are_due:  # Here, or a tick could take them first, and a kill then lose its check.
+            await mark_unchecked(db)
+        due = await due_for_check(db, services.now() - CHECK_EVERY, CHECKS_AT_ONCE)
+        for gap in due:  # First, so that another replica takes the next ones.
+            await set_values(db, Gap, gap, checked_at=services.now())
     with suppress(ModelUnavailable):
-        await file_new_questions(services)
-        async with services.database.begin() as db:
-            due = await due_for_check(db, services.now() - CHECK_EVERY, CHECKS_AT_ONCE)
-            for gap in due:  # First, so that another replica takes the next ones.
-                await set_values(db, Gap, gap, checked_at=services.now())
         await check_gaps(services, due)
 
 
