@@ -31,6 +31,7 @@ from bot.store.database import Database, open_database
 from bot.store.escalations import Escalation
 from bot.store.figures import anyone_has_asked
 from bot.store.gaps import Gap, GapQuestion
+from bot.store.heard import Heard
 from bot.store.learning import GivenAnswer, SavedAnswer, Vote
 from bot.store.storage import Storage
 from bot.store.turns import Grounds, ShownPassage, TurnRecord
@@ -99,6 +100,8 @@ def history(turns: int, documents: int, days: int, channel: str, model: str):
             "unanswered": not answered,
             "public": public,
         }  # fmt: skip
+        thread = {"conversation": f"thread {number // 5}", "role": "sent", "wording": ""}
+        yield Heard, who | thread | {"message": id, "turn": id}
         helpful = chance.random() < 0.85
         if rated := chance.random() < 0.2:
             yield Vote, who | {"answer": id, "helpful": helpful}

@@ -30,7 +30,7 @@ class Heard(Table):
 
     message: Mapped[str] = mapped_column(primary_key=True)
     """Its `message_key`."""
-    turn: Mapped[str] = mapped_column(primary_key=True)
+    turn: Mapped[str] = mapped_column(primary_key=True, index=True)
     conversation: Mapped[str] = mapped_column(index=True)
     person: Mapped[str]
     """Who wrote it."""
