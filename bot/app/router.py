@@ -102,8 +102,8 @@ class MessageRouter(Feature):
         elif await self._basics.greet(context):
             await note_starter(services, message)
         else:
+            await self._basics.queue_welcome(context)
             await run_turn(services, self._narrowed(context))
-            await self._basics.welcome(context)
         return None
 
     def _narrowed(self, context: MessageContext) -> MessageContext:

@@ -47,6 +47,16 @@ async def test_a_reply_that_went_out_unrecorded_is_found_again(company, streams,
     assert "23 days" in final.text and not any(s.streaming for s in company.emulator.shown)
 
 
+async def test_the_welcome_is_stored_before_the_first_answer_ends(one_company):
+    one_company.settings["welcome"] = True
+    await cut_off_halfway(one_company)
+    waiting = "SELECT kind FROM jobs WHERE finished_at IS NULL ORDER BY number"
+    assert edit_desk(one_company, waiting) == [("message",), ("notice",)]
+    await one_company.start()
+    await one_company.settled()
+    assert ["Questions to try" in dm.text for dm in one_company.eve.dms] == [False, True]
+
+
 async def test_a_message_that_keeps_crashing_the_bot_is_given_up_in_words(one_company):
     reply = await cut_off_halfway(one_company)
     edit_desk(one_company, f"UPDATE jobs SET attempts = {MOST_FAILURES}")

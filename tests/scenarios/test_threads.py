@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.emulators.platform import until
 from tests.scenarios.company import Account
 
 LEAVE = "How many days of annual leave do I get?"
@@ -112,7 +111,6 @@ async def test_first_contact_shows_what_the_bot_knows(company):
     kim = Account(company, company.emulator, "Kim")
     await company.start()
     await kim.ask(LEAVE)
-    await until(lambda: len(kim.dms) == 2)  # The welcome is queued after the turn has ended.
     await kim.ask("Which Wi-Fi?")
     assert ["Questions to try" in dm.text for dm in kim.dms] == [False, True, False]
     for reply in (await company.eve.ask("hi"), await company.bob.mention("")):

@@ -9,7 +9,7 @@ from bot.chat.cards import Card, Field
 from bot.desk.commands import Commands, is_filler
 from bot.desk.context import MessageContext
 from bot.desk.feature import Command, Feature
-from bot.desk.notices import notify
+from bot.desk.notices import NOTICE, Notice
 from bot.desk.services import Services
 from bot.people.directory import Person
 from bot.store.conversations import Contact
@@ -65,30 +65,35 @@ class Basics(Feature):
         alone = not (
             message.text or message.quoted or message.attachments or context.incoming.resume
         )
-        if (alone and (context.place.direct or message.starts_thread)) or (
-            is_greeting(message.text) and await self._is_first_dm(context)
-        ):
+        if alone and (context.place.direct or message.starts_thread):
             await self._help(context, "")
             return True
-        return False
+        if first := is_greeting(message.text) and await self._is_first_dm(context):
+            await self._help(context, "")
+            async with self.services.database.begin() as db:
+                await switch_on(db, Contact, context.person.id, "welcomed")
+        return first
 
-    async def welcome(self, context: MessageContext) -> None:
-        """Follow the answer to a first DM with `help`."""
+    async def queue_welcome(self, context: MessageContext) -> None:
+        """Have `help` follow the answer to a first DM. It waits behind it, in the same lane."""
         if await self._is_first_dm(context):
             card = await self.help_card(context.person, context.clearance, context.language)
+            place, inbox = context.place, self.services.inbox
+            behind = {"queue": place.platform, "lane": place.conversation}
             async with self.services.database.begin() as db:
-                await notify(self.services, db, context.person.dm, card, once="welcome")
+                if await switch_on(db, Contact, context.person.id, "welcomed"):
+                    await inbox.add(db, NOTICE, Notice(context.person.dm, card), **behind)
 
     async def _is_first_dm(self, context: MessageContext) -> bool:
-        """True once for each person."""
         if (
             not self.services.settings.welcome
             or not context.place.direct
             or context.incoming.moved_from
         ):
             return False
-        async with self.services.database.begin_shared() as db:
-            return await switch_on(db, Contact, context.person.id, "welcomed")
+        async with self.services.database() as db:
+            contact = await db.get(Contact, context.person.id)
+        return contact is not None and not contact.welcomed
 
     def _describe(self, names: Iterable[str], language: Language) -> list[str]:
         collections = self.services.settings.collections
