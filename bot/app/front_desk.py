@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 from dataclasses import replace
+from typing import Literal
 
 from bot.app.features import installed_features
 from bot.app.intake import Intake
@@ -15,7 +16,7 @@ from bot.chat.protocol import ChatError
 from bot.desk.access import in_private
 from bot.desk.audit import audit_entry
 from bot.desk.commands import Commands
-from bot.desk.feature import Press
+from bot.desk.feature import Feature, Press
 from bot.desk.languages import language_for, use_language
 from bot.desk.refusal import Refusal
 from bot.desk.services import Services
@@ -124,10 +125,17 @@ class FrontDesk:
             return await thread_called(db, platform, given, self.services.now())
 
     async def tick(self) -> None:
+        await self._call_each("tick")
+
+    async def watch(self) -> None:
+        await self._call_each("watch")
+
+    async def _call_each(self, hook: Literal["tick", "watch"]) -> None:
         for feature in self.services.features:
+            overridden = getattr(type(feature), hook) is not getattr(Feature, hook)
             try:
-                if await self._has_settings_in_force():
-                    await feature.tick()
+                if overridden and await self._has_settings_in_force():
+                    await getattr(feature, hook)()
             except Exception as error:
                 log_failure(log, f"{type(feature).__name__} fell behind", error)
 

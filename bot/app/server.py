@@ -36,7 +36,7 @@ from knowledge.tasks import SharesWork
 
 log = logging.getLogger(__name__)
 
-TICK_SECONDS = 30
+WATCH_SECONDS = 30
 VERIFY_SECONDS = RETRY_SECONDS = 5
 INDEX_SECONDS = 15
 """After this, a long first reindex goes on behind the answers."""
@@ -91,7 +91,14 @@ class Server:
         if storage.postgres and isinstance(self.knowledge, SharesWork):
             sharing = IndexTasks(self.knowledge)
         worker = JobRunner(
-            services.inbox, handlers, storage, services.chats, limits, may_start, sharing
+            services.inbox,
+            handlers,
+            self.desk.tick,
+            storage,
+            services.chats,
+            limits,
+            may_start,
+            sharing,
         )
         await services.curation.follow(services.settings)
         self.checkup = Checkup(services, storage)
@@ -119,7 +126,7 @@ class Server:
             await searchable.wait()
         await stack.enter_async_context(worker.running())
         await searchable.wait()
-        start(self._keep_time())
+        start(self._watch())
         start(self._keep_up())
         start(self.checkup.run())
         health.answering = True
@@ -168,12 +175,13 @@ class Server:
                 pass  # The dispatcher reports that.
             except Exception as error:
                 log_failure(log, "The settings in force were not checked", error)
-                await asyncio.sleep(TICK_SECONDS)
+                await asyncio.sleep(WATCH_SECONDS)
 
-    async def _keep_time(self) -> None:
+    async def _watch(self) -> None:
+        await self.desk.tick()  # For what fell due while the bot was down.
         while True:
-            await self.desk.tick()
-            await asyncio.sleep(TICK_SECONDS)
+            await self.desk.watch()
+            await asyncio.sleep(WATCH_SECONDS)
 
     @asynccontextmanager
     async def _http_server(self, health: Health) -> AsyncIterator[None]:

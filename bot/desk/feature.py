@@ -72,7 +72,10 @@ class Feature:
         return {}
 
     async def tick(self) -> None:
-        """Called every half minute or so, for whatever has fallen due."""
+        """Called every half minute on one replica, for whatever has fallen due in the records."""
+
+    async def watch(self) -> None:
+        """Called every half minute on each replica, for its own files, index and connections."""
 
     async def check_settings(self, workspace: Workspace) -> None:
         """Raise `SetupError` to keep a reload from putting these in force."""
@@ -81,7 +84,7 @@ class Feature:
         """Called at start-up and after a reload."""
 
     async def index_changed(self) -> None:
-        """Called after an admin's reindex. Other changes are left to `tick`."""
+        """Called after an admin's reindex. Other changes are left to `tick` and `watch`."""
 
     async def records_published(self) -> None:
         """Another replica has changed documents that are kept in the records."""

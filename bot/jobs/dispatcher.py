@@ -77,6 +77,7 @@ class LaneDispatcher:
             if dead := busy - await self._lease.living():
                 await asyncio.to_thread(lanes.take_over, dead)
         await asyncio.to_thread(lanes.prune)
+        await asyncio.to_thread(lanes.schedule.mend)
         async with inbox.database() as db:
             self._takes_work = await self._may_start(db)
             waiting = await lanes_queued_before(db, inbox.now() - RETRY_AFTER)

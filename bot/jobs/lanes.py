@@ -11,6 +11,7 @@ from dbos import DBOS, DBOSClient, EnqueueOptions
 from sqlalchemy import Engine, create_engine, event
 
 from bot.jobs.replicas import REPLICA
+from bot.jobs.schedule import TickSchedule
 from bot.store.storage import Storage
 
 NAME, WORKFLOW = "askdesk", "run_lane"
@@ -37,12 +38,14 @@ class Lanes:
             retry_connection_errors=False,
             lazy=True,
         )
+        self.schedule = TickSchedule(self._client)
 
     def launch(
         self,
         queues: Sequence[str],
         concurrency: int,
         run: Callable[[Lane], None],
+        tick: Callable[[], None],
         declare_more: Callable[[DBOSClient], Sequence[str]] | None,
     ) -> None:
         """`declare_more` adds other workflows, and gives the names of their queues."""
@@ -56,6 +59,7 @@ class Lanes:
                 "system_database_engine": self._engine,
                 "log_level": "CRITICAL",
                 "notification_listener_polling_interval_sec": 0.1,
+                "scheduler_polling_interval_sec": 2,
                 "run_migrations": False,
             }
         )
@@ -73,6 +77,7 @@ class Lanes:
                 worker_concurrency=concurrency,
                 polling_interval_sec=0.25,
             )
+        self.schedule.declare(tick)
         DBOS.listen_queues([*queues, *(declare_more(self._client) if declare_more else ())])
         DBOS.launch()
 

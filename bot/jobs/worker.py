@@ -2,10 +2,10 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import timedelta
-from typing import Any
+from typing import Any, TypeVar
 
 from dbos import DBOS
 
@@ -25,6 +25,8 @@ from config.operations import Limits
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
 GIVE_UP_AFTER = timedelta(days=14)
 LONGEST_PAUSE = 600
 LAST_CHANCES = 3
@@ -36,13 +38,14 @@ class JobRunner:
         self,
         inbox: Inbox,
         handlers: Mapping[JobKind[Any], Handler],
+        tick: Callable[[], Coroutine[Any, Any, None]],
         storage: Storage,
         platforms: Iterable[str],
         limits: Limits,
         may_start: Callable[[Session], Awaitable[bool]],
         index_tasks: IndexTasks | None = None,
     ) -> None:
-        self._index_tasks = index_tasks
+        self._tick, self._index_tasks = tick, index_tasks
         self._inbox, self._limits, self._may_start = inbox, limits, may_start
         self._handlers = {kind.name: (kind, handler) for kind, handler in handlers.items()}
         # A queue for each platform, so that one which is down holds up no other.
@@ -54,7 +57,7 @@ class JobRunner:
         self._dispatcher = LaneDispatcher(
             inbox, self._lanes, self._queues, limits.concurrent_turns, self._lease, may_start
         )
-        self._running: set[asyncio.Task[bool]] = set()
+        self._running: set[asyncio.Task[Any]] = set()
         self._freed: set[str] = set()
         self._waking: asyncio.TimerHandle | None = None
         self._stopping = False
@@ -77,7 +80,9 @@ class JobRunner:
             stack.push_async_callback(asyncio.to_thread, self._lanes.close)
             tasks, slots = self._index_tasks, self._limits.concurrent_turns
             declare = tasks.declare if tasks else None
-            await asyncio.to_thread(self._lanes.launch, self._queues, slots, self._on_turn, declare)
+            await asyncio.to_thread(
+                self._lanes.launch, self._queues, slots, self._on_turn, self._on_tick, declare
+            )
             if tasks:
                 await stack.enter_async_context(tasks.running())
             stack.push_async_callback(self._wind_down, asyncio.create_task(self._dispatcher.run()))
@@ -87,14 +92,22 @@ class JobRunner:
         """Called on a thread of DBOS's, which holds the lane until this returns."""
         asyncio.run_coroutine_threadsafe(self._run_lane(lane), self._loop).result()
 
+    def _on_tick(self) -> None:
+        asyncio.run_coroutine_threadsafe(self._while_allowed(self._tick), self._loop).result()
+
+    async def _while_allowed(self, work: Callable[[], Coroutine[Any, Any, T]]) -> T | None:
+        """None if this replica stops, or loses its lease, first."""
+        if not self._may_work:
+            return None
+        self._running.add(task := asyncio.create_task(work()))
+        await asyncio.wait([task])
+        self._running.discard(task)
+        return None if task.cancelled() else task.result()
+
     async def _run_lane(self, lane: Lane) -> None:
-        if self._may_work:
-            self._running.add(task := asyncio.create_task(self._drain(lane.id)))
-            with metrics.RUNNING.track_inprogress():
-                await asyncio.wait([task])
-            self._running.discard(task)
-            if not task.cancelled() and task.result():
-                return
+        with metrics.RUNNING.track_inprogress():
+            all_done = await self._while_allowed(lambda: self._drain(lane.id))
+        if not all_done and not self._stopping:
             self._freed.add(lane.queue)
             if not self._waking:
                 # Once DBOS has freed the slot. When busy, for several ended lanes at a time.

@@ -199,6 +199,7 @@ class Company:
         """Let time pass on the bot's clock."""
         self.ahead += timedelta(**time)
         await self.server.desk.tick()
+        await self.server.desk.watch()
         await self.settled()
 
     async def settled(self):

@@ -28,7 +28,7 @@ class Alerts(Feature):
         self._told: set[str] = set()
         self._failing_since: dict[tuple[str, str], datetime] = {}
 
-    async def tick(self) -> None:
+    async def watch(self) -> None:
         for platform, chat in self.services.chats.items():
             if isinstance(chat, Monitored):
                 if chat.vitals.quota:

@@ -45,13 +45,13 @@ class HeldDocuments(Feature):
     def jobs(self) -> Jobs:
         return {ADMIT: self._admit}
 
-    async def tick(self) -> None:
+    async def watch(self) -> None:
         for event in await asyncio.to_thread(self._register.events):
             if (key := event.at.isoformat()) not in self._dealt_with and await self._tell(event):
                 self._dealt_with.add(key)
 
     async def index_changed(self) -> None:
-        await self.tick()
+        await self.watch()
 
     async def _tell(self, event: Event) -> bool:
         """Returns False if a platform was down. Being an admin gives no right to the names."""
@@ -93,7 +93,7 @@ class HeldDocuments(Feature):
         return Reaction(card=Card(text=text, tone="good", language=language))
 
     async def _admit(self, job: Job, _: str) -> None:
-        await self.tick()
+        await self.watch()
         await tell_replicas(self.services.database, "reindex")
         await self.services.knowledge.reindex()
 

@@ -40,7 +40,7 @@ class Publishing(Feature):
     async def settings_changed(self) -> None:
         await self._mirror()
 
-    async def tick(self) -> None:
+    async def watch(self) -> None:
         if await self._mirror():
             await self.services.knowledge.reindex(remote=False)
 
@@ -50,7 +50,7 @@ class Publishing(Feature):
         await self.services.knowledge.reindex(remote=False)
 
     async def index_changed(self) -> None:
-        await self.tick()
+        await self.watch()
 
     async def _mirror(self) -> bool:
         try:

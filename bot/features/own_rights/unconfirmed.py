@@ -22,13 +22,13 @@ class UnconfirmedReaders(Feature):
         self._since: dict[str, datetime] = {}
         self._told: set[str] = set()
 
-    async def tick(self) -> None:
-        await self._watch(PATIENCE)
+    async def watch(self) -> None:
+        await self._report(PATIENCE)
 
     async def index_changed(self) -> None:
-        await self._watch(timedelta())
+        await self._report(timedelta())
 
-    async def _watch(self, patience: timedelta) -> None:
+    async def _report(self, patience: timedelta) -> None:
         services, now = self.services, self.services.now()
         if not any(
             collection.per_document for collection in services.settings.collections.values()

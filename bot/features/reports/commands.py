@@ -59,13 +59,15 @@ class Reports(Feature):
     async def settings_changed(self) -> None:
         await self.check_settings(self.services.workspace)
 
-    async def tick(self) -> None:
+    async def watch(self) -> None:
         # A changed file is read here, before anyone has to wait for it.
         if self.services.settings.reports.records:
             try:
                 await alert_admins(self.services, await check_records(self.services.workspace))
             except SetupError as error:
                 await alert_admins(self.services, error)
+
+    async def tick(self) -> None:
         await send_due(self.services)
 
     def _names_a_month(self, rest: str) -> bool:
