@@ -64,6 +64,9 @@ class KnowledgeBase(Protocol):
     async def follow(self, url: str) -> None:
         """A service says that this document has changed or gone: read just that one again."""
 
+    async def follow_missed(self, listening_since: float) -> None:
+        """No such word was missed since then: start on what was last read before, and return."""
+
     async def embed(self, texts: Sequence[str]) -> list[list[float]]:
         """Unit vectors, for comparing short texts by meaning."""
 

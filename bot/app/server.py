@@ -15,6 +15,7 @@ from aiohttp import web
 from bot.app.checkup import Checkup
 from bot.app.front_desk import FrontDesk
 from bot.app.health import Health
+from bot.app.missed_edits import keep_following_missed_edits
 from bot.app.startup import open_desk
 from bot.chat.protocol import Chat, ChatError
 from bot.console.app import Console
@@ -111,6 +112,7 @@ class Server:
 
         for chat in self.chats:
             start(chat.listen(self.desk))
+        start(keep_following_missed_edits(services))
         if storage.postgres:
             start(self._obey("reload", partial(self.desk.in_force.reload, for_all=False)))
             # For a shared index, the replica that was asked has listed the remote sources.

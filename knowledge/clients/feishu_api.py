@@ -15,6 +15,7 @@ from knowledge.clients import platform_time
 TOKEN_PATH = "/open-apis/auth/v3/tenant_access_token/internal"
 TOKEN_REJECTED = {99991663, 99991665}
 RATE_LIMITED = {99991400, 230020}
+RESET_HEADER = "x-ogw-ratelimit-reset"
 RATE_LIMIT_WAITS = 4
 LONGEST_WAIT = 60.0
 RENEW_EARLY = 600
@@ -78,15 +79,12 @@ class FeishuApi:
         """The whole body of the answer, `code` and `data` included."""
         return _parsed(await self._authorised(method, path, params, json, MAX_JSON_BYTES))
 
-    async def download(self, path: str, *, params: Params | None = None, max_bytes: int) -> bytes:
-        content = await self.download_start(path, params, max_bytes + 1)
-        if len(content) > max_bytes:
-            raise FeishuError(f"it is larger than {max_bytes / 2**20:.3g} MB")
-        return content
-
     async def download_start(self, path: str, params: Params | None, max_bytes: int) -> bytes:
         """Stops reading after `max_bytes`."""
         return await self._authorised("GET", path, params, None, max_bytes, file=True)
+
+    def count_call(self) -> None:
+        _calls_made[self._credentials["app_id"]] += 1
 
     def take_calls(self) -> int:
         """How many calls this process has made as this app since it was last asked."""
@@ -125,7 +123,7 @@ class FeishuApi:
             token = await self.token()
             headers = {"Authorization": f"Bearer {token}"}
             body = None if json is None else aiohttp.BytesPayload(encoded(json), content_type=UTF8)
-            _calls_made[self._credentials["app_id"]] += 1
+            self.count_call()
             try:
                 return await self._send(
                     method, path, max_bytes, file, params=params, data=body, headers=headers
@@ -149,12 +147,13 @@ class FeishuApi:
         while True:
             response, content = await self._exchange(method, path, max_bytes, request)
             # A downloaded file may itself be JSON, so there only the status tells of a refusal.
-            error = None if file and response.ok else _refusal(response, content)
-            if error is None:
+            if file and response.ok:
+                return content
+            if (error := refusal_in(response.status, response.headers, _parsed(content))) is None:
                 return content
             if error.code not in RATE_LIMITED or waits == RATE_LIMIT_WAITS:
                 raise error
-            reset = response.headers.get("x-ogw-ratelimit-reset", "")
+            reset = response.headers.get(RESET_HEADER, "")
             await asyncio.sleep(min(int(reset), LONGEST_WAIT) if reset.isdigit() else 2**waits / 4)
             waits += 1
 
@@ -188,20 +187,17 @@ def _parsed(content: bytes) -> Json:
     return body if isinstance(body, dict) else {}
 
 
-def _refusal(response: aiohttp.ClientResponse, content: bytes) -> FeishuError | None:
+def refusal_in(status: int, headers: Mapping[str, str], body: Json) -> FeishuError | None:
     """Errors come under HTTP 200 as well as 400, so the body decides."""
-    body = _parsed(content)
     code = body.get("code")
-    if code == 0 and response.ok:
+    if code == 0 and status < 400:
         return None
     details = body.get("error")
     violations = isinstance(details, dict) and details.get("field_violations")
     return FeishuError(
-        body.get("msg") or f"Feishu's answer (HTTP {response.status}) makes no sense",
+        body.get("msg") or f"Feishu's answer (HTTP {status}) makes no sense",
         code=code,
-        transient=code in RATE_LIMITED
-        or response.status >= 500
-        or (code is None and response.status == 429),
-        log_id=response.headers.get("x-tt-logid", ""),
+        transient=code in RATE_LIMITED or status >= 500 or (code is None and status == 429),
+        log_id=headers.get("x-tt-logid", ""),
         fields=tuple(str(violation.get("field")) for violation in violations or ()),
     )

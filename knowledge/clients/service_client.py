@@ -52,9 +52,8 @@ class Reply:
     def fields(self) -> Json:
         return self.body if isinstance(self.body, dict) else {}
 
-    @property
-    def retry_after(self) -> float:
-        said = self.headers.get("Retry-After", "").strip()
+    def seconds_to_wait(self, header: str) -> float:
+        said = self.headers.get(header, "").strip()
         if re.fullmatch(r"[0-9]+(\.[0-9]+)?", said):
             return float(said)
         date = parsedate_tz(said)
@@ -66,6 +65,7 @@ class ServiceClient(ABC):
 
     service: str
     calls_a_minute: int = 100_000
+    wait_header = "Retry-After"
 
     def __init__(self, api_url: str | None, proxy: str | None) -> None:
         self._api_url = api_url
@@ -158,7 +158,7 @@ class ServiceClient(ABC):
                 reply = await self._follow(url, body, {**own, **(headers or {})})
                 if (error := self.refusal(reply)) is None:
                     return reply
-                asked = reply.retry_after
+                asked = reply.seconds_to_wait(self.wait_header)
                 raise error
             except Unavailable as error:
                 most = REPEATS_WHEN_THROTTLED if isinstance(error, Throttled) else REPEATS

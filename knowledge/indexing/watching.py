@@ -18,8 +18,6 @@ log = logging.getLogger(__name__)
 
 RESCAN_SECONDS = 300
 """Network drives send no events, and a folder that is missing now may be mounted later."""
-RECHECK_SECONDS = 600
-"""So that a page that its service closes leaves an open collection within a quarter of an hour."""
 
 
 class Watcher:
@@ -34,13 +32,12 @@ class Watcher:
         self._runs: set[asyncio.Task[None]] = set()
         self._watching = asyncio.create_task(self._watch())
         self._schedule = asyncio.create_task(self._keep_schedule())
-        self._rechecking = asyncio.create_task(self._keep_rechecking())
 
     async def stop(self) -> None:
         self._stopped.set()
-        for task in (self._schedule, self._rechecking, *self._runs):
+        for task in (self._schedule, *self._runs):
             task.cancel()
-        await asyncio.wait([self._watching, self._schedule, self._rechecking, *self._runs])
+        await asyncio.wait([self._watching, self._schedule, *self._runs])
 
     def refresh(self, *, remote: bool) -> None:
         """Does not wait, so that a change is noticed even during a long run."""
@@ -71,17 +68,6 @@ class Watcher:
                     async with self._rota("scan", remote_every) as ours:
                         remote = ours
             await self._refresh(remote)  # Or slow scans could keep a run from ever embedding.
-
-    async def _keep_rechecking(self) -> None:
-        """Apart from reindexing, which may take hours. Each hit is checked against the result."""
-        while True:
-            await asyncio.sleep(RECHECK_SECONDS)
-            try:
-                async with self._rota("recheck", RECHECK_SECONDS) as ours:
-                    if ours:
-                        await self._setup.catalog.recheck()
-            except Exception as error:
-                log.error("Checking the open sources failed with %s", type(error).__name__)
 
     async def _watch(self) -> None:
         while not self._stopped.is_set():

@@ -57,6 +57,8 @@ class View:
 
     async def _check(self, documents: Iterable[Version]) -> None:
         def is_in_place(document: Version) -> bool:
+            if self._setup.catalog.is_stale(document.source):
+                return False
             return self._setup.collection_of(document) == document.collection
 
         if new := set(documents) - self._allowed.keys():

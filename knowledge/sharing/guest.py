@@ -113,6 +113,9 @@ class SharedKnowledgeBase:
     async def follow(self, url: str) -> None:
         await self._call("follow", type(None), url=url)
 
+    async def follow_missed(self, listening_since: float) -> None:
+        await self._call("follow_missed", type(None), listening_since=listening_since)
+
     async def embed(self, texts: Sequence[str]) -> list[list[float]]:
         return await self._call("embed", list[list[float]], texts=list(texts))
 

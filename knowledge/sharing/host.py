@@ -70,6 +70,7 @@ async def _answer(
             owner.readable,
             owner.reindex,
             owner.follow,
+            owner.follow_missed,
             owner.embed,
             owner.rate,
             owner.state,

@@ -17,6 +17,7 @@ from knowledge.index.local import LocalIndex
 from knowledge.indexing.confirming import Confirmer
 from knowledge.indexing.following import fingerprint, follow_settings
 from knowledge.indexing.progress import Listener
+from knowledge.indexing.rechecking import Rechecker
 from knowledge.indexing.rota import Rota, always_ours
 from knowledge.indexing.run import ReindexRun
 from knowledge.indexing.watching import Watcher
@@ -57,6 +58,7 @@ class OwnedKnowledgeBase:
         self._problems: tuple[Problem, ...] = ()
         self._watcher: Watcher | None = None
         self._confirmer = self._new_confirmer()
+        self._rechecker = Rechecker(self._read_followed)
         self._changing = asyncio.Lock()
         self._rebuilding: asyncio.Task[None] | None = None
 
@@ -135,12 +137,12 @@ class OwnedKnowledgeBase:
         return await self._reindex(remote, on_progress)
 
     async def follow(self, url: str) -> None:
-        if not await self._setup.catalog.follow(url):
-            return
-        if self._watcher:  # which does not wait for a run that may take hours
-            self._watcher.refresh(remote=False)
-        else:
-            await self._reindex(False)
+        if await self._setup.catalog.follow(url):
+            await self._read_followed()
+
+    async def follow_missed(self, listening_since: float) -> None:
+        async with self._changing:
+            self._rechecker.follow_missed(self._setup.catalog, self._rota(), listening_since)
 
     async def embed(self, texts: Sequence[str]) -> list[list[float]]:
         if not texts:
@@ -158,6 +160,8 @@ class OwnedKnowledgeBase:
     async def state(self) -> IndexState:
         setup = self._setup
         state = await self._mending(lambda: self._index.state(setup.unembedded, setup.lifetimes))
+        stale = await asyncio.to_thread(setup.catalog.count_stale) if setup.catalog.remotes else {}
+        state = replace(state, unconfirmed=state.unconfirmed | stale)
         return replace(state, problems=self._problems, sources=setup.catalog.states())
 
     async def check(self, *, thorough: bool) -> None:
@@ -218,6 +222,12 @@ class OwnedKnowledgeBase:
         self._problems = tuple(dict.fromkeys([*not_seen_again, *result.problems]))
         return result
 
+    async def _read_followed(self) -> None:
+        if self._watcher:  # which does not wait for a run that may take hours
+            self._watcher.refresh(remote=False)
+        else:
+            await self._reindex(False)
+
     async def _look_up(
         self,
         collections: Collection[str],
@@ -228,6 +238,7 @@ class OwnedKnowledgeBase:
             if self._index.lost:
                 await asyncio.wait([self._rebuild()], timeout=REBUILD_SECONDS)
                 await self._insist_on_documents()
+            await self._rechecker.catch_up(setup.catalog)
             if setup.lifetimes.keys().isdisjoint(collections):
                 return (await look(setup, ANY_EMPLOYEE))[0]
             await self._confirmer.catch_up()
@@ -279,6 +290,7 @@ class OwnedKnowledgeBase:
         self._confirmer = self._new_confirmer()
         if self._serving:
             self._confirmer.start()
+            self._rechecker.start(setup.catalog, self._rota())
         await self._move_documents()
 
     def _adopt(self, setup: Setup) -> None:
@@ -306,6 +318,7 @@ class OwnedKnowledgeBase:
 
     async def _stop_watching(self) -> None:
         await self._confirmer.stop()
+        await self._rechecker.stop()
         watcher, self._watcher = self._watcher, None
         if watcher:
             await watcher.stop()

@@ -1,7 +1,7 @@
 """All the sources of a workspace."""
 
 import asyncio
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -38,6 +38,13 @@ class Catalog:
         """How often to scan the remote sources, if there are any."""
         collections = self._settings.collections.values()
         asked = (c.refresh_minutes * 60 for c in collections if any(map(is_url, c.sources)))
+        return min(asked, default=None)
+
+    @property
+    def open_lifetime(self) -> float | None:
+        """The fewest seconds in which a remote document of an open collection may grow stale."""
+        opened = (c for c in self._settings.collections.values() if c.open)
+        asked = (c.permissions_minutes * 60 for c in opened if any(map(is_url, c.sources)))
         return min(asked, default=None)
 
     @property
@@ -83,6 +90,11 @@ class Catalog:
         remote = self._remote(url)
         return bool(remote and await remote.follow(_recognised(url, self._workspace)[1].id))
 
+    async def follow_missed(self, listening_since: float) -> bool:
+        """As `follow`, for some of the documents whose events may have been missed before then."""
+        changes = [await remote.follow_missed(listening_since) for remote in self.remotes]
+        return any(changes)
+
     async def recheck(self) -> None:
         """Withdraw from open collections what their services no longer show to every employee."""
         await asyncio.gather(*(remote.recheck() for remote in self._remotes.values()))
@@ -105,6 +117,14 @@ class Catalog:
         collections = self._settings.collections
         was = narrowness(collections[indexed_as]) if indexed_as in collections else 0
         return None if now and narrowness(collections[now]) < was else now
+
+    def is_stale(self, source: str) -> bool:
+        """It keeps its place in an open collection, but is hidden until its service answers."""
+        return bool((remote := self._remote(source)) and remote.is_stale(source))
+
+    def count_stale(self) -> Counter[str]:
+        """By collection. Blocks."""
+        return sum((remote.count_stale() for remote in self._remotes.values()), Counter())
 
     def link(self, source: str, collection: str) -> str | None:
         if not is_url(source):

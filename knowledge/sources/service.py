@@ -1,5 +1,6 @@
 """What a service gives the catalog, to be a source of documents."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
@@ -59,6 +60,12 @@ class Remote(Protocol):
 
     def collection_of(self, source: str) -> str | None: ...
 
+    def is_stale(self, source: str) -> bool:
+        """Whether it is in an open collection, and was last known to be open too long ago."""
+
+    def count_stale(self) -> Counter[str]:
+        """By collection. Blocks."""
+
     def link(self, source: str) -> str: ...
 
     def states(self) -> Sequence[SourceState]: ...
@@ -70,8 +77,11 @@ class Remote(Protocol):
     async def follow(self, id: str) -> bool:
         """Look at one document that has changed, so that the next scan lists it, remote or not.
 
-        False if it is not among those held.
+        False if it is as it was, or not among those held.
         """
+
+    async def follow_missed(self, listening_since: float) -> bool:
+        """As `follow`, for some of the documents whose events may have been missed before then."""
 
     async def recheck(self) -> None:
         """Withdraw from open collections what is no longer for every employee."""

@@ -9,6 +9,7 @@ from bot.desk.notices import notify_admins
 from bot.desk.services import Services
 from config.language import Language
 from config.texts import own_rights
+from knowledge.sources.scan import is_url
 
 log = logging.getLogger(__name__)
 
@@ -30,9 +31,7 @@ class UnconfirmedReaders(Feature):
 
     async def _report(self, patience: timedelta) -> None:
         services, now = self.services, self.services.now()
-        if not any(
-            collection.per_document for collection in services.settings.collections.values()
-        ):
+        if not any(is_url(s) for c in services.settings.collections.values() for s in c.sources):
             return
         counts = (await services.knowledge.state()).unconfirmed
         self._since = {name: self._since.get(name, now) for name in counts}

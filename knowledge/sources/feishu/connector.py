@@ -8,7 +8,7 @@ from typing import Any
 from config.workspace import Workspace
 from knowledge.permissions.authority import Employee
 from knowledge.permissions.readers import EVERY_EMPLOYEE, UNKNOWN
-from knowledge.sources.feishu.calls import Calls
+from knowledge.sources.feishu.client import FeishuClient
 from knowledge.sources.feishu.content import download, may_list_blocks
 from knowledge.sources.feishu.listing import DRIVE, WIKI, FeishuWalk, described
 from knowledge.sources.feishu.people import FeishuPeople
@@ -30,17 +30,17 @@ class Feishu(Connector):
     metered = takes_declared_audience = True
 
     def __init__(self, workspace: Workspace) -> None:
-        self._calls = Calls(workspace)
+        self._client = FeishuClient(workspace)
         self._sees_blocks = True
         self._listed_empty: set[str] = set()
 
     async def list(self, listing: Listing) -> None:
-        await FeishuWalk(self._calls, listing, self.principal).run()
+        await FeishuWalk(self._client, listing, self.principal).run()
         self._listed_empty.discard(listing.address.id)
         if not listing.items:
             self._listed_empty.add(listing.address.id)
         if page := next((item for item in listing.items if item.kind == "docx"), None):
-            self._sees_blocks = await may_list_blocks(self._calls, page)
+            self._sees_blocks = await may_list_blocks(self._client, page)
             if not self._sees_blocks:
                 listing.warn(BLIND_TO_EMBEDS)
         listing.items = [  # so that a page is read again once its blocks are seen
@@ -51,16 +51,16 @@ class Feishu(Connector):
         ]
 
     async def fetch(self, item: Item) -> Fetched:
-        return await download(self._calls, item, sees_blocks=self._sees_blocks)
+        return await download(self._client, item, sees_blocks=self._sees_blocks)
 
     async def is_in_place(self, item: Item) -> bool:
         if "/wiki/" not in item.url:
             # Drive does not tell a file's folder, so only a list with nothing in it is doubted.
             asked = {"request_docs": [{"doc_token": item.id, "doc_type": item.kind}]}
-            found = await self._calls.post(f"{DRIVE}/metas/batch_query", asked)
+            found = await self._client.post(f"{DRIVE}/metas/batch_query", asked)
             return item.lineage[0] in self._listed_empty and bool(found.get("metas"))
         for at in range(len(item.lineage) - 2, 0, -2):  # a page has two tokens, its node's first
-            node = (await self._calls.get(f"{WIKI}/get_node", token=item.lineage[at]))["node"]
+            node = (await self._client.get(f"{WIKI}/get_node", token=item.lineage[at]))["node"]
             above = node.get("parent_node_token") or str(node["space_id"])
             if above not in item.lineage[max(at - 2, 0) : at]:
                 return False
@@ -77,7 +77,7 @@ class Feishu(Connector):
         return []
 
     async def close(self) -> None:
-        await self._calls.close()
+        await self._client.close()
 
     def upgraded(self, stored: dict[str, Any]) -> Item:
         audience = stored["audience"]
@@ -92,4 +92,4 @@ class Feishu(Connector):
 
     @cached_property
     def _people(self) -> FeishuPeople:
-        return FeishuPeople(self._calls)
+        return FeishuPeople(self._client)

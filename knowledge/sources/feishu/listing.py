@@ -8,7 +8,7 @@ from knowledge.clients.feishu_api import Json
 from knowledge.clients.lanes import in_lanes
 from knowledge.permissions.readers import EVERY_EMPLOYEE, UNKNOWN, Readers
 from knowledge.sources.feishu.addresses import page_url
-from knowledge.sources.feishu.calls import Calls
+from knowledge.sources.feishu.client import FeishuClient
 from knowledge.sources.library.listing import SHORTCUT, Item, Listing
 
 WIKI = "/open-apis/wiki/v2/spaces"
@@ -30,8 +30,10 @@ def described(kind: str, token: str, title: str, edited: str) -> Item:
 
 
 class FeishuWalk:
-    def __init__(self, calls: Calls, listing: Listing, principal: Callable[[str, str], str]):
-        self._calls = calls
+    def __init__(
+        self, client: FeishuClient, listing: Listing, principal: Callable[[str, str], str]
+    ):
+        self._client = client
         self._listing = listing
         self._principal = principal
         self._origin = listing.address.extra
@@ -55,19 +57,19 @@ class FeishuWalk:
     async def _space(self, id: str) -> Item:
         space, listing = Item(id, lineage=(id,)), self._listing
         if listing.wants_readers(space):
-            found = await listing.if_allowed(self._calls.get(f"{WIKI}/{id}")) or {}
+            found = await listing.if_allowed(self._client.get(f"{WIKI}/{id}")) or {}
             self._public_space = found.get("space", {}).get("visibility") == "public"
         if listing.wants_people:
-            members = self._calls.all(f"{WIKI}/{id}/members", "members", page_size=50)
+            members = self._client.listed(f"{WIKI}/{id}/members", "members", page_size=50)
             self._handed_down[space.url] = self._principals(await listing.if_allowed(members) or [])
         return space
 
     async def _subtree(self, token: str) -> None:
         """The pages above it count as well: they may be locked, excluded or restricted."""
         path = f"{WIKI}/get_node"
-        chain = [(await self._calls.get(path, token=token))["node"]]
+        chain = [(await self._client.get(path, token=token))["node"]]
         while (higher := chain[0].get("parent_node_token")) and (
-            found := await self._listing.if_allowed(self._calls.get(path, token=higher))
+            found := await self._listing.if_allowed(self._client.get(path, token=higher))
         ):
             chain.insert(0, found["node"])
         parent = await self._space(str(chain[0]["space_id"]))
@@ -84,7 +86,7 @@ class FeishuWalk:
     async def _wiki_children(self, parent: Item) -> list[Item]:
         space, token = parent.lineage[0], parent.facts.get("node", "")
         path = f"{WIKI}/{space}/nodes"
-        nodes = await self._calls.all(path, "items", page_size=50, parent_node_token=token)
+        nodes = await self._client.listed(path, "items", page_size=50, parent_node_token=token)
         items = await self._add([self._node(node, parent) for node in nodes], parent)
         pairs = zip(items, nodes, strict=True)
         return [item for item, node in pairs if node.get("has_child") and item.kind != SHORTCUT]
@@ -102,7 +104,7 @@ class FeishuWalk:
 
     async def _files(self, folder: Item) -> list[Item]:
         path = f"{DRIVE}/files"
-        files = await self._calls.all(path, "files", page_size=200, folder_token=folder.id)
+        files = await self._client.listed(path, "files", page_size=200, folder_token=folder.id)
         items = await self._add([self._file(file, folder) for file in files], folder)
         return [item for item in items if item.kind == "folder"]
 
@@ -119,7 +121,7 @@ class FeishuWalk:
     async def _single(self, kind: str, token: str) -> None:
         asked = {"request_docs": [{"doc_token": token, "doc_type": kind}]}
         if not (
-            metas := (await self._calls.post(f"{DRIVE}/metas/batch_query", asked)).get("metas")
+            metas := (await self._client.post(f"{DRIVE}/metas/batch_query", asked)).get("metas")
         ):
             raise NotFound("it does not exist, or the app may not read it")
         file = {"name": metas[0]["title"], "modified_time": metas[0]["latest_modify_time"]}
@@ -142,7 +144,7 @@ class FeishuWalk:
             return item
         token, kind = (node, "wiki") if (node := item.facts.get("node")) else (item.id, item.kind)
         path = f"/open-apis/drive/v2/permissions/{token}/public"
-        sharing = await listing.if_allowed(self._calls.get(path, type=kind))
+        sharing = await listing.if_allowed(self._client.get(path, type=kind))
         if inherits := sharing is not None and not sharing["permission_public"].get("lock_switch"):
             item = replace(item, for_members=not locked_above)
         else:
@@ -151,7 +153,7 @@ class FeishuWalk:
         everyone = self._public_space and item.for_members
         if not listing.wants_people:
             return replace(item, readers=EVERY_EMPLOYEE if everyone else UNKNOWN)
-        asked = self._calls.get(f"{DRIVE}/permissions/{token}/members", type=kind)
+        asked = self._client.get(f"{DRIVE}/permissions/{token}/members", type=kind)
         members = (await listing.if_allowed(asked) or {}).get("items") or []
         inherited = self._handed_down.get(parent.url, frozenset()) if inherits else frozenset()
         below = [member for member in members if member.get("perm_type") == "container"]

@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from knowledge.clients.errors import Refused
 from knowledge.clients.lanes import in_lanes
 from knowledge.permissions.authority import Employee
-from knowledge.sources.feishu.calls import SCOPE_MISSING, Calls
+from knowledge.sources.feishu.client import SCOPE_MISSING, FeishuClient
 
 CONTACT = "/open-apis/contact/v3"
 
 
 class FeishuPeople:
-    def __init__(self, calls: Calls) -> None:
-        self._calls = calls
+    def __init__(self, client: FeishuClient) -> None:
+        self._client = client
 
     async def memberships(
         self, employee: Employee, in_use: Callable[[str], Sequence[str]]
@@ -25,7 +25,7 @@ class FeishuPeople:
             found += [("opendepartmentid", id) for id in await self._departments(user)]
         if in_use("groupid"):
             path = f"{CONTACT}/group/member_belong"
-            groups = await self._calls.all(path, "group_list", member_id=user, page_size=500)
+            groups = await self._client.listed(path, "group_list", member_id=user, page_size=500)
             found += [("groupid", id) for id in groups]
         chats = in_use("openchat")
         members = await in_lanes(self._members, chats)
@@ -35,17 +35,19 @@ class FeishuPeople:
         ids = [a.removeprefix("feishu:") for a in employee.accounts if a.startswith("feishu:")]
         if not ids and employee.emails:
             asked = {"emails": sorted(employee.emails)}
-            users = (await self._calls.post(f"{CONTACT}/users/batch_get_id", asked))["user_list"]
+            users = (await self._client.post(f"{CONTACT}/users/batch_get_id", asked))["user_list"]
             ids = [user["user_id"] for user in users if user.get("user_id")]
         return min(ids, default=None)
 
     async def _departments(self, user: str) -> list[str]:
         """What is shared with a department is shared with those below it."""
-        own = (await self._calls.get(f"{CONTACT}/users/{user}"))["user"].get("department_ids") or []
+        own = (await self._client.get(f"{CONTACT}/users/{user}"))["user"].get(
+            "department_ids"
+        ) or []
         found = list(own)
         for id in set(own) - {"0"}:
             path = f"{CONTACT}/departments/parent"
-            above = await self._calls.all(path, "items", department_id=id, page_size=50)
+            above = await self._client.listed(path, "items", department_id=id, page_size=50)
             found += [department["open_department_id"] for department in above]
         return found
 
@@ -53,7 +55,7 @@ class FeishuPeople:
         """None of a chat that the bot is not in."""
         try:
             path = f"/open-apis/im/v1/chats/{chat}/members"
-            return {m["member_id"] for m in await self._calls.all(path, "items", page_size=100)}
+            return {m["member_id"] for m in await self._client.listed(path, "items", page_size=100)}
         except Refused as refusal:
             if refusal.code == str(SCOPE_MISSING):
                 raise

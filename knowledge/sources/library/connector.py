@@ -43,7 +43,7 @@ class Connector(ABC):
     async def close(self) -> None: ...
 
     async def look_again(self, item: Item) -> Item | None:
-        """As a listing would give it now, if at all. For a service that tells of changes."""
+        """As it is now, if at all. For a service that tells of changes, or sets `read_at`."""
         return item
 
     async def common_readers(self, address: Address) -> Readers:

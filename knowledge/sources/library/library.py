@@ -3,9 +3,11 @@
 import asyncio
 import contextlib
 import time
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from config.collections import Collection
 from config.workspace import Workspace
 from knowledge.clients.errors import NotFound, ServiceError, as_service_errors
 from knowledge.clients.lanes import LANES
@@ -19,7 +21,8 @@ from knowledge.sources.library.listing import SHORTCUT, Item, Listing
 from knowledge.sources.library.memory import Memory, Shelf
 from knowledge.sources.library.placement import Placed, SourceScope, place
 from knowledge.sources.library.reporting import diagnose, state_of
-from knowledge.sources.library.surveying import looked_at_again, shelved, survey
+from knowledge.sources.library.rereading import Reread, looked_at_again, read_before, reread_some
+from knowledge.sources.library.surveying import shelved, survey
 from knowledge.sources.scan import Entry, Fetched, Scan
 from knowledge.sources.scan_cache import ScanCache
 from knowledge.sources.service import Finding, Source
@@ -67,9 +70,16 @@ class Library:
         placed = self._placed.get(source)
         if not placed or not placed.taken or (self._blind and not placed.settings.restricted):
             return None
-        if placed.settings.open and source not in self._believed:
-            return None
         return placed.collection
+
+    def is_stale(self, source: str) -> bool:
+        placed = self._placed.get(source)
+        if not (placed and placed.settings.open and placed.taken and placed.item.is_read):
+            return False
+        return time.time() - placed.confirmed_at > self._lifetime(placed.settings)
+
+    def count_stale(self) -> Counter[str]:
+        return Counter(p.collection for url, p in self._placed.items() if self.is_stale(url))
 
     def link(self, source: str) -> str:
         return placed.item.link or source if (placed := self._placed.get(source)) else source
@@ -87,22 +97,17 @@ class Library:
 
     async def follow(self, id: str) -> bool:
         async with self._walking:  # or a walk that began before the change could undo this
-            holding = {
-                top: item
-                for top, shelf in self._memory.shelves.items()
-                for item in shelf.items
-                if item.id == id and item.name
-            }
-            if not holding:
-                return False
-            now = await looked_at_again(self._connector, next(iter(holding.values())))
-            async with self._shelving:
-                await asyncio.to_thread(self._memory.amend, id, now)
-            sources = [source for source in self._sources if source.address.id in holding]
-            listings = await self._survey(sources, readers_only=True)
-            if not any(listing.failures for listing in listings):
-                self._followed = self._followed | {id: min(one.asked_at for one in listings)}
-        return True
+            held = await asyncio.to_thread(self._memory.holding, {id})
+            found = [(item, await looked_at_again(self._connector, item)) for _, item in held[:1]]
+            return bool(found) and await self._take_in(found)
+
+    async def follow_missed(self, listening_since: float) -> bool:
+        shelves = self._memory.shelves.values()
+        overdue = await asyncio.to_thread(read_before, listening_since, shelves)
+        if not (found := await reread_some(self._connector, overdue)):
+            return False
+        async with self._walking:
+            return await self._take_in(found)
 
     async def fetch(self, entry: Entry, etag: str) -> Fetched:
         async with self._downloads:
@@ -113,9 +118,8 @@ class Library:
                 return await self._connector.fetch(placed.item)
 
     async def recheck(self) -> None:
-        opened = [source for source in self._sources if source.settings.open]
-        if opened and not self._connector.metered:
-            await self._survey(opened, readers_only=True)
+        if due := await asyncio.to_thread(lambda: list(filter(self._is_due, self._sources))):
+            await self._survey(due, readers_only=True)
 
     async def permissions(self) -> Mapping[str, Permission]:
         sources = [source for source in self._sources if source.settings.per_document]
@@ -145,6 +149,35 @@ class Library:
         if self._learning:
             self._learning.cancel()
         await self._connector.close()
+
+    def _lifetime(self, settings: Collection) -> float:
+        """For how many seconds an open collection relies on what the service has said."""
+        between_refreshes = settings.refresh_minutes * self._connector.metered
+        return 60 * max(settings.permissions_minutes, 2 * between_refreshes)
+
+    def _is_due(self, source: Source) -> bool:
+        """Where calls are metered, only once a refresh has failed or is long overdue."""
+        if not (source.settings.open and self._connector.metered):
+            return source.settings.open
+        shelf = self._memory.shelves.get(source.address.id, Shelf())
+        answered_at = max((item.confirmed_at for item in shelf.items), default=shelf.walked_at)
+        return time.time() - answered_at > self._lifetime(source.settings) * 2 / 3
+
+    async def _take_in(self, found: Reread) -> bool:
+        """Whether any has changed. What a walk or an event has replaced meanwhile is newer."""
+        held = await asyncio.to_thread(self._memory.holding, {old.id for old, _ in found})
+        versions = {(item.id, item.stamp) for _, item in held}
+        found = [(old, now) for old, now in found if (old.id, old.stamp) in versions]
+        async with self._shelving:
+            await asyncio.to_thread(self._memory.amend, {old.id: now for old, now in found})
+        if changed := {old.id for old, now in found if not now or now.stamp != old.stamp}:
+            tops = {top for top, item in held if item.id in changed}
+            sources = [source for source in self._sources if source.address.id in tops]
+            listings = await self._survey(sources, readers_only=True)
+            if not any(listing.failures for listing in listings):
+                asked_at = min(listing.asked_at for listing in listings)
+                self._followed = self._followed | dict.fromkeys(changed, asked_at)
+        return bool(changed)
 
     async def _survey(self, sources: list[Source], *, readers_only: bool) -> list[Listing]:
         listings = [self._listing_for(s) for s in {s.address.id: s for s in sources}.values()]
@@ -210,12 +243,6 @@ class Library:
             source.settings.restricted and source.address.id not in self._memory.surveyed
             for source in self._sources
         )
-        self._believed = {
-            item.url
-            for shelf in self._memory.shelves.values()
-            for item in shelf.items
-            if not any(id in item.lineage for id in shelf.lapsed)
-        }
         self._placed = placed
         self._states = [
             state_of(

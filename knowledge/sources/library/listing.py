@@ -42,10 +42,14 @@ class Item:
     """The titles from the source down to it."""
     readers: Readers | None = None
     """None if they were not looked up."""
+    confirmed_at: float = 0
+    """When the service last gave it, with those readers. The library sets it."""
     for_members: bool = False
     """All members of its space may read it, and the service cannot tell if that is everyone."""
     unread: str = ""
     """Why it has no `name`, if someone would miss its content."""
+    read_at: float | None = None
+    """Only if it can change without a listing showing that: when its content was last looked at."""
     facts: Mapping[str, str] = field(default_factory=dict)
     """The connector's own."""
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -25,10 +25,6 @@ class Shelf:
     """When it was last listed whole, for indexing."""
     missing: bool = False
     """The last look was told that it does not exist."""
-    failing_since: float | None = None
-    """Every look since then has failed, in whole or in part."""
-    lapsed: Sequence[str] = ()
-    """The ids at and below which that has gone on too long for open collections to rely on it."""
     walked_at: float = 0
     """When the latest walk of it began, on any replica."""
 
@@ -70,17 +66,25 @@ class Memory:
         )
         self.cache.facts = {}
 
-    def amend(self, id: str, now: Item | None) -> None:
-        """Put this in the place of one document, or take it out."""
+    def holding(self, ids: Set[str]) -> list[tuple[str, Item]]:
+        """The documents of these ids, each with the id of an address that has it."""
+        shelves = self.shelves.items()
+        return [(top, i) for top, shelf in shelves for i in shelf.items if i.id in ids and i.name]
 
-        def amended(shelf: Shelf) -> Shelf:
-            items = (
-                item if item.id != id else now and replace(now, readers=item.readers)
-                for item in shelf.items
-            )
-            return replace(shelf, items=tuple(filter(None, items)))
+    def amend(self, now: Mapping[str, Item | None]) -> None:
+        """Put these in the place of the documents of those ids, or take those out."""
 
-        self.save({top: amended(shelf) for top, shelf in self.shelves.items()}, self.surveyed)
+        def amended(item: Item) -> Item | None:
+            if item.id not in now:
+                return item
+            new = now[item.id]
+            return new and replace(new, readers=item.readers, confirmed_at=item.confirmed_at)
+
+        shelves = {
+            top: replace(shelf, items=tuple(filter(None, map(amended, shelf.items))))
+            for top, shelf in self.shelves.items()
+        }
+        self.save(shelves, self.surveyed)
 
     def _restore(self) -> None:
         # As safe as losing it.

@@ -40,6 +40,7 @@ class Placed:
     collection: str
     settings: Collection
     readers: Readers
+    confirmed_at: float
 
     @property
     def taken(self) -> bool:
@@ -70,7 +71,9 @@ def place(items: Iterable[Item], scopes: list[SourceScope]) -> Iterator[Placed]:
         if places and (best := best_claim(claims)):
             # The same address each time, and a wiki's before one in a drive.
             item = min(places, key=lambda place: ("/wiki/" not in place.url, place.url))
-            yield Placed(item, best.collection, best.settings, _readers(places, best.settings))
+            confirmed_at = max((p.confirmed_at for p in places if p.readers is not None), default=0)
+            readers = _readers(places, best.settings)
+            yield Placed(item, best.collection, best.settings, readers, confirmed_at)
 
 
 def _readers(places: list[Item], settings: Collection) -> Readers:

@@ -12,7 +12,6 @@ from knowledge.sources.library.placement import Placed
 from knowledge.sources.service import Finding, Source
 
 MOST_NAMED = 10
-LAPSED = "it has failed for over a day, so what it held is hidden until it answers again"
 
 
 def state_of(
@@ -28,8 +27,6 @@ def state_of(
         p.item.url for p in own if not p.taken or (p.settings.per_document and p.readers == UNKNOWN)
     )
     problems = list(_listing_problems(source, connector, listing)) if listing else []
-    if shelf.lapsed and source.settings.open:
-        problems.append(Problem(source.url, LAPSED, source.collection, sweeping=True))
     if left_out:
         count = f"{len(left_out):,} of its {len(own):,} documents left out"
         cause = "who may read them cannot be told"

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from knowledge.clients.errors import (
     NotFound,
@@ -16,8 +17,6 @@ from knowledge.sources.library.listing import Item, Listing, Withdrawn
 from knowledge.sources.library.memory import Shelf
 
 SPOT_CHECKS = 5
-LONGEST_OUTAGE = 24 * 3600
-"""Seconds. Long enough to mend a token, during which a page may be closed without our knowing."""
 
 
 async def survey(connector: Connector, listing: Listing, *, readers_only: bool) -> None:
@@ -39,15 +38,6 @@ async def survey(connector: Connector, listing: Listing, *, readers_only: bool) 
             listing.items = []
 
 
-async def looked_at_again(connector: Connector, item: Item) -> Item | None:
-    """A document that is said to have changed. Without an answer, it is at least read again."""
-    try:
-        with as_service_errors(connector.service):
-            return await connector.look_again(item)
-    except ServiceError:
-        return replace(item, stamp=str(time.time()))
-
-
 async def _doubt_losses(connector: Connector, listing: Listing) -> None:
     """A list that has lost half of its documents is believed only if those have really gone."""
     found = {item.id for item in listing.items}
@@ -65,9 +55,11 @@ async def _doubt_losses(connector: Connector, listing: Listing) -> None:
 
 def shelved(listing: Listing, old: Shelf, elsewhere: Iterable[Item]) -> Shelf:
     """Where a listing failed, what this or any other one found before still stands."""
+    confirmed: dict[str, Any] = {"confirmed_at": listing.asked_at}
     if listing.common_readers is not None:
-        found = listing.items if listing.walked else old.items
-        listing.items = [replace(item, readers=listing.common_readers) for item in found]
+        confirmed["readers"] = listing.common_readers
+        listing.items = listing.items if listing.walked else list(old.items)
+    listing.items = [replace(item, **confirmed) for item in listing.items]
     failed = listing.failures.keys()
     before = (*elsewhere, *old.items) if failed else ()
     kept = {item.url: item for item in before if not failed.isdisjoint(item.lineage)}
@@ -76,8 +68,9 @@ def shelved(listing: Listing, old: Shelf, elsewhere: Iterable[Item]) -> Shelf:
     # Once may be the service's mistake. The ids stay, since a restricted source still claims them.
     if isinstance(failure, Withdrawn) or (missing and old.missing):
         items = {u: Item(i.id, u, i.kind, lineage=i.lineage, path=i.path) for u, i in kept.items()}
+    elif missing:  # and so its events do not reach us
+        items = {url: replace(item, read_at=item.read_at and 0) for url, item in kept.items()}
+        items |= {item.url: item for item in listing.items}
     else:
         items = kept | {item.url: item for item in listing.items}
-    since = (old.failing_since or listing.asked_at) if failed else None
-    lapsed = sorted(failed) if since and listing.asked_at - since > LONGEST_OUTAGE else []
-    return Shelf(tuple(items.values()), old.refreshed_at, missing, since, lapsed)
+    return Shelf(tuple(items.values()), old.refreshed_at, missing)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import hashlib
 import time
 from collections.abc import Sequence, Set
 from dataclasses import replace
@@ -22,10 +23,6 @@ from knowledge.sources.slack import messages
 from knowledge.sources.slack.addresses import parse_address
 from knowledge.sources.slack.client import SlackClient
 
-REVISITED = 50
-"""No list shows that a reply was edited, and the event is missed while no server runs. So each
-refresh reads this many of a channel's latest threads again, and as many of those read longest ago.
-"""
 NEVER_READ = {
     "is_im": "direct messages are never indexed",
     "is_mpim": "direct messages are never indexed",
@@ -60,11 +57,7 @@ class Slack(Connector):
             found = (await self._thread(listing.address.id))[:1]
         else:
             found = await self._client.listed("conversations.history", "messages", channel=id)
-        items, unchanged = await asyncio.to_thread(self._items, channel, bot, found, listing.before)
-        latest = sorted(unchanged, key=lambda item: -(item.modified or 0))
-        overdue = sorted(latest[REVISITED:], key=lambda item: float(item.facts["read_at"]))
-        revisited = await in_lanes(self._revisit, [*latest[:REVISITED], *overdue[:REVISITED]])
-        for item in {item.id: item for item in (*items, *revisited)}.values():
+        for item in await asyncio.to_thread(self._items, channel, bot, found, listing.before):
             listing.add(item)
 
     async def fetch(self, item: Item) -> Fetched:
@@ -81,12 +74,18 @@ class Slack(Connector):
 
     async def look_again(self, item: Item) -> Item | None:
         self._lone.pop(item.id, None)
-        channel, thread = await self._channel(item.lineage[0]), list[Json]()
-        with contextlib.suppress(NotFound):
-            thread += await self._thread(item.id)
-        if not (thread and messages.opens_a_document(thread[0], await self._bot())):
+        asked_at, bot = time.time(), await self._bot()
+        try:
+            thread = await self._thread(item.id)
+        except NotFound as error:
+            if error.code == "thread_not_found":
+                return None
+            raise
+        if not (thread and messages.opens_a_document(thread[0], bot)):
             return None
-        return _as_read(self._item(channel, thread[0]), thread)
+        now = self._item({"id": item.lineage[0], "name": item.path[1:]}, thread[0], asked_at)
+        edited = [m for m in thread[1:] if m.get("edited") and messages.is_by_a_person(m)]
+        return replace(now, stamp=f"{now.stamp} {_digest(edited)}") if edited else now
 
     async def common_readers(self, address: Address) -> Readers:
         channel = await self._channel(address.id.partition("/")[0])
@@ -113,27 +112,25 @@ class Slack(Connector):
 
     def _items(
         self, channel: Json, bot: str, found: Sequence[Json], before: Sequence[Item]
-    ) -> tuple[Sequence[Item], Sequence[Item]]:
-        """All of them, and the threads that look unchanged."""
-        known = {item.id: item for item in before}
-        items, unchanged = [], []
+    ) -> Sequence[Item]:
+        known, items, now = {item.id: item for item in before}, {}, time.time()
         for message in (m for m in found if messages.opens_a_document(m, bot)):
-            item = self._item(channel, message)
+            item = self._item(channel, message, now)
             old = known.get(item.id)
-            if old and old.facts.get("opener") == item.facts["opener"]:
-                item = replace(item, stamp=old.stamp, facts=old.facts)
-                unchanged += [item] * bool(message.get("reply_count"))
+            if old and old.facts == item.facts:
+                item = replace(item, stamp=old.stamp, read_at=old.read_at)
             elif message.get("reply_count"):
                 self._lone.pop(item.id, None)
             else:
                 self._lone[item.id] = message
-            items.append(item)
-        return items, unchanged
+            items[item.id] = item
+        return [*items.values()]
 
-    def _item(self, channel: Json, message: Json) -> Item:
+    def _item(self, channel: Json, message: Json, read_at: float) -> Item:
+        """A first message shows that replies were added or deleted, but not that one was edited."""
         ts, id = message["ts"], f"{channel['id']}/{message['ts']}"
         last = str(message.get("latest_reply", ts))
-        opener = f"{_edited(message)} {message.get('reply_count', 0)} {last}"
+        opener = f"{_digest([message])} {message.get('reply_count', 0)} {last}"
         title = f"#{channel['name']}: {messages.opening_words(message)}".removesuffix(": ")
         path = f"/archives/{channel['id']}/p{ts.replace('.', '')}"
         url = self._identity.get("url", "").rstrip("/") + path
@@ -147,13 +144,9 @@ class Slack(Connector):
             modified=float(last),
             lineage=(channel["id"], id),
             path=f"/{channel['name']}",
-            facts={"opener": opener, "read_at": str(time.time())},
+            read_at=read_at if message.get("reply_count") else None,
+            facts={"opener": opener},
         )
-
-    async def _revisit(self, item: Item) -> Item:
-        with contextlib.suppress(NotFound):  # deleted this instant
-            return _as_read(item, await self._thread(item.id))
-        return item
 
     async def _channel(self, id: str) -> Json:
         if id.startswith("D"):
@@ -197,12 +190,7 @@ class Slack(Connector):
         return set()
 
 
-def _as_read(item: Item, thread: Sequence[Json]) -> Item:
-    """With a stamp that covers the edits of its replies."""
-    edits = (_edited(reply) for reply in thread[1:] if messages.is_by_a_person(reply))
-    stamp = f"{item.facts['opener']} {max(filter(None, edits), default='')}".strip()
-    return replace(item, stamp=stamp, facts={**item.facts, "read_at": str(time.time())})
-
-
-def _edited(message: Json) -> str | None:
-    return str(message["edited"]["ts"]) if message.get("edited") else None
+def _digest(said: Sequence[Json]) -> str:
+    """The time of an edit counts only seconds, and a deleted first message has none."""
+    texts = ascii([message.get("text") for message in said])
+    return hashlib.sha256(texts.encode()).hexdigest()[:16]

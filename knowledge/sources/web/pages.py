@@ -3,6 +3,7 @@
 import asyncio
 import re
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -106,8 +107,17 @@ class WebPages:
     async def follow(self, id: str) -> bool:
         return False
 
+    async def follow_missed(self, listening_since: float) -> bool:
+        return False
+
     async def recheck(self) -> None:
         """A site does not tell who may read it."""
+
+    def is_stale(self, source: str) -> bool:
+        return False
+
+    def count_stale(self) -> Counter[str]:
+        return Counter()
 
     async def diagnose(self) -> Sequence[Finding]:
         return ()

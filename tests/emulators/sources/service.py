@@ -56,8 +56,9 @@ class Fault:
 
 
 class Service:
-    top_kind, page_kind = "space", "page"
+    top_kind, page_kind, doc_type = "space", "page", Doc
     collection = {}  # what a collection has to say, to take anything from it
+    trusted_minutes = 15  # how long Askdesk's docs say that an open collection relies on it
 
     def __init__(self):
         self.docs = {}
@@ -91,7 +92,7 @@ class Service:
 
     def add(self, parent, title, text="text", kind=None, **more):
         kind = kind or self.page_kind
-        doc = Doc(self.new_id(kind), kind, title, text, parent, **more)
+        doc = self.doc_type(self.new_id(kind), kind, title, text, parent, **more)
         self.docs[doc.id] = doc
         return doc
 
@@ -111,6 +112,9 @@ class Service:
             return web.json_response(body, status=status, headers=headers)
 
         self.faults.append(Fault(path_holds, answer, times))
+
+    def throttle(self, seconds, times=float("inf")):
+        self.fail(status=429, times=times, headers={"Retry-After": str(seconds)})
 
     def new_id(self, kind):
         return str(next(self._ids))

@@ -4,14 +4,14 @@ from config.settings import Settings
 from config.workspace import Workspace
 from knowledge.clients import service_client
 from knowledge.sources import Catalog
-from tests.emulators.feishu_docs import APP_ID, APP_SECRET, FeishuDocs
 from tests.emulators.sources.confluence import ConfluenceCloud, ConfluenceDataCenter
 from tests.emulators.sources.drive import MyDrive, SharedDrive
+from tests.emulators.sources.feishu import FeishuDocs
 from tests.emulators.sources.notion import Notion
 from tests.emulators.sources.slack import SlackHistory
 from tests.knowledge.sources.helpers import Reader
 
-WITH_GROUPS = (ConfluenceCloud, ConfluenceDataCenter, MyDrive, SharedDrive)
+WITH_GROUPS = (ConfluenceCloud, ConfluenceDataCenter, MyDrive, SharedDrive, FeishuDocs)
 TELL_READERS = (*WITH_GROUPS, SlackHistory)
 SERVICES = (*TELL_READERS, Notion)
 
@@ -27,7 +27,8 @@ def root(tmp_path):
 
 
 @pytest.fixture
-async def feishu():
+async def feishu(monkeypatch):
+    monkeypatch.setattr(service_client, "FIRST_WAIT", 0)
     async with FeishuDocs() as server:
         yield server
 
@@ -46,9 +47,9 @@ def workspace_with(root, feishu):
             | (given if isinstance(given, dict) else {"sources": given})
             for name, given in collections.items()
         }
-        whole = {"collections": written, "feishu": {"domain": feishu.url}, **(settings or {})}
+        whole = {"collections": written, **feishu.settings, **(settings or {})}
         if secrets is None:
-            secrets = {"FEISHU_APP_ID": APP_ID, "FEISHU_APP_SECRET": APP_SECRET}
+            secrets = feishu.secrets
         return Workspace(root, Settings.model_validate(whole), secrets)
 
     return make

@@ -2,28 +2,27 @@ import json
 
 import pytest
 
+from knowledge.clients.feishu_api import FeishuApi
 from knowledge.document import Unreadable
 from knowledge.opening import open_knowledge
 from knowledge.permissions.readers import EVERY_EMPLOYEE
 from knowledge.readers import read_document
 from knowledge.sources.feishu.addresses import needed_scopes
 from knowledge.sources.feishu.markdown import plain_markdown
-from tests.emulators.feishu_docs import TENANT
+from tests.emulators.sources.feishu import TENANT
 from tests.knowledge.sources.helpers import ANN, BOB, FAY, Reader, left_out, owners, reasons
 
-
-def url_of(space):
-    return f"{TENANT}/wiki/space/{space}"
+SOME_SPACE = f"{TENANT}/wiki/space/1"
 
 
 async def test_reads_every_kind_of_page_in_a_space(feishu, catalog_with):
-    space = feishu.space()
-    leave = feishu.page(space, "Leave", "1\\. Ask \\(early\\) a\\|b\n```\n\\.\n```")
-    sheet = feishu.page(leave, "Days", b"workbook", kind="sheet")
-    form = feishu.page(sheet, "Form.pdf", b'{"code": 5}', kind="file")
-    mind_map = feishu.page(space, "Ideas", kind="mindnote")
-    feishu.page(space, "logo.svg", kind="file")
-    catalog = catalog_with(open=[f"{TENANT}/wiki/settings/{space}?from=copy"])
+    space = feishu.top()
+    leave = feishu.add(space, "Leave", "1\\. Ask \\(early\\) a\\|b\n```\n\\.\n```")
+    sheet = feishu.add(leave, "Days", b"workbook", kind="sheet")
+    form = feishu.add(sheet, "Form.pdf", b'{"code": 5}', kind="file")
+    mind_map = feishu.add(space, "Ideas", kind="mindnote")
+    feishu.add(space, "logo.svg", kind="file")
+    catalog = catalog_with(open=[f"{TENANT}/wiki/settings/{space.id}?from=copy"])
     scan = await catalog.scan()
     assert {
         e.source: (e.name, e.title, (await catalog.fetch(e)).content) for e in scan.entries
@@ -39,7 +38,7 @@ async def test_reads_every_kind_of_page_in_a_space(feishu, catalog_with):
     leave.edited += 1
     changed = set((await catalog.scan()).entries) - set(scan.entries)
     assert [entry.source for entry in changed] == [leave.url]
-    feishu.fail("docs/v1/content", 2889902)
+    feishu.refuse("docs/v1/content", 2889902)
     with pytest.raises(Unreadable, match="share it with a group"):
         await catalog.fetch(changed.pop())
 
@@ -69,14 +68,14 @@ def test_the_export_s_links_callouts_columns_and_tables_become_plain_markdown():
 
 
 async def test_embedded_tables_are_named_as_unread(feishu, workspace_with):
-    space = feishu.space()
-    page = feishu.page(space, "Rates", embedded=("image",) * 500 + ("sheet", "bitable", "sheet"))
-    feishu.page(space, "Leave", embedded=("image",))
-    feishu.fail("/blocks", 99991672)
-    async with open_knowledge(workspace_with(open=[url_of(space)])) as knowledge:
+    space = feishu.top()
+    page = feishu.add(space, "Rates", embedded=("image",) * 500 + ("sheet", "bitable", "sheet"))
+    feishu.add(space, "Leave", embedded=("image",))
+    feishu.refuse("/blocks", 99991672)
+    async with open_knowledge(workspace_with(open=[space.url])) as knowledge:
         report = await knowledge.reindex()
-        assert report.added == 2 and list(reasons(report)) == [url_of(space)]
-        assert "docx:document:readonly" in reasons(report)[url_of(space)]
+        assert report.added == 2 and list(reasons(report)) == [space.url]
+        assert "docx:document:readonly" in reasons(report)[space.url]
         feishu.faults.clear()
         for _ in range(2):
             [problem] = (await knowledge.reindex()).problems
@@ -84,28 +83,28 @@ async def test_embedded_tables_are_named_as_unread(feishu, workspace_with):
 
 
 async def test_long_lists_are_read_to_their_end(feishu, catalog_with):
-    space, folder = feishu.space(), feishu.file(None, "Top", kind="folder")
-    below = feishu.file(folder, "Below", kind="folder")
-    nodes = [feishu.page(space, f"Page {n}") for n in range(120)]
-    nodes += [feishu.file(below, f"File {n}") for n in range(210)]
-    scan = await catalog_with(hr=[url_of(space), folder.url]).scan()
+    space, folder = feishu.top(), feishu.add(None, "Top", kind="folder")
+    below = feishu.add(folder, "Below", kind="folder")
+    nodes = [feishu.add(space, f"Page {n}") for n in range(120)]
+    nodes += [feishu.add(below, f"File {n}") for n in range(210)]
+    scan = await catalog_with(hr=[space.url, folder.url]).scan()
     assert owners(scan) == {node.url: "hr" for node in nodes}
     assert not any("permissions" in call for call in feishu.calls)
 
 
 async def test_an_open_collection_takes_only_what_everyone_may_read(feishu, catalog_with):
-    public, private = feishu.space("public"), feishu.space("private")
-    folder = feishu.file(None, "Shared", kind="folder")
-    locked = feishu.page(public, "Pay", locked=True)
-    for_everyone = [feishu.page(public, "Leave")]
+    public, private = feishu.top(), feishu.top(readers=set())
+    folder = feishu.add(None, "Shared", kind="folder")
+    locked = feishu.add(public, "Pay", readers=set())
+    for_everyone = [feishu.add(public, "Leave")]
     for_members = [
-        feishu.page(private, "Plans"),
-        feishu.file(folder, "Budget"),
-        feishu.page(private, "Travel", link_share="tenant_readable"),
-        feishu.file(folder, "Menu", link_share="anyone_readable"),
+        feishu.add(private, "Plans"),
+        feishu.add(folder, "Budget"),
+        feishu.add(private, "Travel", link_share="tenant_readable"),
+        feishu.add(folder, "Menu", link_share="anyone_readable"),
     ]
-    for_few = [locked, feishu.page(locked, "Bands", link_share="tenant_readable")]
-    sources = [url_of(public), url_of(private), folder.url]
+    for_few = [locked, feishu.add(locked, "Bands", link_share="tenant_readable")]
+    sources = [public.url, private.url, folder.url]
 
     scan = await catalog_with(open=sources).scan()
     assert set(owners(scan)) == {node.url for node in for_everyone}
@@ -116,22 +115,22 @@ async def test_an_open_collection_takes_only_what_everyone_may_read(feishu, cata
 
 
 async def test_each_page_has_its_collaborators_and_what_it_inherits(feishu, catalog_with):
-    public, private = feishu.space("public"), feishu.space("private")
-    feishu.space_members[private] = ["od-finance"]
-    feishu.members = {"od-payroll": ["ou_fay"], "g1": ["ou_bob"], "oc_board": ["ou_ann"]}
+    public, private = feishu.top(), feishu.top(readers=set())
+    private.readers = {"od-finance"}
+    feishu.groups = {"od-payroll": {FAY}, "g1": {BOB}, "oc_board": {ANN}}
     feishu.departments_above["od-payroll"] = ["od-finance"]
     named = (("g1", "container"), ("oc_board", "single_page"))
-    plans = feishu.page(private, "Plans", collaborators=named, link_share="tenant_readable")
-    pay = feishu.page(public, "Pay", locked=True, collaborators=(("oc_board", "container"),))
+    plans = feishu.add(private, "Plans", collaborators=named, link_share="tenant_readable")
+    pay = feishu.add(public, "Pay", readers={"oc_board"})
     expected = {
-        feishu.page(public, "Leave"): {ANN, BOB, FAY},
+        feishu.add(public, "Leave"): {ANN, BOB, FAY},
         plans: {ANN, BOB, FAY},
-        feishu.page(plans, "Budget"): {BOB, FAY},
-        feishu.page(plans, "Bonus", locked=True, collaborators=(("ou_ann", "container"),)): {ANN},
+        feishu.add(plans, "Budget"): {BOB, FAY},
+        feishu.add(plans, "Bonus", readers={ANN}): {ANN},
         pay: {ANN},
-        feishu.page(pay, "Bands"): {ANN},
+        feishu.add(pay, "Bands"): {ANN},
     }
-    catalog = catalog_with(source=[url_of(public), url_of(private)])
+    catalog = catalog_with(source=[public.url, private.url])
     scan = await catalog.scan()
     reader = Reader(feishu, catalog)
     reader.permissions = scan.permissions
@@ -139,67 +138,82 @@ async def test_each_page_has_its_collaborators_and_what_it_inherits(feishu, cata
     assert {page: await reader.admitted(page) for page in expected} == expected
     assert scan.permissions[plans.url].readers != EVERY_EMPLOYEE and scan.problems == []
 
-    feishu.fail("/members", 99991672)
+    feishu.refuse("/members", 99991672)
     await reader.refresh_permissions()
     assert await reader.admitted(pay) == await reader.admitted(plans) == set()
 
 
 async def test_what_the_first_release_remembered_still_holds(feishu, catalog_with, root):
-    space = feishu.space()
-    pages = {audience: feishu.page(space, "Leave") for audience in ("company", "members", "locked")}
+    space = feishu.top()
+    pages = {audience: feishu.add(space, "Leave") for audience in ("company", "members", "locked")}
     items = [
         {"url": page.url, "kind": "docx", "token": page.document, "title": "Leave"}
-        | {"edited": str(page.edited), "lineage": [space, page.token, page.document]}
+        | {"edited": str(page.edited), "lineage": [space.id, page.id, page.document]}
         | {"path": "/Leave", "audience": audience}
         for audience, page in pages.items()
     ]
     (root / ".askdesk").mkdir()
-    stored = {"items": {space: items}, "surveyed": [space]}
+    stored = {"items": {space.id: items}, "surveyed": [space.id]}
     (root / ".askdesk/feishu.json").write_text(json.dumps(stored))
 
     def places(**collections):
         catalog = catalog_with(**collections)
         return [catalog.collection_of(page.url, "open") for page in pages.values()]
 
-    sources = [url_of(space)]
+    sources = [space.url]
     assert places(open=sources) == ["open", None, None]
     assert places(open={"sources": sources, "shared_with_everyone": True}) == ["open", "open", None]
     assert places(hr=sources) == ["hr"] * 3
     entries = (await catalog_with(hr=sources).scan()).entries
-    assert {entry.stamp for entry in entries} == {"1700000000:Leave:True"}  # so none is read again
+    assert {entry.stamp for entry in entries} == {"1780000000:Leave:True"}  # so none is read again
 
 
 async def test_a_page_that_gets_locked_is_withdrawn(feishu, catalog_with):
-    page = feishu.page(feishu.space(), "Pay")
+    page = feishu.add(feishu.top(), "Pay")
     catalog = catalog_with(open=[page.url])
     assert owners(await catalog.scan()) == {page.url: "open"}
-    page.locked = True
+    page.readers = set()
+    feishu.calls.clear()
+    await catalog.recheck()
+    assert feishu.calls == []  # They count against a quota, so it waits for the refresh.
     assert not (await catalog.scan()).may_still_exist(page.url)
     assert catalog.collection_of(page.url, "open") is None
 
 
+async def test_a_rejected_token_is_renewed_and_calls_count_against_the_quota(
+    feishu, catalog_with, workspace_with
+):
+    page, app = feishu.add(feishu.top(), "Pay"), FeishuApi(workspace_with(open=["docs"]))
+    catalog = catalog_with(open=[page.url])
+    app.take_calls()
+    await catalog.scan()
+    feishu.tokens.append("issued to someone else")
+    assert owners(await catalog.scan()) == {page.url: "open"} and len(feishu.tokens) == 3
+    assert app.take_calls() == sum("/auth/" not in call for call in feishu.calls)
+
+
 async def test_a_refused_look_up_means_no(feishu, catalog_with):
-    page = feishu.page(feishu.space(), "Leave")
-    feishu.fail("permissions", 99991672)
-    scan = await catalog_with(open=[url_of(page.space)]).scan()
+    page = feishu.add(feishu.top(), "Leave")
+    feishu.refuse("permissions", 99991672)
+    scan = await catalog_with(open=[page.space.url]).scan()
     assert scan.entries == []
     assert "lacks a permission" in scan.problems[0].reason
 
 
 async def test_a_subtree_is_read_although_the_pages_above_are_closed(feishu, catalog_with):
-    top = feishu.page(feishu.space(), "Top")
-    page = feishu.page(top, "Pay")
-    feishu.fail(f"get_node?token={top.token}", 131006)
+    top = feishu.add(feishu.top(), "Top")
+    page = feishu.add(top, "Pay")
+    feishu.refuse(f"get_node?token={top.id}", 131006)
     assert owners(await catalog_with(hr=[page.url]).scan()) == {page.url: "hr"}
     assert owners(await catalog_with(open=[page.url]).scan()) == {}
 
 
 async def test_new_settings_hold_before_the_next_scan(feishu, catalog_with):
-    space = feishu.space()
-    leave, pay = feishu.page(space, "Leave"), feishu.page(space, "Pay")
-    bands, bonus = feishu.page(pay, "Bands"), feishu.page(space, "Bonus")
-    feishu.page(pay, "Bonus", target=bonus)
-    sources = [url_of(space)]
+    space = feishu.top()
+    leave, pay = feishu.add(space, "Leave"), feishu.add(space, "Pay")
+    bands, bonus = feishu.add(pay, "Bands"), feishu.add(space, "Bonus")
+    feishu.add(pay, "Bonus", target=bonus)
+    sources = [space.url]
     await catalog_with(open=sources).scan()
     feishu.calls.clear()
 
@@ -210,7 +224,7 @@ async def test_new_settings_hold_before_the_next_scan(feishu, catalog_with):
     assert places(open=sources) == ["open"] * 4
     assert places(open=sources, hr=[pay.url]) == ["open", "hr", "hr", "hr"]
     assert places(open=sources, hr=[f"{TENANT}/docx/{bonus.document}"]) == ["open"] * 3 + ["hr"]
-    assert places(open=sources, hr=[url_of(feishu.space())]) == [None] * 4
+    assert places(open=sources, hr=[feishu.top().url]) == [None] * 4
     assert places(open=[pay.url]) == [None, "open", "open", None]
     for named in (pay.url, "pay"):
         excluding = {"sources": sources, "exclude": [named]}
@@ -219,25 +233,25 @@ async def test_new_settings_hold_before_the_next_scan(feishu, catalog_with):
 
 
 async def test_what_was_listed_as_restricted_opens_only_after_a_look_up(feishu, catalog_with):
-    page = feishu.page(feishu.space(), "Pay", locked=True)
+    page = feishu.add(feishu.top(), "Pay", readers=set())
     await catalog_with(open={"sources": [page.url], "access": "restricted"}).scan()
     assert catalog_with(open=[page.url]).collection_of(page.url, "open") is None
 
 
 async def test_shortcuts_never_open_a_document(feishu, catalog_with):
-    public, private = feishu.space(), feishu.space("private")
-    folder = feishu.file(None, "HR", kind="folder")
-    leave, pay = feishu.page(public, "Leave"), feishu.page(private, "Pay")
-    shortcut = feishu.page(public, "Pay", target=pay)
-    feishu.file(folder, "Leave", target=leave)
-    scan = await catalog_with(open=[url_of(public)]).scan()
+    public, private = feishu.top(), feishu.top(readers=set())
+    folder = feishu.add(None, "HR", kind="folder")
+    leave, pay = feishu.add(public, "Leave"), feishu.add(private, "Pay")
+    shortcut = feishu.add(public, "Pay", target=pay)
+    feishu.add(folder, "Leave", target=leave)
+    scan = await catalog_with(open=[public.url]).scan()
     assert (owners(scan), list(reasons(scan))) == ({leave.url: "open"}, [shortcut.url])
-    scan = await catalog_with(open=[url_of(public)], hr=[url_of(private), folder.url]).scan()
+    scan = await catalog_with(open=[public.url], hr=[private.url, folder.url]).scan()
     assert (owners(scan), reasons(scan)) == ({leave.url: "hr", pay.url: "hr"}, {})
 
 
 async def test_a_document_named_twice_is_listed_once(feishu, catalog_with):
-    page = feishu.page(feishu.space(), "Pay")
+    page = feishu.add(feishu.top(), "Pay")
     single = f"{TENANT}/docx/{page.document}"
     assert owners(await catalog_with(open=[page.url], hr=[single]).scan()) == {page.url: "hr"}
     assert owners(await catalog_with(hr=[single]).scan()) == {single: "hr"}
@@ -249,32 +263,33 @@ async def test_a_document_named_twice_is_listed_once(feishu, catalog_with):
         ("/nodes", 131006, 400),
         ("parent_node_token=", None, 502),
         ("permissions", None, 502),
+        ("permissions", 99991403, 429),
         ("tenant_access_token", 10014, 200),
     ],
 )
 async def test_a_failed_or_skipped_listing_deletes_nothing(
     feishu, catalog_with, path, code, status
 ):
-    space = feishu.space()
-    page = feishu.page(feishu.page(space, "Leave"), "Days")
-    await catalog_with(open=[url_of(space)]).scan()
-    feishu.fail(path, code, status=status)
-    catalog = catalog_with(open=[url_of(space)])
+    space = feishu.top()
+    page = feishu.add(feishu.add(space, "Leave"), "Days")
+    await catalog_with(open=[space.url]).scan()
+    feishu.refuse(path, code, status) if code else feishu.fail(path, status)
+    catalog = catalog_with(open=[space.url])
     assert (await catalog.scan(remote=False)).may_still_exist(page.url)
     scan = await catalog.scan()
     assert scan.may_still_exist(page.url)
-    assert list(reasons(scan)) == [url_of(space)]
+    assert list(reasons(scan)) == [space.url]
     assert catalog.collection_of(page.url, "open") == "open"
     feishu.faults.clear()
-    del feishu.nodes[page.token]
+    del feishu.docs[page.id]
     assert not (await catalog.scan()).may_still_exist(page.url)
 
 
 async def test_an_empty_list_is_doubted_and_a_move_is_not(feishu, catalog_with):
-    top, folder = feishu.page(feishu.space(), "Top"), feishu.file(None, "Top", kind="folder")
-    branch = feishu.page(top, "Branch")
-    pages = [feishu.page(branch, f"Page {n}") for n in range(8)]
-    stays, *files = (feishu.file(folder, f"File {n}") for n in range(4))
+    top, folder = feishu.add(feishu.top(), "Top"), feishu.add(None, "Top", kind="folder")
+    branch = feishu.add(top, "Branch")
+    pages = [feishu.add(branch, f"Page {n}") for n in range(8)]
+    stays, *files = (feishu.add(folder, f"File {n}") for n in range(4))
     catalog = catalog_with(hr=[top.url, folder.url])
     await catalog.scan()
     feishu.lists_nothing = True
@@ -283,31 +298,26 @@ async def test_an_empty_list_is_doubted_and_a_move_is_not(feishu, catalog_with):
     assert list(reasons(scan)) == [top.url, folder.url]
     feishu.lists_nothing = False
     for node in (branch, *files):
-        node.parent = ""
+        node.parent = node.space
     scan = await catalog.scan()
     assert (set(owners(scan)), scan.unlisted, scan.problems) == ({top.url, stays.url}, set(), [])
 
 
 async def test_open_pages_wait_while_a_restricted_source_fails(feishu, catalog_with):
-    page, private = feishu.page(feishu.space(), "Leave"), feishu.space("private")
-    catalog = catalog_with(open=[url_of(page.space)], hr=[url_of(private)])
+    page, private = feishu.add(feishu.top(), "Leave"), feishu.top(readers=set())
+    catalog = catalog_with(open=[page.space.url], hr=[private.url])
     await catalog.scan()
-    feishu.page(private, "Pay", target=feishu.page(page.space, "Pay"))
-    feishu.fail(private, None, status=502)
+    feishu.add(private, "Pay", target=feishu.add(page.space, "Pay"))
+    feishu.fail(private.id, status=502)
     scan = await catalog.scan()
     assert scan.entries == []
     assert scan.may_still_exist(page.url)
     assert catalog.collection_of(page.url, "open") == "open"
 
 
-async def test_missing_credentials_are_named(catalog_with):
-    scan = await catalog_with(open=[url_of("1")], secrets={}).scan()
-    assert "FEISHU_APP_ID is needed" in reasons(scan)[url_of("1")]
-
-
 async def test_scopes_follow_the_sources(workspace_with):
     assert needed_scopes(workspace_with(open=["docs", "https://example.com/wiki/a"]).settings) == []
-    restricted = set(needed_scopes(workspace_with(hr=[url_of("1")]).settings))
+    restricted = set(needed_scopes(workspace_with(hr=[SOME_SPACE]).settings))
     assert "wiki:wiki:readonly" in restricted
-    opened = set(needed_scopes(workspace_with(open=[url_of("1")]).settings))
+    opened = set(needed_scopes(workspace_with(open=[SOME_SPACE]).settings))
     assert opened - restricted == {"docs:permission.setting:read"}

@@ -14,7 +14,7 @@ async def api(workspace_with):
 
 @pytest.fixture
 def path(feishu):
-    return f"/open-apis/wiki/v2/spaces/{feishu.space()}"
+    return f"/open-apis/wiki/v2/spaces/{feishu.top().id}"
 
 
 async def test_callers_share_a_token_and_its_renewal(feishu, api, path):
@@ -26,7 +26,7 @@ async def test_callers_share_a_token_and_its_renewal(feishu, api, path):
 
 
 async def test_a_rate_limit_is_waited_out(feishu, api, path):
-    feishu.fail("wiki", 99991400, status=429, times=2, headers={"x-ogw-ratelimit-reset": "0"})
+    feishu.refuse("wiki", 99991400, status=429, times=2, headers={"x-ogw-ratelimit-reset": "0"})
     assert (await api.call("GET", path))["data"]["space"]["visibility"] == "public"
 
 
@@ -41,15 +41,18 @@ async def test_a_rate_limit_is_waited_out(feishu, api, path):
     ],
 )
 async def test_failures(feishu, api, path, code, status, attempts, transient):
-    feishu.fail("wiki", code, status=status, headers={"x-ogw-ratelimit-reset": "0"})
+    if code:
+        feishu.refuse("wiki", code, status=status, headers={"x-ogw-ratelimit-reset": "0"})
+    else:
+        feishu.fail("wiki", status)
     with pytest.raises(FeishuError) as raised:
         await api.call("GET", path)
-    error = raised.value
-    assert (error.code, error.transient, feishu.calls.count(path)) == (code, transient, attempts)
+    error, made = raised.value, feishu.calls.count(f"GET {path}")
+    assert (error.code, error.transient, made) == (code, transient, attempts)
     assert error.log_id == ("log-1" if code else "")
 
 
 async def test_a_download_stops_at_its_limit(feishu, api):
-    file = feishu.file(None, "a.pdf", bytes(2**20 + 1), kind="file")
-    with pytest.raises(FeishuError, match="larger than 1 MB"):
-        await api.download(f"/open-apis/drive/v1/files/{file.token}/download", max_bytes=2**20)
+    file = feishu.add(None, "a.pdf", bytes(2**20 + 1), kind="file")
+    start = await api.download_start(f"/open-apis/drive/v1/files/{file.id}/download", None, 2**20)
+    assert len(start) == 2**20

@@ -6,12 +6,12 @@ import time
 import pytest
 
 from knowledge.document import Unreadable
-from knowledge.indexing import watching
+from knowledge.indexing import rechecking
 from knowledge.opening import open_knowledge
 from knowledge.permissions.readers import EVERY_EMPLOYEE, NOBODY, UNKNOWN
-from knowledge.sources.library import surveying
 from tests.emulators.sources.confluence import ConfluenceCloud, ConfluenceDataCenter
 from tests.emulators.sources.drive import MyDrive
+from tests.emulators.sources.feishu import FeishuDocs
 from tests.emulators.sources.service import EVERYONE, LONG_AGO
 from tests.knowledge.sources.conftest import SERVICES, TELL_READERS, WITH_GROUPS, on
 from tests.knowledge.sources.helpers import ANN, BOB, FAY
@@ -95,20 +95,24 @@ async def test_a_listing_that_cannot_be_believed_deletes_nothing(site, reader_of
 
 
 @every_service
-async def test_after_a_long_outage_open_documents_are_kept_but_hidden(site, reader_of, monkeypatch):
+async def test_open_documents_that_cannot_be_confirmed_are_kept_but_stale(
+    site, reader_of, monkeypatch
+):
     doc = site.add(top := site.top(), "Leave", "The allowance is 23 days in each year.")
-    reader = reader_of(open=[top])
-    source = (await reader.refresh())[doc].source
-    monkeypatch.setattr(surveying, "LONGEST_OUTAGE", 0)
+    reader = reader_of(open=[top], hr=[site.top("Vault")])
+    source, now = (await reader.refresh())[doc].source, time.time
     site.fail(status=401)
-    for place in ("open", None):
+    for minutes in (site.trusted_minutes - 1, site.trusted_minutes + 1):
+        monkeypatch.setattr(time, "time", lambda ahead=minutes * 60: now() + ahead)
+        await reader.catalog.recheck()
         await reader.refresh()
         assert reader.scan.may_still_exist(source)
-        assert reader_of(open=[top]).catalog.collection_of(source, "open") == place
-    assert "hidden until it answers" in reader.scan.problems[-1].reason
+        assert reader_of(open=[top]).catalog.is_stale(source) == (minutes > site.trusted_minutes)
+    assert reader.catalog.count_stale() == {"open": reader.catalog.states()[0].documents}
+    assert not reader_of(hr=[top]).catalog.is_stale(source)
     site.faults.clear()
     await reader.catalog.recheck()
-    assert reader.catalog.collection_of(source, "open") == "open"
+    assert not reader.catalog.is_stale(source)
 
 
 @every_service
@@ -133,11 +137,11 @@ async def test_calls_wait_as_long_as_the_service_asks(site, reader_of, monkeypat
     waits, sleep = [], asyncio.sleep
     monkeypatch.setattr(asyncio, "sleep", lambda seconds: waits.append(seconds) or sleep(0))
     site.fail(status=503, times=2)
-    site.fail(status=429, times=1, headers={"Retry-After": "70"})
+    site.throttle(70, times=1)
     assert "23 days" in await reader.text(entry)
     assert 60 < max(waits) <= 70
-    site.fail(status=429, headers={"Retry-After": "86400"})
-    with pytest.raises(Unreadable, match="429"):
+    site.throttle(86400)
+    with pytest.raises(Unreadable, match=r"429|99991400"):
         await reader.text(entry)
 
 
@@ -172,21 +176,26 @@ async def test_a_restricted_source_keeps_what_it_holds_from_an_open_one(site, re
 
 
 @on(*TELL_READERS)
-async def test_an_open_collection_takes_only_what_every_employee_may_read(site, reader_of):
+async def test_an_open_collection_takes_only_what_every_employee_may_read(
+    site, reader_of, monkeypatch
+):
     public, private = site.top(), site.top("Board", readers={ANN, FAY})
     leave = site.add(public, "Leave", "The allowance is 23 days in each year.")
     site.add(private, "Plans", "We will buy our rival in the spring.")
-    reader = reader_of(open={"sources": [public, private], "shared_with_everyone": True})
+    overruled = not isinstance(site, FeishuDocs)  # which cannot tell if its members are everyone
+    reader = reader_of(open={"sources": [public, private], "shared_with_everyone": overruled})
     assert (found := await reader.refresh()).keys() == {leave}
     assert [(s.documents, s.left_out) for s in reader.catalog.states()] == [(1, 0), (0, 1)]
     [problem] = reader.scan.problems
     assert "1 of its 1 documents left out" in problem.reason and "rival" not in problem.in_full
-    assert "does not overrule" in problem.reason
+    assert ("does not overrule" in problem.reason) == overruled
     # Admins read the reason in chat, and an address may be all that it takes to open a document.
     assert "://" not in problem.reason and "://" in problem.in_full
 
     public.readers = {ANN}
     site.fetched.clear()
+    later = time.time() + site.trusted_minutes * 60 * 0.9
+    monkeypatch.setattr(time, "time", lambda: later)
     await reader.catalog.recheck()
     assert reader.catalog.collection_of(found[leave].source, "open") is None and site.fetched == []
     assert not (await reader.catalog.scan(remote=False)).may_still_exist(found[leave].source)
@@ -270,10 +279,11 @@ async def test_a_link_to_the_next_page_leads_to_no_other_host_and_not_in_circles
 async def test_a_server_withdraws_what_was_closed_without_a_reindex(
     site, workspace_with, monkeypatch
 ):
-    monkeypatch.setattr(watching, "RECHECK_SECONDS", 0.05)
+    monkeypatch.setattr(rechecking, "TRIES_BEFORE_STALE", 15 * 60 * 20)
     top = site.top()
     site.add(top, "Leave", "The allowance is 23 days in each year.")
-    workspace = workspace_with(site.settings, site.secrets, open=[site.address(top)])
+    settings = site.settings | {"retrieval": {"watch": False}}
+    workspace = workspace_with(settings, site.secrets, open=[site.address(top)])
     async with open_knowledge(workspace, serving=True) as knowledge:
         await knowledge.reindex()
         [state] = (await knowledge.state()).sources
@@ -284,3 +294,28 @@ async def test_a_server_withdraws_what_was_closed_without_a_reindex(
             while not (await knowledge.state()).sources[0].left_out:
                 await asyncio.sleep(0.05)
         assert not (await knowledge.search("allowance", ["open"], judge=False)).passages
+
+
+@on(ConfluenceCloud)
+async def test_a_stale_open_page_is_found_only_once_its_service_confirms_it(
+    site, workspace_with, monkeypatch
+):
+    page = site.add(top := site.top(), "Leave", "The allowance is 23 days in each year.")
+    workspace, now = (
+        workspace_with(site.settings, site.secrets, open=[site.address(top)]),
+        time.time,
+    )
+    async with open_knowledge(workspace) as knowledge:
+        await knowledge.reindex()
+        [source] = await knowledge.indexed()
+    monkeypatch.setattr(time, "time", lambda: now() + 16 * 60)
+    site.fail()
+    async with open_knowledge(workspace) as knowledge:
+        assert not (await knowledge.search("allowance", ["open"], judge=False)).passages
+        assert not await knowledge.document(source, ["open"])
+        assert (await knowledge.state()).unconfirmed == {"open": 1}
+    site.faults.clear()
+    site.fetched.clear()
+    async with open_knowledge(workspace) as knowledge:
+        assert (await knowledge.search("allowance", ["open"], judge=False)).passages
+        assert not (await knowledge.state()).unconfirmed and page not in site.fetched

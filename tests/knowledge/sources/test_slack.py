@@ -1,8 +1,10 @@
+import time
+
 import pytest
 
 from agent.answering.evidence import location
 from knowledge.opening import open_knowledge
-from knowledge.sources.slack import connector
+from knowledge.sources.library import rereading
 from knowledge.sources.slack.addresses import parse_address
 from tests.emulators.sources.service import EVERYONE
 from tests.emulators.sources.slack import BOT, SlackHistory
@@ -66,28 +68,54 @@ async def test_a_thread_is_a_document_without_the_bot_and_chatter(site, reader_o
 
 
 @slack
-async def test_replies_to_old_threads_and_their_edits_are_followed(site, reader_of, monkeypatch):
-    monkeypatch.setattr(connector, "REVISITED", 1)
+async def test_a_refresh_reads_no_thread_and_a_break_has_each_read_once(
+    site, reader_of, monkeypatch
+):
+    monkeypatch.setattr(rereading, "AT_A_TIME", 3)
     channel = site.top()
     threads = [site.add(channel, "", f"Question {n}") for n in range(4)]
     replies = [site.add(thread, "", "An answer", more=BY_BOB) for thread in threads]
-    reader = reader_of(open=[channel])
+    site.add(channel, "", "A statement that nobody has replied to.")
+    reader, began = reader_of(open=[channel]), time.time()
     before = await reader.refresh()
 
     async def changed():
         nonlocal before
+        site.fetched.clear()
         old, before = before, await reader.refresh()
+        assert site.fetched == []
         return {thread for thread in threads if before[thread] != old[thread]}
+
+    async def read_again(listening_since):
+        site.fetched.clear()
+        await reader.catalog.follow_missed(listening_since)
+        return [threads.index(thread) for thread in site.fetched]
 
     late = site.add(threads[0], "", "A correction", more=BY_BOB)
     assert await changed() == {threads[0]}
     site.delete(late)
     assert await changed() == {threads[0]}
-    site.edit(replies[3], "The latest answer, edited")
-    assert await changed() == {threads[3]}
-    site.edit(replies[1], "An old answer, edited")
-    assert [await changed() for _ in range(6)].count({threads[1]}) == 1
-    assert "An old answer, edited" in await reader.text(before[threads[1]])
+    threads[2].more = {"subtype": "tombstone", "text": "This message was deleted."}
+    assert await changed() == {threads[2]}
+    assert await changed() == set() and await read_again(began) == []
+
+    site.edit(replies[0], "An old answer, edited while nothing listened")
+    back = time.time()
+    site.fail("replies", 403)
+    assert await read_again(back) == []
+    site.faults.clear()
+    assert await read_again(back) == [3, 2, 1]
+    reader = reader_of(open=[channel])  # as after a kill
+    assert [await read_again(back) for _ in range(2)] == [[0], []]
+    [entry] = (await reader.catalog.scan(remote=False)).entries
+    assert "nothing listened" in await reader.text(entry)
+    assert await changed() == {threads[0]}
+
+    channel.hidden = True  # the bot is put out of the channel, and so gets no events
+    assert await read_again(time.time()) == []
+    await reader.catalog.recheck()
+    channel.hidden = False
+    assert await changed() == set() and await read_again(back) == [3, 2, 1]
 
 
 @slack
@@ -145,8 +173,7 @@ async def test_a_document_outranks_a_thread_that_disagrees(site, workspace_with,
 
 @slack
 @pytest.mark.parametrize("name", ["open", "source"])
-async def test_an_event_has_one_old_thread_read_again(site, workspace_with, monkeypatch, name):
-    monkeypatch.setattr(connector, "REVISITED", 0)
+async def test_an_event_has_one_old_thread_read_again(site, workspace_with, name):
     channel = site.top(readers=EVERYONE if name == "open" else {ANN})
     thread, other = (site.add(channel, "", f"What is the {x} password?") for x in ("wifi", "safe"))
     reply = site.add(thread, "", "The password is hunter2.", more=BY_BOB)
