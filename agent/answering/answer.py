@@ -14,6 +14,8 @@ from knowledge.results import Passage
 _REASONING = re.compile(r"<(think|thinking|reasoning)>.*?(?:</\1>|\Z)", re.DOTALL)
 REASONING_TAG = re.compile(r"<(?P<closing>/?)(?:think|thinking|reasoning)>")
 _UNCLOSED = re.compile(r"!?[\[【][^\]】]{0,300}$|`[^`]*$")
+_FIRST_WORD = re.compile(r"[A-Z][a-z]*")
+"""It links nowhere and seldom begins an address, so it need not wait for the next."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,9 @@ class Answer:
 
     @classmethod
     def so_far(cls, written: str, evidence: Evidence) -> Self:
-        """The part of an unfinished answer that more text will not change."""
+        """The part of an unfinished answer that more text will not change, or its first word."""
+        if _FIRST_WORD.fullmatch(written):
+            return cls(written)
         done, newline, line = written.rpartition("\n")
         line = line.rstrip(ascii_letters + digits + punctuation)
         if line.count("`") % 2 == 0:

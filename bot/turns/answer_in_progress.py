@@ -30,8 +30,10 @@ class AnswerInProgress:
         briefing = turn.reports.briefing if turn.reports else None
         written = "" if briefing and not briefing.takes_advice else turn.state.draft.text
         text = Answer.so_far(without_reasoning(written)[:LONGEST_LIVE], turn.evidence).text
-        if turn.state.draft.restarts != self._restarts:
-            # A stream cannot take words back, so those of an earlier call stay until the end.
+        # The first word was shown at once, and has turned out to begin an address.
+        mistaken = self._shown.isalpha() and text and not text.startswith(self._shown)
+        if turn.state.draft.restarts != self._restarts or (mistaken and not self._abandoned):
+            # A stream cannot take words back, so those that no longer hold stay until the end.
             self._restarts, self._abandoned = turn.state.draft.restarts, self._shown
         if self._abandoned:
             text = vet_links(f"{self._abandoned}\n\n{text}", turn.evidence.urls).rstrip()

@@ -109,6 +109,8 @@ def test_ordinary_text_only_ever_grows_as_it_streams(count=60):
     ("written", "shown"),
     [
         ("You get 23 da", "You get 23"),
+        ("You", "You"),
+        ("https", ""),
         ("每晚 480 元", "每晚 480 元"),
         ("See [the leave pa", "See"),
         ("Run `pip install ", "Run"),

@@ -154,6 +154,21 @@ async def test_a_refused_stream_falls_back_to_edits(company):
     assert [shown for shown in company.emulator.shown if shown not in company.ada.dms] == [answer]
 
 
+async def test_the_first_word_shows_at_once_even_if_it_begins_an_address(company):
+    more, finish = asyncio.Event(), asyncio.Event()
+    company.model.script = lambda _: Reply(["Evil", more, ".com is not ours. ", finish, "Ask IT."])
+    await company.start()
+    await company.eve.send(LEAVE, channel=company.general[company.platform])
+    [answer] = await until(lambda: company.emulator.shown)
+    await until(lambda: "Evil" in answer.text)
+    more.set()
+    await until(lambda: "is not ours" in answer.text)
+    assert not answer.links
+    finish.set()
+    await company.settled()
+    assert answer.text.count("Evil") == 1 and not answer.links
+
+
 async def test_when_nothing_live_can_be_shown_the_answer_is_one_post(company):
     company.emulator.refuse("stream")
     company.emulator.refuse("post", times=1)
