@@ -6,7 +6,6 @@ from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass
 from typing import Any, Self
 
-from langchain.agents.middleware.model_call_limit import ModelCallLimitExceededError
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
 from langgraph.types import Command, Interrupt
 
@@ -131,15 +130,10 @@ class Agent:
         turn.state.deadline = asyncio.get_running_loop().time() + limits.seconds
         if graph is self._graphs.quoting:
             turn.state.notes.append(BUDGET_SPENT)
-        try:
-            messages, interrupts = await _run(graph, thread, start, turn)
-            if interrupts and turn.state.permit and not turn.state.permit.used:
-                approval: Command[Any] = Command(resume={"decisions": [{"type": "approve"}]})
-                messages, interrupts = await _run(graph, thread, approval, turn)
-        except ModelCallLimitExceededError:
-            turn.state.trace.outcome = "stopped"
-            await self._append(thread, [AIMessage(answers.TOO_MANY_STEPS(turn.language))])
-            return Outcome(Answer(answers.TOO_MANY_STEPS(turn.language)))
+        messages, interrupts = await _run(graph, thread, start, turn)
+        if interrupts and turn.state.permit and not turn.state.permit.used:
+            approval: Command[Any] = Command(resume={"decisions": [{"type": "approve"}]})
+            messages, interrupts = await _run(graph, thread, approval, turn)
         if interrupts:
             turn.state.trace.outcome = "paused"
             return Outcome(Answer(), await self._fork(thread, messages, interrupts[0]))

@@ -7,7 +7,6 @@ from typing import Any
 from langchain.agents import create_agent
 from langchain.agents.middleware import (
     AgentMiddleware,
-    ModelCallLimitMiddleware,
     ModelFallbackMiddleware,
     ModelRetryMiddleware,
     ToolCallLimitMiddleware,
@@ -21,6 +20,7 @@ from langgraph.graph.state import CompiledStateGraph
 from agent.masking.masker import Masker
 from agent.middleware.answer_cache import AnswerCache
 from agent.middleware.answer_check import AnswerCheck
+from agent.middleware.call_limit import CallLimit
 from agent.middleware.first_look import FirstLook
 from agent.middleware.grader import Grader
 from agent.middleware.history import OldResults, Summary
@@ -83,7 +83,7 @@ def middleware_of(
     repeatable: list[Any] = [n for n, rule in rules.items() if rule.repeatable]
     stack: list[Any] = [
         models and chosen.summary and Summary(chosen.summary, models, prompts["summary"], masker),
-        ModelCallLimitMiddleware(run_limit=chosen.call_limits.model, exit_behavior="error"),
+        CallLimit(chosen.call_limits.model),
         chosen.old_results and OldResults(chosen.old_results),
         models and models.grader and Grader(models.grader, prompts["grade"], masker),
         models and AnswerCheck(),

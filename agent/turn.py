@@ -100,6 +100,7 @@ class RunState:
     grade: Grade | None = None
     deadline: float | None = None
     """By the event loop's clock. No model or tool is waited for beyond it."""
+    model_calls: int = 0
     searches: int = 0
     """By the model, after the first look."""
     cited: Sequence[Passage] = ()
