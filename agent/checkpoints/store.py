@@ -44,6 +44,11 @@ class Checkpoints(ABC):
     async def forget(self, thread: str) -> None:
         await self.saver.adelete_thread(thread)
 
+    async def rewind(self, thread: str, checkpoint: str | None) -> None:
+        """Undo any run since that checkpoint."""
+        if await self.latest(thread) != checkpoint:
+            await self.keep_only(thread, checkpoint)
+
     async def forks_of(self, turns: Collection[str]) -> list[str]:
         forks = {thread: Fork.of_thread(thread) for thread in await self.threads()}
         return [thread for thread, fork in forks.items() if fork and fork.turn in turns]

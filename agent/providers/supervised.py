@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 from functools import cache
+from time import monotonic
 from typing import Any, ClassVar, cast
 
 from langchain_core.language_models import BaseChatModel
@@ -18,6 +19,8 @@ from config.models import ModelSettings
 
 TIMEOUTS_PER_REPLY = 5
 """A whole reply may take this many times the model's `timeout`."""
+LONGEST_HOLD = 0.01
+"""Seconds for which chunks that have arrived already may hold the event loop."""
 
 Chunks = AsyncGenerator[ChatGenerationChunk, None]
 
@@ -71,10 +74,13 @@ async def _in_time(
 ) -> AsyncIterator[ChatGenerationChunk]:
     now = asyncio.get_running_loop().time
     text_due, end_due = now() + settings.timeout, now() + settings.timeout * TIMEOUTS_PER_REPLY
+    gave_way = monotonic()
     while True:
         try:
             async with asyncio.timeout_at(min(text_due, end_due)):
-                await asyncio.sleep(0)  # Chunks that have arrived already must not hold the loop.
+                if monotonic() - gave_way > LONGEST_HOLD:
+                    await asyncio.sleep(0)
+                    gave_way = monotonic()
                 chunk = await anext(chunks, None)
         except TimeoutError:
             raise (NoTextInTime if text_due < end_due else EndlessReply) from None

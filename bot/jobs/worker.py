@@ -18,7 +18,7 @@ from bot.jobs.lanes import Lane, Lanes
 from bot.jobs.replicas import Lease
 from bot.logs import current_turn, log_failure
 from bot.store.database import Session
-from bot.store.jobs import MOST_FAILURES, Job, any_job_is_unfinished, start_oldest_job
+from bot.store.jobs import MOST_FAILURES, Job, start_oldest_job, what_waits
 from bot.store.outages import STORAGE_ERRORS
 from bot.store.storage import Storage
 from config.operations import Limits
@@ -106,12 +106,12 @@ class JobRunner:
 
     async def _run_lane(self, lane: Lane) -> None:
         with metrics.RUNNING.track_inprogress():
-            all_done = await self._while_allowed(lambda: self._drain(lane.id))
-        if not all_done and not self._stopping:
+            all_queued = await self._while_allowed(lambda: self._drain(lane.id))
+        busy = len(self._running) >= self._limits.concurrent_turns // 2
+        if (busy or not all_queued) and not self._stopping:
             self._freed.add(lane.queue)
             if not self._waking:
                 # Once DBOS has freed the slot. When busy, for several ended lanes at a time.
-                busy = len(self._running) > self._limits.concurrent_turns / 2
                 self._waking = self._loop.call_later(0.25 if busy else 0.02, self._wake)
 
     def _wake(self) -> None:
@@ -122,15 +122,17 @@ class JobRunner:
         self._freed.clear()
 
     async def _drain(self, lane: str) -> bool:
-        """True if no work is left in any lane, so that there is nothing to wake."""
+        """True if it ran its jobs, and no other waits to be queued."""
         inbox, job = self._inbox, None
         try:
             while True:
                 async with inbox.database.begin_shared(lane) as db:
                     if job and not job.finished_at:
                         await inbox.finish(db, job)
-                    if job and not await any_job_is_unfinished(db):
-                        return True
+                    if job:
+                        in_lane, unqueued = await what_waits(db, lane)
+                        if not in_lane:
+                            return not unqueued
                     may_start = self._may_work and await self._may_start(db)
                     job = await start_oldest_job(db, lane) if may_start else None
                 if job is None:

@@ -117,6 +117,15 @@ async def insert_new(db: AsyncSession, table: type[Table], /, **values: Any) -> 
     return bool(await insert_all_new(db, table, [values]))
 
 
+async def put(db: Session, row: Table) -> bool:
+    """Like `merge`, but with no read first. Returns whether the row was new."""
+    table, [key] = type(row), row.__table__.primary_key
+    values = {name: value for name, value in vars(row).items() if name in row.__table__.c}
+    if not (new := await insert_new(db, table, **values)):
+        await set_values(db, table, values[key.name], **values)
+    return new
+
+
 async def insert_all_new(
     db: AsyncSession, table: type[Table], rows: Sequence[dict[str, Any]]
 ) -> int:

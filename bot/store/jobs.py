@@ -7,7 +7,7 @@ from functools import cache
 from hashlib import sha256
 from typing import Any
 
-from sqlalchemy import Index, Update, bindparam, case, func, select, update
+from sqlalchemy import Index, Update, bindparam, case, exists, func, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from agent.checkpoints.paused import Fork
@@ -76,7 +76,10 @@ UNFINISHED = Job.finished_at.is_(None)
 _JOBS = Table.metadata.tables[Job.__tablename__]
 _KINDS = select(Job.id, Job.kind).where(Job.id.in_(bindparam("ids")))
 _AWAITED = select(Job.person).where(UNFINISHED, Job.person.in_(bindparam("people")))
-_ANY = select(Job.number).where(UNFINISHED).limit(1)
+_WAITING = select(
+    exists().where(UNFINISHED, Job.lane == bindparam("lane")),
+    exists().where(UNFINISHED, Job.queued_at.is_(None)),
+)
 _BEHIND = select(Job.kind, Job.payload).where(
     UNFINISHED, Job.lane == bindparam("lane"), Job.number > bindparam("number")
 )
@@ -111,8 +114,10 @@ async def payloads_behind(db: Session, job: Job, kind: str) -> list[Any]:
     return [later.payload for later in behind if later.kind == kind]
 
 
-async def any_job_is_unfinished(db: Session) -> bool:
-    return await db.scalar(_ANY) is not None
+async def what_waits(db: Session, lane: str) -> tuple[bool, bool]:
+    """Whether any job waits in this lane, and whether any waits to be queued."""
+    in_lane, unqueued = (await db.execute(_WAITING, {"lane": lane})).one()
+    return in_lane, unqueued
 
 
 async def backlog(db: Session) -> tuple[int, datetime | None]:

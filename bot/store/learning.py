@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import Index, String, delete, literal, select
+from sqlalchemy import Index, String, bindparam, delete, literal, select
 from sqlalchemy.orm import Mapped, aliased, mapped_column
 
 from bot.chat.events import Place
@@ -52,6 +52,15 @@ class GivenAnswer(Table):
     shared: Mapped[bool] = mapped_column(default=False)
     """Its asker has agreed that admins see it."""
     escalated: Mapped[bool] = mapped_column(default=False)
+
+
+_ANSWERED = select(~GivenAnswer.unanswered).where(GivenAnswer.id == bindparam("turn"))
+
+
+async def was_answered(db: Session, turn: str) -> bool | None:
+    """None if no answer of that turn is known."""
+    answered: bool | None = await db.scalar(_ANSWERED, {"turn": turn})
+    return answered
 
 
 class Vote(Table):

@@ -42,10 +42,8 @@ class PriorityLock:
     async def turn(self) -> AsyncIterator[None]:
         if not _urgent.get():
             async with self._others:
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(GIVE_WAY_SECONDS):
-                        while self._urgent:
-                            await self._calm.wait()
+                if self._urgent:
+                    await self._give_way()
                 yield
             return
         self._urgent += 1
@@ -56,3 +54,9 @@ class PriorityLock:
             self._urgent -= 1
             if not self._urgent:
                 self._calm.set()
+
+    async def _give_way(self) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(GIVE_WAY_SECONDS):
+                while self._urgent:
+                    await self._calm.wait()

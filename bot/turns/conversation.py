@@ -31,7 +31,7 @@ async def load_conversation(
     conversation.layout = layout_of(services.settings)
     if lost:
         conversation.start_afresh()
-    await services.agent.checkpoints.keep_only(conversation.id, conversation.checkpoint)
+    await services.agent.checkpoints.rewind(conversation.id, conversation.checkpoint)
     return conversation, lost
 
 

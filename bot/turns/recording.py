@@ -20,8 +20,8 @@ from bot.logs import log_failure
 from bot.people.directory import Person
 from bot.store.audit import documents_of
 from bot.store.citations import count_citations
-from bot.store.database import insert_new
-from bot.store.learning import GivenAnswer
+from bot.store.database import insert_new, put
+from bot.store.learning import was_answered
 from bot.store.turns import (
     CallRecord,
     Grounds,
@@ -127,11 +127,9 @@ async def _record_turn(
     # An earlier run of this turn may have spent tokens too.
     async with services.database.begin_shared(context.job.lane) as db:
         calls = await tokens_by_call(db, context.job.id)
-        given = await db.get(GivenAnswer, context.job.id)
-        answered = not given.unanswered if given else False if outcome == "failed" else None
-        earlier = await db.get(TurnRecord, context.job.id)
-        if not earlier and not is_report:
-            await count_citations(db, documents_of(cited), services.now())
+        answered = await was_answered(db, context.job.id)
+        if answered is None and outcome == "failed":
+            answered = False
         record = TurnRecord(
             id=context.job.id,
             person=context.person.key,
@@ -151,7 +149,8 @@ async def _record_turn(
             cost=_cost(services.settings.prices, calls),
             grounds=None if sensitive else _grounds(services, turn, withheld),
         )
-        db.add(await db.merge(record) if earlier else record)
+        if await put(db, record) and not is_report:
+            await count_citations(db, documents_of(cited), services.now())
 
 
 def _grounds(services: Services, turn: Turn, withheld: bool) -> Grounds:
