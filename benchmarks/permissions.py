@@ -92,7 +92,7 @@ async def main(root: Path, pages: int) -> None:
     await fill(plain[0], index, pages, setup.workspace.settings.retrieval.passage_size)
     print(f"Passages: {(await index.state((), {})).passages:,}")
     principals = frozenset({EMPLOYEES, *GROUPS[:OWN_GROUPS]})
-    for groups in (GROUPS, GROUPS[:OWN_GROUPS]):
+    for groups in (GROUPS, GROUPS[:750], GROUPS[:OWN_GROUPS]):
         readers = invented_readers(pages, groups)
         for what in ("Changing the readers of all", "Confirming them unchanged"):
             began, now = time.process_time(), time.time()

@@ -16,14 +16,13 @@ from knowledge.index.ledger import Ledger
 from knowledge.index.records import Version
 from knowledge.index.store import Compartment, Scope, Store
 from knowledge.permissions.authority import Permission
-from knowledge.permissions.readers import EMPLOYEES, EVERY_EMPLOYEE, Readers
+from knowledge.permissions.reader_lists import ReaderLists
+from knowledge.permissions.readers import EVERY_EMPLOYEE, Readers
 from knowledge.permissions.rights import ANY_EMPLOYEE, Rights
 
 BATCH = 1000
 NEVER = 0.0
 REMEMBERED_PEOPLE = 64
-
-Levels = list[frozenset[str]]
 
 
 @dataclass(frozen=True)
@@ -51,15 +50,17 @@ class Compartments:
         """None if there is nothing to search."""
         if self.outdated and reach.lifetimes:
             self._list_those_in_use()
-        hidden, numbers, shared, now = list(not_live), [], [], time.time()
+        hidden, shared, now = list(not_live), [], time.time()
+        numbers: tuple[int, ...] = ()
         for collection, lifetime in reach.lifetimes.items():
             numbers += self._admitting(collection, reach.rights.principals)
-            shared.append(_number(collection, EVERY_EMPLOYEE.key))
+            if EVERY_EMPLOYEE.admit(reach.rights.principals):
+                shared.append(_number(collection, EVERY_EMPLOYEE.key))
             hidden += self._tables.stale(collection, now - lifetime, now)
         hidden += self._ledger.versions_of(reach.rights.vetoed)
         if not (reach.whole or numbers):
             return None
-        return Scope(reach.whole, hidden, numbers=numbers, counted=shared or None)
+        return Scope(tuple(reach.whole), tuple(hidden), (), numbers, tuple(shared))
 
     def within(self, reach: Reach, documents: Iterable[Version]) -> set[Version]:
         """Judges each by its own record, and relies on nothing that `scope` does."""
@@ -142,8 +143,8 @@ class Compartments:
         return outdated
 
     def _list_those_in_use(self) -> None:
-        self._by_principal: dict[tuple[str, str], dict[int, Levels]] = defaultdict(dict)
-        """By collection and principal: each compartment that names it, and its other levels."""
+        self._lists: dict[str, ReaderLists] = defaultdict(ReaderLists)
+        """By collection."""
         self._admitting.cache_clear()
         for collection, key in self._tables.in_use():
             self._list(collection, key)
@@ -151,19 +152,11 @@ class Compartments:
         """Whether another replica may have made compartments since."""
 
     def _list(self, collection: str, key: str) -> None:
-        # Every level must pass, so one is enough to find them by.
-        levels, number = sorted(self._tables.readers(key).levels, key=len), _number(collection, key)
-        for principal in levels[0] if levels else ():
-            if number not in (listed := self._by_principal[collection, principal]):
-                listed[number] = levels[1:]
-                self._admitting.cache_clear()
+        if self._lists[collection].add(_number(collection, key), self._tables.readers(key)):
+            self._admitting.cache_clear()
 
-    def _find_admitting(self, collection: str, principals: frozenset[str]) -> list[int]:
-        candidates: dict[int, Levels] = {}
-        for principal in sorted(principals, key=EMPLOYEES.__ne__):  # The largest comes first.
-            candidates |= self._by_principal.get((collection, principal), {})
-        fails = principals.isdisjoint
-        return [number for number, others in candidates.items() if not any(map(fails, others))]
+    def _find_admitting(self, collection: str, principals: frozenset[str]) -> tuple[int, ...]:
+        return self._lists[collection].admitting(principals)
 
 
 def _number(collection: str, readers: str) -> int:

@@ -42,7 +42,7 @@ class EmbeddedStore:
             self._added, self._checksum = map(int, self._seal.read_text().split())
             self.check(thorough=True)
             with self._watched():
-                self._shard = edge.EdgeShard.load(str(folder))
+                self._shard = edge.EdgeShard.load(str(folder), _config())
             self._put_seal()  # Loading rewrites some files.
         self._sealed = self._shard is not None
 
@@ -52,15 +52,7 @@ class EmbeddedStore:
         self._damaged = False
         shutil.rmtree(self._folder, ignore_errors=True)
         self._folder.mkdir(parents=True)
-        # A byte a number halves the time of a search. Ranking uses the ledger's exact vectors.
-        small = edge.VectorStorageDatatype.Turbo8
-        config = edge.EdgeConfig(
-            vectors={
-                "meaning": edge.EdgeVectorParams(dimensions, edge.Distance.Dot, datatype=small)
-            },
-            sparse_vectors={"keywords": edge.EdgeSparseVectorParams(modifier=edge.Modifier.Idf)},
-            wal_enabled=False,
-        )
+        config = _config(dimensions)
         self._shard, self._added = edge.EdgeShard.create(str(self._folder), config), 0
         self._update(
             UpdateOperation.create_field_index("collection", edge.PayloadSchemaType.Keyword)
@@ -108,9 +100,9 @@ class EmbeddedStore:
         query = edge.Query.Nearest(vector, "meaning")
         return self._query(edge.QueryRequest(limit, query=query, filter=_filter(scope)))
 
-    def by_keywords(self, keywords: Keywords, scope: Scope, limit: int) -> Scores:
+    def by_keywords(self, keywords: Keywords, scope: Scope, limit: int, corpus: Scope) -> Scores:
         query = edge.Query.Nearest(_sparse(keywords), "keywords")
-        params = edge.SearchParams(idf=edge.IdfParams(_filter(scope.corpus)))
+        params = edge.SearchParams(idf=edge.IdfParams(_filter(corpus)))
         return self._query(
             edge.QueryRequest(limit, query=query, filter=_filter(scope), params=params)
         )
@@ -159,6 +151,19 @@ class EmbeddedStore:
             raise Damaged(f"{self._folder} is damaged ({type(error).__name__})") from error
 
 
+def _config(dimensions: int = 0) -> edge.EdgeConfig:
+    """Without `dimensions`, it is for a shard that exists, and keeps its vectors as they are."""
+    # A byte a number halves the time of a search. Ranking uses the ledger's exact vectors.
+    small = edge.VectorStorageDatatype.Turbo8
+    meaning = edge.EdgeVectorParams(dimensions, edge.Distance.Dot, datatype=small)
+    return edge.EdgeConfig(
+        vectors={"meaning": meaning} if dimensions else None,
+        sparse_vectors={"keywords": edge.EdgeSparseVectorParams(modifier=edge.Modifier.Idf)},
+        max_search_threads=1,  # Queries come one at a time, and find that thread's caches warm.
+        wal_enabled=False,
+    )
+
+
 def _write_out(folder: Path) -> None:
     """Waits for the disk without the GIL, which Edge would hold meanwhile."""
     for file in filter(Path.is_file, folder.rglob("*")):
@@ -205,22 +210,18 @@ def _sparse(keywords: Keywords) -> edge.SparseVector:
     return edge.SparseVector(list(keywords), list(keywords.values()))
 
 
+@lru_cache(maxsize=8)  # A search makes several queries.
 def _filter(scope: Scope) -> edge.Filter:
-    hidden = scope.hidden_versions
-    # Faster than MatchAny, by a third of the whole search.
+    hidden = [_of(scope.hidden_versions)] if scope.hidden_versions else []
+    only = [_of(scope.only_versions)] if scope.only_versions else []
+    # Edge walks the points of a single value three times as fast as those of a list.
     places = [edge.FieldCondition("collection", edge.MatchValue(c)) for c in scope.collections]
-    return edge.Filter(
-        should=[*places, *_numbered(tuple(scope.numbers))],
-        must=[_of(scope.only_versions)] if scope.only_versions else None,
-        must_not=[_of(hidden)] if hidden else None,
-    )
-
-
-@lru_cache(maxsize=4)  # A search makes several queries.
-def _numbered(numbers: tuple[int, ...]) -> list[edge.FieldCondition]:
-    large, rest = numbers[:FEW], list(numbers[FEW:])
-    conditions = [edge.FieldCondition("readers", edge.MatchValue(number)) for number in large]
-    return conditions + ([edge.FieldCondition("readers", edge.MatchAny(rest))] if rest else [])
+    if len(scope.numbers) <= FEW:
+        places += (edge.FieldCondition("readers", edge.MatchValue(n)) for n in scope.numbers)
+        return edge.Filter(must=[*only], should=[*places], must_not=[*hidden])
+    # "Not in none of them" admits the same. Edge then walks all points in order, which is faster.
+    places.append(edge.FieldCondition("readers", edge.MatchAny(list(scope.numbers))))
+    return edge.Filter(must=[*only], must_not=[edge.Filter(must_not=[*places]), *hidden])
 
 
 def _of(versions: Collection[int]) -> edge.FieldCondition:

@@ -10,7 +10,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import replace
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from config.workspace import Workspace
@@ -18,8 +17,9 @@ from knowledge.damage import Damaged
 from knowledge.index.compartments import Compartments, Reach
 from knowledge.index.filling import BATCH, batches, point_of, repair
 from knowledge.index.ledger import SPAN, Ledger
+from knowledge.index.probing import look_up
 from knowledge.index.records import Hits, Prepared, Probe, Stored, Version
-from knowledge.index.store import Scope, Scores, Store
+from knowledge.index.store import Store
 from knowledge.models.base import Space, Vectors
 from knowledge.permissions.authority import Permission
 from knowledge.results import IndexState
@@ -275,17 +275,6 @@ class Index(ABC):
     async def _on_thread(self, call: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, call)
 
-    def _probe(self, probe: Probe, scope: Scope) -> tuple[list[int], Scores]:
-        counted = scope.counted if probe.rough else None
-        scope = replace(scope, only_versions=probe.versions, counted=counted)
-        near: Scores = {}
-        if probe.vector is not None:
-            near = self._store.by_meaning(probe.vector.tolist(), scope, probe.by_meaning)
-        # Keywords are asked for more than are needed, to score what was found by meaning too.
-        wanted = probe.by_keywords + 4 * probe.by_meaning
-        scores = self._store.by_keywords(probe.keywords, scope, wanted) if probe.keywords else {}
-        return sorted({*near, *list(scores)[: probe.by_keywords]}), scores
-
     def _awaiting_next(self, except_in: Collection[str]) -> list[int]:
         return self._ledger.awaiting_next(except_in) if self.next_space else []
 
@@ -293,7 +282,7 @@ class Index(ABC):
         same_space = self.space and space.model == self.space.model  # as the question's vector
         if not (same_space and (scope := self._compartments.scope(reach, self._hidden_versions()))):
             return [Hits([], {}) for _ in probes]
-        found = [self._probe(probe, scope) for probe in probes]
+        found = [look_up(self._store, probe, scope) for probe in probes]
         wanted = {id for ids, _ in found for id in ids}
         stored = {p.id: p for p in self._ledger.passages(wanted, only_live=True)}
         return [Hits([stored[id] for id in ids if id in stored], scores) for ids, scores in found]

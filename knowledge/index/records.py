@@ -73,7 +73,7 @@ class Probe(NamedTuple):
     versions: Collection[int] = ()
     """If any, only these documents are searched."""
     rough: bool = False
-    """Its scores are not used, so word statistics may leave limited documents out."""
+    """Its scores are not used, and for a single keyword any passages that have it will do."""
 
 
 class Hits(NamedTuple):

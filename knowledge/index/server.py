@@ -95,8 +95,8 @@ class ServerStore:
             )
         return {document.metadata["_id"]: score for document, score in hits}
 
-    def by_keywords(self, keywords: Keywords, scope: Scope, limit: int) -> Scores:
-        idf = models.IdfCorpusParams(corpus=_filter(scope.corpus))
+    def by_keywords(self, keywords: Keywords, scope: Scope, limit: int, corpus: Scope) -> Scores:
+        idf = models.IdfCorpusParams(corpus=_filter(corpus))
         with _explained():
             hits = self._client.query_points(
                 self._name,

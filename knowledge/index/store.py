@@ -5,7 +5,7 @@ A store blocks, and is only ever called on the index's own thread.
 
 import uuid
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from knowledge.text.keywords import Keywords
@@ -30,25 +30,29 @@ class Point:
 
 @dataclass(frozen=True)
 class Scope:
-    """What a search may see. It also limits the passages over which IDF is counted."""
+    """What a search may see."""
 
-    collections: Collection[str]
-    hidden_versions: Collection[int] = ()
-    only_versions: Collection[int] = ()
-    """If any, the hits come from these. IDF is counted over the rest of the scope too."""
-    numbers: Sequence[int] = ()
-    """The compartments beside `collections`. Those that are likely to be large come first."""
-    counted: Sequence[int] | None = None
-    """If given, IDF is counted over these of the `numbers` alone, which is faster."""
+    collections: tuple[str, ...]
+    hidden_versions: tuple[int, ...] = ()
+    only_versions: tuple[int, ...] = ()
+    """If any, the hits come from these."""
+    numbers: tuple[int, ...] = ()
+    """The compartments beside `collections`."""
+    shared: tuple[int, ...] = ()
+    """Those of the `numbers` that every employee may read."""
 
     @property
-    def corpus(self) -> "Scope":
-        numbers = self.numbers if self.counted is None else self.counted
-        return Scope(self.collections, self.hidden_versions, numbers=numbers)
+    def public(self) -> "Scope":
+        """Without the limited documents, whose thousands of numbers make a query slower."""
+        return replace(self, numbers=self.shared) if self.shared else self
 
     def __post_init__(self) -> None:
         if not (self.collections or self.numbers):  # to Qdrant, no conditions mean everything
             raise ValueError("a search needs at least one compartment")
+
+
+NOTHING = Scope((), numbers=(-1,))
+"""As a corpus, it makes all keywords weigh the same."""
 
 
 def labels(compartment: Compartment) -> dict[str, str | int]:
@@ -85,6 +89,7 @@ class Store(Protocol):
 
     def by_meaning(self, vector: list[float], scope: Scope, limit: int) -> Scores: ...
 
-    def by_keywords(self, keywords: Keywords, scope: Scope, limit: int) -> Scores: ...
+    def by_keywords(self, keywords: Keywords, scope: Scope, limit: int, corpus: Scope) -> Scores:
+        """IDF is counted over `corpus`, which takes time for each passage in it."""
 
     def close(self) -> None: ...

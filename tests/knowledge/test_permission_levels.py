@@ -4,6 +4,7 @@ import pytest
 from pydantic import ValidationError
 
 from config.collections import Collection
+from knowledge.permissions.reader_lists import ReaderLists
 from knowledge.permissions.readers import (
     EMPLOYEES,
     EVERY_EMPLOYEE,
@@ -29,6 +30,17 @@ def test_a_person_must_pass_every_level():
         assert not (Readers.of(space) & UNKNOWN).admit(person)
     assert Readers.of() == UNKNOWN != NOBODY
     assert Readers.of([EMPLOYEES, "hr"], [EMPLOYEES]) == EVERY_EMPLOYEE
+
+
+def test_many_lists_are_judged_as_each_would_be_alone():
+    levels, lists = subsets([EMPLOYEES, "hr", "leads"]), ReaderLists()
+    readers = [Readers.of(*some) for n in range(4) for some in itertools.combinations(levels, n)]
+    assert lists.admitting({EMPLOYEES}) == ()
+    for count, one in enumerate(readers):
+        lists.add(count, one)
+        for person in levels:
+            admitting = (n for n in range(count + 1) if readers[n].admit(person))
+            assert lists.admitting(person) == tuple(admitting)
 
 
 def test_principals_of_different_sites_never_meet():

@@ -113,7 +113,9 @@ async def test_a_search_is_the_same_as_if_limited_documents_did_not_exist(compan
 
 
 async def test_each_hit_is_checked_again_whatever_qdrant_gives(company, wiki, monkeypatch):
-    everything = Scope([], numbers=[compartment("wiki", r.key) for r in (LEADS, EVERY_EMPLOYEE)])
+    everything = Scope(
+        (), numbers=tuple(compartment("wiki", r.key) for r in (LEADS, EVERY_EMPLOYEE))
+    )
     async with indexed(company) as knowledge:
         monkeypatch.setattr(Compartments, "scope", lambda *_: everything)
         assert await pages(knowledge, BEN) == PUBLIC

@@ -8,10 +8,10 @@ from qdrant_client import QdrantClient
 
 from knowledge.index.embedded import TOLERATED_WASTE, EmbeddedStore
 from knowledge.index.server import ServerStore
-from knowledge.index.store import Point, Scope
+from knowledge.index.store import NOTHING, Point, Scope
 from tests.knowledge.qdrant_server import qdrant_server
 
-OPEN = Scope(["open"])
+OPEN = Scope(("open",))
 APPLE, PEAR = 11, 12
 
 
@@ -43,7 +43,7 @@ def test_finds_by_meaning_nearest_first(store):
 
 def test_rare_keywords_count_for_more(store):
     store.add([point(10), point(11), point(12, keywords=[PEAR]), point(13, keywords=[])])
-    scores = store.by_keywords({APPLE: 1, PEAR: 1}, OPEN, 9)
+    scores = store.by_keywords({APPLE: 1, PEAR: 1}, OPEN, 9, OPEN)
     assert set(scores) == {10, 11, 12}
     assert next(iter(scores)) == 12
 
@@ -53,31 +53,33 @@ def test_a_vector_can_come_later(store):
     assert store.by_meaning([1, 0], OPEN, 9) == {}
     store.set_vectors({10: [1, 0]})
     assert list(store.by_meaning([1, 0], OPEN, 9)) == [10]
-    assert list(store.by_keywords({APPLE: 1}, OPEN, 9)) == [10]
+    assert list(store.by_keywords({APPLE: 1}, OPEN, 9, OPEN)) == [10]
 
 
 def test_what_is_out_of_scope_neither_shows_nor_changes_a_score(store):
-    scope = Scope(["open"], hidden_versions=[3])
+    scope = Scope(("open",), hidden_versions=(3,))
     store.add([point(10, vector=[0, 1]), point(11, keywords=[PEAR])])
-    before = store.by_keywords({APPLE: 1}, scope, 9)
+    before = store.by_keywords({APPLE: 1}, scope, 9, scope)
     store.add([point(20, "secret", vector=[1, 0]), point(21, "secret"), point(30, vector=[1, 0])])
-    assert store.by_keywords({APPLE: 1}, scope, 9) == before
+    assert store.by_keywords({APPLE: 1}, scope, 9, scope) == before
     assert list(store.by_meaning([1, 0], scope, 9)) == [10]
 
 
-def test_numbered_compartments_are_searched_and_counted_only_if_listed(store):
+@pytest.mark.parametrize("others", [2, 20])
+def test_numbered_compartments_are_searched_and_counted_only_if_listed(store, others):
     mine, theirs = 2**63 - 1, 2**63 - 2
-    scope = Scope(["open"], numbers=[*range(1, 20), mine])
+    scope = Scope(("open",), (4,), numbers=(*range(1, others), mine))
     store.add([point(10), point(11, keywords=[PEAR]), point(20, mine, vector=[0, 1])])
-    before = store.by_keywords({APPLE: 1}, scope, 9)
+    before = store.by_keywords({APPLE: 1}, scope, 9, scope)
     store.add([point(30, theirs, vector=[1, 0]), point(31, vector=[1, 0]), point(32, mine)])
+    store.add([point(40, mine, vector=[1, 0]), point(50, "secret", vector=[1, 0])])
     store.set_compartment([31, 32], theirs)
-    assert store.by_keywords({APPLE: 1}, scope, 9) == before
+    assert store.by_keywords({APPLE: 1}, scope, 9, scope) == before
     assert set(before) == {10, 20}
     assert list(store.by_meaning([1, 0], scope, 9)) == [20]
-    assert list(store.by_keywords({APPLE: 1}, OPEN, 9)) == [10]
-    counting_nothing = Scope([], numbers=[mine], counted=[7])
-    assert list(store.by_keywords({APPLE: 1}, counting_nothing, 9)) == [20]
+    assert list(store.by_keywords({APPLE: 1}, OPEN, 9, OPEN)) == [10]
+    unweighed = store.by_keywords({APPLE: 1, PEAR: 1}, scope, 9, NOTHING)
+    assert unweighed.keys() == {10, 11, 20} and len(set(unweighed.values())) == 1
 
 
 def test_the_embedded_store_asks_to_be_refilled_once_it_is_mostly_waste(tmp_path):
@@ -93,7 +95,7 @@ def test_the_embedded_store_asks_to_be_refilled_once_it_is_mostly_waste(tmp_path
 def test_moves_counts_and_removes(store):
     store.add([point(10), point(11), point(20)])
     store.set_compartment([10, 11], "secret")
-    assert list(store.by_keywords({APPLE: 1}, OPEN, 9)) == [20]
+    assert list(store.by_keywords({APPLE: 1}, OPEN, 9, OPEN)) == [20]
     store.remove([11, 99])
     assert (store.count(), store.count([1]), store.count([])) == (2, 1, 0)
     store.reset(3)

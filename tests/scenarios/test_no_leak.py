@@ -114,10 +114,8 @@ def returning(value):
 
 
 def every_compartment(compartments, reach, not_live):
-    numbers = {number for listed in compartments._by_principal.values() for number in listed}
-    return (
-        Scope([*reach.whole], [*not_live], numbers=[*numbers]) if reach.whole or numbers else None
-    )
+    numbers = tuple(number for lists in compartments._lists.values() for number in lists._starts)
+    return Scope((*reach.whole,), (*not_live,), (), numbers) if reach.whole or numbers else None
 
 
 def with_the_askers_rights(services, person, has_outsiders, in_room=access.in_room):
