@@ -61,7 +61,7 @@ class Workspace:
         """The canonical form of a path from the settings."""
         return (self.root / Path(written).expanduser()).resolve()
 
-    def saved_answers(self, collection: str) -> Path:
+    def saved_answers(self, collection: str = "") -> Path:
         return self.path(self.settings.saved_answers.folder) / collection
 
     def secret(self, name: str, needed_for: str) -> str:

@@ -1,5 +1,7 @@
 """Every command and its options."""
 
+import asyncio
+import sys
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
@@ -83,7 +85,7 @@ def reindex(
     """Bring the index up to date."""
     from bot.cli import reindex
 
-    (reindex.dry_run if dry_run else reindex.reindex)(context.obj, json)
+    asyncio.run((reindex.dry_run if dry_run else reindex.reindex)(context.obj, json))
 
 
 @app.command()
@@ -97,7 +99,7 @@ def search(
     """Show the passages found in the open collections."""
     from bot.cli import search
 
-    search.search(context.obj, question, batch and _located(context, batch), k, json)
+    asyncio.run(search.search(context.obj, question, batch and _located(context, batch), k, json))
 
 
 @app.command()
@@ -111,7 +113,7 @@ def ask(
     """Show the agent's answer, from the open collections."""
     from bot.cli import ask
 
-    ask.ask(context.obj, question, batch and _located(context, batch), k, json)
+    asyncio.run(ask.ask(context.obj, question, batch and _located(context, batch), k, json))
 
 
 @app.command("eval")
@@ -137,7 +139,7 @@ def trace(
     """Show why an answer came out as it did."""
     from bot.cli import trace
 
-    trace.trace(context.obj, turn, json, playground)
+    asyncio.run(trace.trace(context.obj, turn, json, playground))
 
 
 @app.command()
@@ -150,7 +152,7 @@ def doctor(
     """Check settings, tokens, scopes, approvers, model, database and index."""
     from bot.cli import doctor
 
-    doctor.doctor(context.obj, send_test)
+    sys.exit(0 if asyncio.run(doctor.doctor(context.obj, send_test)) else 1)
 
 
 @app.command()
@@ -180,7 +182,8 @@ def audit(
     from bot.cli import audit
 
     wanted = audit.AuditFilter(person, collection, action, request, since, until)
-    audit.audit(context.obj, wanted, "csv" if csv else "json" if json else "text", playground)
+    form: audit.Format = "csv" if csv else "json" if json else "text"
+    asyncio.run(audit.audit(context.obj, wanted, form, playground))
 
 
 @app.command()
@@ -190,7 +193,7 @@ def console(
     """Print a link that signs this person in to the console, once, within ten minutes."""
     from bot.cli import console
 
-    console.console(context.obj, person)
+    asyncio.run(console.console(context.obj, person))
 
 
 @app.command()
@@ -204,7 +207,7 @@ def held(
     """List restricted content that has turned up where more people could read it."""
     from bot.cli import held
 
-    held.held(context.obj, to_open or [])
+    asyncio.run(held.held(context.obj, to_open or []))
 
 
 @app.command()
@@ -231,4 +234,4 @@ def forget(context: Context, person: Annotated[str, Argument(help=PERSON)]) -> N
     """Erase a person's conversations and usage. The audit trail stays."""
     from bot.cli import forget
 
-    forget.forget_person(context.obj, person)
+    asyncio.run(forget.forget_person(context.obj, person))

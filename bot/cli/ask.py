@@ -1,6 +1,5 @@
 """`askdesk ask`."""
 
-import asyncio
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
@@ -14,32 +13,31 @@ from agent.checkpoints.store import Checkpoints
 from agent.clearance import Clearance
 from agent.tracing.trace import Trace
 from agent.turn import Turn
-from bot.cli.common import print_json, print_text, start
 from bot.cli.questions import Asked, questions_from
 from bot.cli.reindex import built_index
 from bot.cli.search import passage_json
+from bot.cli.terminal import print_json, print_text
+from bot.cli.workspace import start
 from config.language import language_of
 from config.workspace import Workspace
 
 
-def ask(root: Path, question: str | None, batch: Path | None, k: int | None, json: bool) -> None:
+async def ask(
+    root: Path, question: str | None, batch: Path | None, k: int | None, json: bool
+) -> None:
     workspace = start(root)
     questions = questions_from(workspace, question, batch)
-
-    async def run() -> None:
-        async with answering(workspace, k) as answer_to:
-            for asked in questions:
-                answer, _ = await answer_to(asked)
-                if json or batch:
-                    sources = [passage_json(passage) for passage in answer.sources]
-                    print_json({"id": asked.id, "answer": answer.text, "sources": sources})
-                    continue
-                print_text(answer.text + "\n" * bool(answer.sources))
-                for number, passage in enumerate(answer.sources, 1):
-                    where = caption(passage, language_of(asked.question))
-                    print_text(f"[{number}] {where} ({passage.link or passage.source})")
-
-    asyncio.run(run())
+    async with answering(workspace, k) as answer_to:
+        for asked in questions:
+            answer, _ = await answer_to(asked)
+            if json or batch:
+                sources = [passage_json(passage) for passage in answer.sources]
+                print_json({"id": asked.id, "answer": answer.text, "sources": sources})
+                continue
+            print_text(answer.text + "\n" * bool(answer.sources))
+            for number, passage in enumerate(answer.sources, 1):
+                where = caption(passage, language_of(asked.question))
+                print_text(f"[{number}] {where} ({passage.link or passage.source})")
 
 
 @asynccontextmanager

@@ -1,11 +1,11 @@
 """`askdesk audit`."""
 
-import asyncio
 import sys
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from bot.cli.common import print_json, print_text, start
+from bot.cli.terminal import print_json, print_text
+from bot.cli.workspace import start
 from bot.desk.csv_text import BYTE_ORDER_MARK, csv_lines
 from bot.store.audit import COLUMNS, Action, audit_rows
 from bot.store.audit import AuditFilter as AuditFilter
@@ -13,29 +13,25 @@ from bot.store.database import open_database
 from bot.store.storage import Storage
 from config.errors import SetupError
 
+Format = Literal["text", "json", "csv"]
 
-def audit(
-    root: Path, wanted: AuditFilter, form: Literal["text", "json", "csv"], playground: bool
-) -> None:
+
+async def audit(root: Path, wanted: AuditFilter, form: Format, playground: bool) -> None:
     workspace = start(root)
     zone = workspace.settings.timezone
     if wanted.action and wanted.action not in get_args(Action):
         raise SetupError(f"--action must be one of {', '.join(get_args(Action))}.")
-
-    async def run() -> None:
-        if form == "csv":
-            sys.stdout.write(BYTE_ORDER_MARK + csv_lines([COLUMNS]))
-        async with open_database(Storage.of(workspace, playground)) as database:
-            async for rows in audit_rows(database, wanted, zone):
-                for row in rows:
-                    _print(row, form)
-
-    asyncio.run(run())
+    if form == "csv":
+        sys.stdout.write(BYTE_ORDER_MARK + csv_lines([COLUMNS]))
+    async with open_database(Storage.of(workspace, playground)) as database:
+        async for rows in audit_rows(database, wanted, zone):
+            for row in rows:
+                _print(row, form)
     if not playground and Storage.of(workspace, playground=True).desk_file.exists():
         print("The playground keeps a trail of its own: add --playground.", file=sys.stderr)
 
 
-def _print(row: dict[str, Any], form: str) -> None:
+def _print(row: dict[str, Any], form: Format) -> None:
     if form == "json":
         print_json(row)
     elif form == "csv":

@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from bot.cli.common import print_text, start
+from bot.cli.terminal import print_text
+from bot.cli.workspace import start
 from bot.store import backups, restoring
 from bot.store.audit import AuditEntry
 from bot.store.audit_salvage import carry_over
@@ -21,7 +22,6 @@ from bot.store.outages import DatabaseError
 from bot.store.requests import Request, suspend_grants
 from bot.store.storage import Storage
 from config.errors import SetupError
-from config.workspace import Workspace
 
 
 def backup(root: Path, file: str) -> None:
@@ -34,7 +34,7 @@ def backup(root: Path, file: str) -> None:
         raise SetupError(f"{archive} exists already. Name a new file, or a folder.")
     archive.parent.mkdir(parents=True, exist_ok=True)
     with _explained(storage):
-        warnings = backups.back_up(storage, _saved_answers(workspace), archive)
+        warnings = backups.back_up(storage, workspace.saved_answers(), archive)
     for warning in warnings:
         print(warning, file=sys.stderr)
     print_text(str(archive))
@@ -49,16 +49,12 @@ def restore(root: Path, file: Path) -> None:
         notes.extend(asyncio.run(_amend(records, storage, archive)))
 
     with storage.exclusive(), _explained(storage):
-        restored = restoring.restore(storage, _saved_answers(workspace), archive, amend)
+        restored = restoring.restore(storage, workspace.saved_answers(), archive, amend)
     if restored.aside:
         notes.insert(0, f"The records that were here are now in {restored.aside}.")
     notes += [f"Brought back the saved answer {file}" for file in restored.answers_written]
     notes += [f"Kept {file}, which differs from the backup's" for file in restored.answers_kept]
     print_text("\n".join(["Restored.", *notes]))
-
-
-def _saved_answers(workspace: Workspace) -> Path:
-    return workspace.path(workspace.settings.saved_answers.folder)
 
 
 @contextmanager

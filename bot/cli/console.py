@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from bot.chat.protocol import ChatError
-from bot.cli.common import print_text, start
+from bot.cli.terminal import print_text
+from bot.cli.workspace import start
 from bot.desk.curation import with_experts
 from bot.features.console.links import new_link
 from bot.features.console.roles import role_of
@@ -21,9 +22,9 @@ from config.errors import SetupError
 from config.workspace import Workspace
 
 
-def console(root: Path, person: str) -> None:
+async def console(root: Path, person: str) -> None:
     try:
-        print_text(asyncio.run(_link(start(root), person.lower() if "@" in person else person)))
+        print_text(await _link(start(root), person.lower() if "@" in person else person))
     except ChatError as error:
         raise SetupError(f"{person} could not be looked up: {error}") from None
 

@@ -1,14 +1,13 @@
 """`askdesk doctor`."""
 
-import asyncio
-import sys
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack
 from pathlib import Path
 
 from agent.checkpoints.store import Checkpoints
 from bot.chat.protocol import Check
-from bot.cli.common import print_text, start
+from bot.cli.terminal import print_text
+from bot.cli.workspace import start
 from bot.features.admin.diagnosis import (
     check_index,
     check_model,
@@ -30,32 +29,25 @@ from knowledge.sources import Catalog
 from knowledge.sources.scan import is_url
 
 
-def doctor(root: Path, send_test: bool) -> None:
-    workspace = start(root)
+async def doctor(root: Path, send_test: bool) -> bool:
+    """Returns whether all is well."""
+    workspace, healthy = start(root), True
     print_text("ok    Settings")
-
-    async def run() -> bool:
-        healthy = True
-        parts = {
-            "Platforms": _platforms(workspace, send_test),
-            "Model and tools": check_model(workspace),
-            "Usage records": check_usage_records(workspace),
-            "Database": _database(workspace),
-            "Sources": _sources(workspace),
-            "Index": _index(workspace),
-        }
-        async for check in findings(parts):
-            healthy &= _report(check)
-        return healthy
-
-    sys.exit(0 if asyncio.run(run()) else 1)
-
-
-def _report(check: Check) -> bool:
-    print_text(
-        f"FIX   {check.subject}: {check.problem}" if check.problem else f"ok    {check.subject}"
-    )
-    return not check.problem
+    parts = {
+        "Platforms": _platforms(workspace, send_test),
+        "Model and tools": check_model(workspace),
+        "Usage records": check_usage_records(workspace),
+        "Database": _database(workspace),
+        "Sources": _sources(workspace),
+        "Index": _index(workspace),
+    }
+    async for check in findings(parts):
+        if check.problem:
+            healthy = False
+            print_text(f"FIX   {check.subject}: {check.problem}")
+        else:
+            print_text(f"ok    {check.subject}")
+    return healthy
 
 
 async def _platforms(workspace: Workspace, send_test: bool) -> AsyncIterator[Check]:

@@ -10,9 +10,10 @@ from pathlib import Path
 from agent.evaluation import AnswerScores, Attempt, score
 from bot.cli import first_calls
 from bot.cli.ask import answering
-from bot.cli.common import print_json, print_text, progress_bar, start
 from bot.cli.questions import Asked
 from bot.cli.reindex import warn_of
+from bot.cli.terminal import print_json, print_text, progress_bar
+from bot.cli.workspace import start
 from config.workspace import SETTINGS_FILE, Workspace
 from knowledge.evaluation import scoring
 from knowledge.evaluation.question_sets import QUESTIONS, read_lines, read_questions, workspace_for

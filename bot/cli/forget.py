@@ -1,6 +1,5 @@
 """`askdesk forget`."""
 
-import asyncio
 import shutil
 import sqlite3
 from contextlib import closing, nullcontext
@@ -9,17 +8,18 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from agent.checkpoints.store import Checkpoints
-from bot.cli.common import print_text, start
+from bot.cli.terminal import print_text
+from bot.cli.workspace import start
 from bot.people.people_file import read_people
 from bot.store.database import open_database
-from bot.store.forgetting import Forgotten, forget
+from bot.store.forgetting import forget
 from bot.store.integrity import insist_on_sound
 from bot.store.storage import Storage
 from config.base import PLAYGROUND, Who, ways_to_name_a_person
 from config.errors import SetupError
 
 
-def forget_person(root: Path, person: str) -> None:
+async def forget_person(root: Path, person: str) -> None:
     workspace = start(root)
     try:
         person = TypeAdapter(Who).validate_python(person.strip())
@@ -31,7 +31,11 @@ def forget_person(root: Path, person: str) -> None:
     insist_on_sound(storage)
     # The playground keeps its messages in memory too, so it must not be running.
     with storage.exclusive() if playground else nullcontext():
-        result = asyncio.run(_forget(storage, {person}.union(*listed)))
+        async with (
+            open_database(storage) as database,
+            Checkpoints.open(storage.checkpoints) as checkpoints,
+        ):
+            result = await forget(database, checkpoints, {person}.union(*listed))
         if playground:  # One person plays every role there, so all of its messages are theirs.
             for shown in ("messages", "uploads"):
                 shutil.rmtree(storage.folder / shown, ignore_errors=True)
@@ -45,14 +49,6 @@ def forget_person(root: Path, person: str) -> None:
         )
     names = ", ".join(sorted(result.names))
     print_text(f"Forgot {names}: {erased}." if erased else f"Nothing was kept about {names}.")
-
-
-async def _forget(storage: Storage, names: set[str]) -> Forgotten:
-    async with (
-        open_database(storage) as database,
-        Checkpoints.open(storage.checkpoints) as checkpoints,
-    ):
-        return await forget(database, checkpoints, names)
 
 
 def _empty_journals(storage: Storage) -> None:

@@ -1,24 +1,23 @@
 """`askdesk held`."""
 
-import asyncio
 import getpass
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from bot.cli.common import print_text, start
+from bot.cli.terminal import print_text
+from bot.cli.workspace import start
 from bot.store.audit import record_event
 from bot.store.database import open_database
 from bot.store.storage import Storage
 from config.errors import SetupError
-from config.workspace import Workspace
 from knowledge.holds.records import Hold
 from knowledge.holds.register import Register
 from knowledge.opening import open_knowledge
 from knowledge.sources.scan import ancestry
 
 
-def held(root: Path, to_open: Sequence[str]) -> None:
+async def held(root: Path, to_open: Sequence[str]) -> None:
     workspace = start(root)
     register = Register(workspace)
     holds = register.holds()
@@ -29,7 +28,12 @@ def held(root: Path, to_open: Sequence[str]) -> None:
         return
     chosen = [hold for path in to_open for hold in _at(path, holds)]
     count = register.open(chosen, {"person": "operator", "name": getpass.getuser()})
-    asyncio.run(_carry_out(workspace, register))
+    events = register.events()
+    async with open_database(Storage.of(workspace)) as database, database.begin() as db:
+        for event in events:
+            await record_event(db, event)
+    async with open_knowledge(workspace) as knowledge:
+        await knowledge.reindex()
     print_text(f"{count:,} opened.")
 
 
@@ -38,12 +42,3 @@ def _at(path: str, holds: Sequence[Hold]) -> list[Hold]:
     if not (found := [h for h in holds if path == "." or spellings & {*ancestry(h.source)}]):
         raise SetupError(f"Nothing is held at {path}. Write it as `askdesk held` lists it.")
     return found
-
-
-async def _carry_out(workspace: Workspace, register: Register) -> None:
-    events = await asyncio.to_thread(register.events)
-    async with open_database(Storage.of(workspace)) as database, database.begin() as db:
-        for event in events:
-            await record_event(db, event)
-    async with open_knowledge(workspace) as knowledge:
-        await knowledge.reindex()

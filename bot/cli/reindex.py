@@ -1,33 +1,29 @@
 """`askdesk reindex`."""
 
-import asyncio
 import sys
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from bot.cli.common import print_json, print_text, progress_bar, start
+from bot.cli.terminal import print_json, print_text, progress_bar
+from bot.cli.workspace import start
 from config.collections import Collection, unrestricted
 from config.errors import SetupError
 from config.texts import commands, operations, own_rights
 from config.workspace import Workspace
 from knowledge.base import KnowledgeBase
 from knowledge.curation import UNCURATED, Curation
-from knowledge.indexing.preview import Preview, preview
+from knowledge.indexing.preview import preview
 from knowledge.opening import open_knowledge
-from knowledge.results import Problem, Reindexed
+from knowledge.results import Problem
 
 
-def reindex(root: Path, json: bool) -> None:
-    async def run() -> Reindexed:
-        async with open_knowledge(start(root)) as knowledge:
-            with progress_bar() as on_progress:
-                report = await knowledge.reindex(on_progress)
-            for name, count in (await knowledge.state()).unconfirmed.items():
-                print(own_rights.UNCONFIRMED("en", collection=name, count=count), file=sys.stderr)
-            return report
-
-    report = asyncio.run(run())
+async def reindex(root: Path, json: bool) -> None:
+    async with open_knowledge(start(root)) as knowledge:
+        with progress_bar() as on_progress:
+            report = await knowledge.reindex(on_progress)
+        for name, count in (await knowledge.state()).unconfirmed.items():
+            print(own_rights.UNCONFIRMED("en", collection=name, count=count), file=sys.stderr)
     skipped = report.skipped_in(report.skipped)
     if json:
         print_json(vars(report) | {"problems": _as_json(report.problems), "skipped": skipped})
@@ -41,14 +37,10 @@ def reindex(root: Path, json: bool) -> None:
         raise SetupError(f"{stale.source} is not up to date: {stale.reason}")
 
 
-def dry_run(root: Path, json: bool) -> None:
+async def dry_run(root: Path, json: bool) -> None:
     workspace = start(root)
-
-    async def run() -> Preview:
-        async with open_knowledge(workspace) as knowledge:
-            return await preview(workspace, knowledge)
-
-    plan = asyncio.run(run())
+    async with open_knowledge(workspace) as knowledge:
+        plan = await preview(workspace, knowledge)
     audiences = {name: _audience(c) for name, c in workspace.settings.collections.items()}
     if json:
         readable = [
@@ -59,8 +51,9 @@ def dry_run(root: Path, json: bool) -> None:
         return
     for name, audience in audiences.items():
         sources = [source for source, collection in plan.readable.items() if collection == name]
-        _print_list(f"{name}: {len(sources):,} would become readable by {audience}", sources)
-    _print_list(f"{len(plan.removed):,} would be removed", plan.removed)
+        heading = f"{name}: {len(sources):,} would become readable by {audience}"
+        print_text("\n  ".join([heading, *sources]))
+    print_text("\n  ".join([f"{len(plan.removed):,} would be removed", *plan.removed]))
     warn_of(plan.problems)
 
 
@@ -94,10 +87,6 @@ async def _curation(workspace: Workspace) -> Curation:
 def warn_of(problems: Iterable[Problem]) -> None:
     for problem in problems:
         print(f"{problem.source}: {problem.in_full}", file=sys.stderr)
-
-
-def _print_list(heading: str, sources: Iterable[str]) -> None:
-    print_text("\n  ".join([heading, *sources]))
 
 
 def _as_json(problems: Iterable[Problem]) -> list[dict[str, str]]:

@@ -1,37 +1,33 @@
 """`askdesk search`."""
 
-import asyncio
 from pathlib import Path
 from textwrap import indent
 
 from agent.answering.evidence import caption
-from bot.cli.common import print_json, print_text, start
 from bot.cli.questions import questions_from
 from bot.cli.reindex import built_index
+from bot.cli.terminal import print_json, print_text
+from bot.cli.workspace import start
 from config.collections import unrestricted
 from knowledge.results import Findings, Passage
 
 
-def search(root: Path, question: str | None, batch: Path | None, k: int | None, json: bool) -> None:
+async def search(
+    root: Path, question: str | None, batch: Path | None, k: int | None, json: bool
+) -> None:
     workspace = start(root)
     questions = questions_from(workspace, question, batch)
-
-    async def run() -> None:
-        async with built_index(workspace) as knowledge:
-            for asked in questions:
-                findings = await knowledge.search(
-                    asked.question,
-                    unrestricted(workspace.settings.collections),
-                    history=asked.history,
-                    limit=k,
-                )
-                if json or batch:
-                    passages = [passage_json(passage) for passage in findings.passages]
-                    print_json({"id": asked.id, "found": findings.found, "passages": passages})
-                else:
-                    _print(findings)
-
-    asyncio.run(run())
+    collections = unrestricted(workspace.settings.collections)
+    async with built_index(workspace) as knowledge:
+        for asked in questions:
+            findings = await knowledge.search(
+                asked.question, collections, history=asked.history, limit=k
+            )
+            if json or batch:
+                passages = [passage_json(passage) for passage in findings.passages]
+                print_json({"id": asked.id, "found": findings.found, "passages": passages})
+            else:
+                _print(findings)
 
 
 def passage_json(passage: Passage) -> dict[str, object]:

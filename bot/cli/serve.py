@@ -8,6 +8,7 @@ import sys
 import webbrowser
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import uvloop
@@ -15,8 +16,9 @@ import uvloop
 from bot.app.opening_health import alive_but_not_ready
 from bot.app.server import Server
 from bot.chat.protocol import Chat
-from bot.cli.common import progress_bar, start
 from bot.cli.init import write_starter
+from bot.cli.terminal import progress_bar
+from bot.cli.workspace import start
 from bot.logs import log_to_files
 from bot.platforms import configured_chats
 from bot.web.chat import Playground
@@ -48,11 +50,8 @@ def serve(root: Path) -> None:
     def announce(url: str) -> None:
         log.info("Answering; health is at %s/readyz", url)
 
-    uvloop.run(
-        _run(
-            lambda: Workspace.load(root), chats, workspace.state, workspace.settings.http, announce
-        )
-    )
+    load = partial(Workspace.load, root)
+    uvloop.run(_run(load, chats, workspace.state, workspace.settings.http, announce))
 
 
 def demo(root: Path, port: int, browser: bool) -> None:
@@ -65,12 +64,10 @@ def demo(root: Path, port: int, browser: bool) -> None:
     playground = Playground(workspace)
 
     def announce(url: str) -> None:
-        print(url + playground.entry_path, flush=True)
+        print(page := url + playground.entry_path, flush=True)
         print("The playground is open. Press Ctrl+C to stop.", file=sys.stderr)
         if browser:
-            asyncio.get_running_loop().run_in_executor(
-                None, webbrowser.open, url + playground.entry_path
-            )
+            asyncio.get_running_loop().run_in_executor(None, webbrowser.open, page)
 
     def load() -> Workspace:
         return with_playground_roles(Workspace.load(root))

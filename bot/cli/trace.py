@@ -1,14 +1,13 @@
 """`askdesk trace`."""
 
-import asyncio
-from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from agent.tracing.trace import Step
-from bot.cli.common import print_json, print_text, start
+from bot.cli.terminal import print_json, print_text
+from bot.cli.workspace import start
 from bot.store.database import open_database
 from bot.store.storage import Storage
 from bot.store.turns import TurnRecord, latest_turns
@@ -18,10 +17,11 @@ LATEST = 20
 TOTALS = ("outcome", "ms", "input_tokens", "output_tokens", "cached_tokens")
 
 
-def trace(root: Path, turn: str | None, json: bool, playground: bool) -> None:
+async def trace(root: Path, turn: str | None, json: bool, playground: bool) -> None:
     workspace = start(root)
     zone = workspace.settings.timezone
-    records = asyncio.run(_find(Storage.of(workspace, playground), turn))
+    async with open_database(Storage.of(workspace, playground)) as database, database() as db:
+        records = await latest_turns(db, LATEST, turn)
     if turn and not records:
         raise SetupError(
             f"No turn {turn} is on record. `askdesk trace` lists the latest; "
@@ -36,11 +36,6 @@ def trace(root: Path, turn: str | None, json: bool, playground: bool) -> None:
                 print_text("\n".join(_explain(record)))
     if not records and not json:
         print_text("No turns are on record. Add --playground for those of the demo.")
-
-
-async def _find(storage: Storage, turn: str | None) -> Sequence[TurnRecord]:
-    async with open_database(storage) as database, database() as db:
-        return await latest_turns(db, LATEST, turn)
 
 
 def _steps(record: TurnRecord) -> list[Step]:

@@ -24,7 +24,7 @@ def traced(one_company, capsys, monkeypatch):
 
     async def run(turn=None, as_json=False):
         capsys.readouterr()
-        await asyncio.to_thread(trace, one_company.root, turn, as_json, False)
+        await trace(one_company.root, turn, as_json, False)
         return capsys.readouterr().out
 
     return run

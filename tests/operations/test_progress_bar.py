@@ -1,4 +1,4 @@
-from bot.cli.common import progress_bar
+from bot.cli.terminal import progress_bar
 from knowledge.results import Progress
 
 

@@ -9,13 +9,7 @@ from typing import Any
 
 from filelock import AsyncFileLock
 
-from bot.desk.services import Services
-
 Written = dict[str, Any]
-
-
-def folder_of(services: Services) -> Path:
-    return services.workspace.path(services.settings.saved_answers.folder)
 
 
 @asynccontextmanager

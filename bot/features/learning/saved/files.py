@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 from bot.desk.audit import audit_entry
 from bot.desk.services import Services
-from bot.features.learning.written_folder import Written, folder_of, write_whole, writing
+from bot.features.learning.written_folder import Written, write_whole, writing
 from bot.jobs.inbox import JobKind
 from bot.store.audit import Action
 from bot.store.database import Session
@@ -63,7 +63,7 @@ async def follow_saved_answers(services: Services) -> None:
 
 async def mirror_saved_answers(services: Services, *, write: bool = True) -> bool:
     """Returns whether a file was written or removed."""
-    folder, zone = folder_of(services), services.settings.timezone
+    folder, zone = services.workspace.saved_answers(), services.settings.timezone
     if not await asyncio.to_thread(folder.is_dir):
         async with services.database() as db:
             if not any(saved.state == "saved" for saved in await all_saved(db)):

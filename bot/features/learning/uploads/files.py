@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from bot.chat.events import Posted
 from bot.desk.audit import audit_entry
 from bot.desk.services import Services
-from bot.features.learning.written_folder import Written, folder_of, write_whole, writing
+from bot.features.learning.written_folder import Written, write_whole, writing
 from bot.jobs.inbox import JobKind
 from bot.people.directory import Person
 from bot.store.audit import Action, AuditEntry
@@ -59,7 +59,9 @@ def same_name(first: str, second: str) -> bool:
 
 def source_of(services: Services, upload: Upload) -> str:
     """As the index names it."""
-    return os.path.relpath(folder_of(services) / _path(upload), services.workspace.root)
+    return os.path.relpath(
+        services.workspace.saved_answers() / _path(upload), services.workspace.root
+    )
 
 
 def entry_on(
@@ -73,7 +75,7 @@ def entry_on(
 
 async def mirror_uploads(services: Services) -> bool:
     """Returns whether a file was written or removed. Only files that we wrote are removed."""
-    folder = folder_of(services)
+    folder = services.workspace.saved_answers()
     if not await _added(services) and not await asyncio.to_thread(folder.is_dir):
         return False
     async with writing(folder, "uploads") as written:

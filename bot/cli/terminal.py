@@ -1,26 +1,13 @@
-"""What the commands share: the workspace, a progress bar, and printing."""
+"""What the commands write to the terminal: text, JSON and a progress bar."""
 
 import json
-import logging
-import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
-from bot.logs import set_up_logging
-from config.workspace import Workspace
 from knowledge.results import Progress
 
 _STAGES = {"reading": "Reading  ", "embedding": "Embedding"}
-
-
-def start(root: Path, log_level: int = logging.WARNING) -> Workspace:
-    workspace = Workspace.load(root)
-    set_up_logging(log_level, workspace.secrets)
-    # Providers' clients and the model hub look for their variables in the environment.
-    os.environ.update(workspace.secrets)
-    return workspace
 
 
 @contextmanager
