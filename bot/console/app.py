@@ -2,7 +2,7 @@
 
 import logging
 import secrets
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -34,6 +34,7 @@ from bot.desk.services import Services
 from bot.desk.settings_in_force import SettingsInForce
 from bot.logs import log_failure
 from bot.store.outages import STORAGE_ERRORS
+from bot.web.guard import guarded
 from config.errors import SetupError
 from config.texts.console import common, signing_in
 
@@ -66,34 +67,19 @@ class Console:
         self._sessions = ConsoleSessions(services, self._background)
 
     def application(self) -> web.Application:
-        app = web.Application(middlewares=[self._guarded, self._explained])
+        guard = partial(guarded, partial(check_request, public_url=self._public_url), HEADERS)
+        app = web.Application(middlewares=[web.middleware(guard), self._explained])
         app.router.add_get("", self._to_the_root)
         app.router.add_get("/static/{version}/{name}", asset)
         app.router.add_get("/sign-in/{secret}", self._sessions.show_link)
         app.router.add_post("/sign-in/{secret}", self._sessions.spend_link)
         for route in ROUTES:
             app.router.add_route(route.method, route.path, partial(self._serve, route))
-        app.cleanup_ctx.append(self._ending_its_work)
+        app.on_cleanup.append(lambda _: self._background.close())
         return app
 
     async def _to_the_root(self, request: web.Request) -> web.Response:
         raise web.HTTPFound(address())
-
-    async def _ending_its_work(self, app: web.Application) -> AsyncIterator[None]:
-        yield
-        await self._background.close()
-
-    @web.middleware
-    async def _guarded(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        try:
-            check_request(request, self._public_url)
-            response = await handler(request)
-        except web.HTTPException as refusal:
-            refusal.headers.update(HEADERS)
-            raise
-        for name, value in HEADERS.items():
-            response.headers.setdefault(name, value)
-        return response
 
     @web.middleware
     async def _explained(self, request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -166,10 +152,10 @@ def _typed(form: Mapping[str, Any]) -> list[str]:
 
 def _as_refusal(error: Exception) -> HttpRefusal:
     """An error's own words may quote a document, so they are not shown."""
+    if isinstance(error, HttpRefusal):
+        return error
     if isinstance(error, Refusal):
-        return (
-            error if isinstance(error, HttpRefusal) else HttpRefusal(error.why, 400, **error.values)
-        )
+        return HttpRefusal(error.why, 400, **error.values)
     log_failure(log, "A page of the console failed", error)
     passing = isinstance(error, (ChatError, SetupError, *STORAGE_ERRORS))
     return HttpRefusal(common.UNAVAILABLE, 503) if passing else HttpRefusal(common.FAILED, 500)

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from bot.chat.cards import Button, Card, Chart, Checkbox, Form, Source, TextInput
 from bot.chat.plain_text import as_text
-from bot.feishu import form_inputs, texts
+from bot.feishu import form_inputs
 from bot.feishu.markdown import link, one_line, plain, render
 from config.language import Language
+from config.texts import feishu as texts
 from knowledge.clients.feishu_api import Json, encoded
 
 MAX_BYTES = 28_000
@@ -78,7 +79,7 @@ def _frame(card: Card, elements: list[Json]) -> Json:
 def _summary(card: Card) -> str:
     """What notifications and the chat list show."""
     if card.private:
-        return texts.PRIVATE[card.language]
+        return texts.PRIVATE(card.language)
     return one_line(re.sub(r"[*`#<>]", "", (card.title or card.text or card.note)[:80]))
 
 
@@ -153,7 +154,7 @@ def _input(control: TextInput | Checkbox, language: Language) -> Iterator[Json]:
             "tag": "input",
             "name": name,
             "label": _text(control.label if number == 1 else f"{control.label} ({number})"),
-            "placeholder": _text(texts.BOX_SIZE[language]),
+            "placeholder": _text(texts.BOX_SIZE(language)),
             "default_value": value,
             "required": control.required and number == 1,
             "input_type": "multiline_text",

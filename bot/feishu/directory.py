@@ -1,13 +1,14 @@
 """People and groups. Answers are remembered briefly, failures never."""
 
 import logging
+from collections.abc import AsyncIterator
 
 from bot.chat.api_replies import reads_replies
 from bot.chat.background import optional
 from bot.chat.events import Profile, Room
 from bot.chat.protocol import Refused
 from bot.feishu.calls import FeishuCalls, FeishuRefusal
-from bot.feishu.mailboxes import list_mailboxes
+from knowledge.clients.feishu_api import Json
 
 OUT_OF_RANGE = 41050
 GONE = ("is_frozen", "is_resigned", "is_exited", "is_unjoin")
@@ -16,6 +17,7 @@ LISTING_KEPT = 24 * 60
 """Times as long as a look-up, since a listing costs a call for each department."""
 
 logger = logging.getLogger(__name__)
+PAGE = {"page_size": "50"}
 
 
 class FeishuDirectory:
@@ -106,3 +108,32 @@ class FeishuDirectory:
         if "external" not in found:
             raise Refused(f"Feishu does not say who is in {chat}; add the bot to that group")
         return Room(found.get("name") or "", found["external"], found.get("chat_type") == "public")
+
+
+async def list_mailboxes(calls: FeishuCalls) -> dict[str, str]:
+    """The owner of each enterprise mailbox, which Feishu's search by email does not find."""
+    return {
+        user["enterprise_email"].lower(): user["open_id"]
+        async for user in _everyone(calls)
+        if user.get("enterprise_email")
+    }
+
+
+async def _everyone(calls: FeishuCalls) -> AsyncIterator[Json]:
+    """The range names its topmost departments, and the people who are in none of them."""
+    departments = []
+    async for reach in calls.whole_pages("GET contact/v3/scopes", params=PAGE):
+        departments += reach.get("department_ids", ())
+        if users := reach.get("user_ids"):
+            found = await calls("GET contact/v3/users/batch", params={"user_ids": users})
+            for user in found.get("items", ()):
+                yield user
+    for top in list(departments):
+        below = calls.pages(
+            "GET contact/v3/departments/{}/children", top, params=PAGE | {"fetch_child": "true"}
+        )
+        departments += [department["open_department_id"] async for department in below]
+    for department in dict.fromkeys(departments):
+        params = PAGE | {"department_id": department}
+        async for user in calls.pages("GET contact/v3/users/find_by_department", params=params):
+            yield user

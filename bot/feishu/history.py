@@ -82,7 +82,9 @@ class FeishuHistory:
     async def _said(self, item: Json) -> Said | None:
         if item.get("deleted"):
             return None
-        content, sender = await self._read(item), item.get("sender") or {}
+        sender, body = item.get("sender", {}), item.get("body", {}).get("content", "")
+        mentions, bot = item.get("mentions", []), await self._calls.bot_id()
+        content = parsing.read(item["message_id"], item["msg_type"], body, mentions, bot)
         return Said(
             sender=sender.get("id", "") if sender.get("sender_type") == "user" else "",
             text=content.text,
@@ -94,12 +96,3 @@ class FeishuHistory:
 
     def _is_ours(self, item: Json) -> bool:
         return (item.get("sender") or {}).get("id") == self._app_id
-
-    async def _read(self, item: Json) -> parsing.MessageContent:
-        return parsing.read(
-            item["message_id"],
-            item["msg_type"],
-            (item.get("body") or {}).get("content", ""),
-            item.get("mentions") or [],
-            await self._calls.bot_id(),
-        )

@@ -11,12 +11,12 @@ from typing import TypeVar
 from bot.chat.cards import Card
 from bot.chat.events import Place, Posted
 from bot.chat.plain_text import as_text
-from bot.feishu import texts
 from bot.feishu.calls import FeishuCalls, FeishuRefusal
 from bot.feishu.cardkit import CardKit
 from bot.feishu.cards import draw, draw_plainly, serialised
 from bot.feishu.markdown import without_mentions
 from bot.feishu.message_address import RICH_TEXT, MessageAddress
+from config.texts import feishu as texts
 from knowledge.clients.feishu_api import Json
 
 SEND = "POST im/v1/messages"
@@ -130,7 +130,7 @@ async def _deliver(card: Card, entity: str, send: Callable[[Json], Awaitable[T]]
     except FeishuRefusal as refusal:
         # A card that asks for a decision on a quotation is no use without the quotation.
         if refusal.code in CONTENT_BLOCKED and not (card.quotes and card.buttons):
-            simpler = draw(Card(note=texts.BLOCKED[card.language], language=card.language))
+            simpler = draw(Card(note=texts.BLOCKED(card.language), language=card.language))
         elif refusal.code in CARD_REJECTED:
             simpler = draw_plainly(card, entity)
         else:

@@ -8,12 +8,13 @@ from weakref import WeakValueDictionary
 from bot.chat.api_replies import without_nulls
 from bot.chat.events import Click, Message, Place, Reaction, Revision
 from bot.chat.protocol import Desk
-from bot.feishu import form_inputs, parsing, texts
+from bot.feishu import form_inputs, parsing
 from bot.feishu.calls import FeishuCalls
 from bot.feishu.cards import draw
 from bot.feishu.message_address import MessageAddress
 from bot.feishu.outbox import FeishuOutbox
 from config.language import Language
+from config.texts import feishu as texts
 from knowledge.clients.feishu_api import Json
 
 MESSAGE = "im.message.receive_v1"
@@ -89,7 +90,7 @@ class EventReceiver:
         try:
             entered = form_inputs.entered(value, filled)
         except form_inputs.InputOverflow:
-            return _answer(Reaction(texts.BOX_FULL[language]), address)
+            return _answer(Reaction(texts.BOX_FULL(language)), address)
         click = Click(
             user=event["operator"]["open_id"],
             on=address.posted,
@@ -104,12 +105,12 @@ class EventReceiver:
             if not deciding.done():  # A decision is never cut off halfway.
                 self._calls.background.start(self._react_late(address, deciding))
         if not deciding.done():
-            return _answer(Reaction(texts.SLOW_CLICK[language]), address)
+            return _answer(Reaction(texts.SLOW_CLICK(language)), address)
         try:
             return _answer(deciding.result(), address)
         except Exception:
             logger.exception("A click on Feishu failed")
-            return {"toast": {"type": "error", "content": texts.FAILED_CLICK[language]}}
+            return {"toast": {"type": "error", "content": texts.FAILED_CLICK(language)}}
 
     async def _react_late(self, address: MessageAddress, deciding: Awaitable[Reaction]) -> None:
         try:

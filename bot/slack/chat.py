@@ -9,7 +9,7 @@ from aiohttp import web
 from bot.chat.api_replies import reads_replies
 from bot.chat.cards import Card
 from bot.chat.connection import Connection
-from bot.chat.events import Place, Revision, Room
+from bot.chat.events import Place, Revision
 from bot.chat.protocol import Check, Desk
 from bot.slack import dialogs, history, rendering
 from bot.slack.api import SlackApi, SlackRefusal, secret
@@ -51,6 +51,7 @@ class SlackChat:
         self.profile = reads_replies(self._directory.profile)
         self.find = reads_replies(self._directory.find)
         self.members = reads_replies(self._directory.members)
+        self.room = reads_replies(self._directory.room)
         self.read_thread = partial(history.read_thread, self._api, self._directory)
         self.read_quoted = partial(history.read_quoted, self._api)
         self.download = partial(history.download, self._api)
@@ -87,10 +88,6 @@ class SlackChat:
 
     def fits(self, card: Card) -> bool:
         return dialogs.fits(card.form, card.quotes) if card.form else rendering.fits(card)
-
-    @reads_replies
-    async def room(self, place: Place) -> Room:
-        return await self._directory.room(place)
 
     async def read_revisions(self, place: Place) -> list[Revision]:
         """Slack sends an event for each."""

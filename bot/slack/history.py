@@ -36,7 +36,7 @@ async def read_thread(
 
 @reads_replies
 async def read_quoted(api: SlackApi, message: Message) -> list[Said]:
-    return parse_quoted(message, await api.identity())
+    return parse_quoted(message.quoted, await api.identity())
 
 
 @reads_replies

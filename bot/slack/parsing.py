@@ -69,11 +69,11 @@ def parse_said(message: Json, us: BotIdentity, channel: str = "") -> Said | None
 
 
 def parse_forwarded(message: Json, us: BotIdentity) -> list[Said]:
-    return _copies(_forwarded(message, us), us)
+    return parse_quoted(_forwarded(message, us), us)
 
 
-def parse_quoted(message: Message, us: BotIdentity) -> list[Said]:
-    return _copies(message.quoted, us)
+def parse_quoted(quoted: str, us: BotIdentity) -> list[Said]:
+    return [said for one in json.loads(quoted or "[]") if (said := parse_said(one, us))]
 
 
 def parse_revision(event: Json, us: BotIdentity) -> Revision | None:
@@ -146,10 +146,6 @@ def _forwarded_blocks(attachment: Json) -> list[Json]:
     originals = (one.get("message", {}) for one in attachment.get("message_blocks", ()))
     blocks = (block for original in originals for block in original.get("blocks", ()))
     return [block for block in blocks if block.get("type") != "rich_text"]
-
-
-def _copies(forwarded: str, us: BotIdentity) -> list[Said]:
-    return [said for one in json.loads(forwarded or "[]") if (said := parse_said(one, us))]
 
 
 def _moment(ts: str) -> datetime:

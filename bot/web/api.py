@@ -12,12 +12,11 @@ from bot.chat.events import Click, Posted, Revision
 from bot.chat.protocol import Desk
 from bot.web import requests
 from bot.web.feed import feed
-from bot.web.history_entry import BOT, HistoryEntry
+from bot.web.history import BOT, HistoryEntry
 from bot.web.state import PlaygroundState
 from bot.web.uploads import MAX_FILES, MAX_MESSAGE_BYTES
 from bot.web.views import View, card_view, entry_view
 from config.language import Language, language_of
-from config.settings import Settings
 from config.texts import commands
 
 HOME = "home"
@@ -31,14 +30,10 @@ class PlaygroundApi:
         self._state = state
         self._desk = desk
 
-    @property
-    def _settings(self) -> Settings:
-        return self._desk.settings
-
     async def setup(self, request: web.Request) -> web.Response:
         examples = [
             {"text": text, "language": language_of(text), "restricted": collection.restricted}
-            for collection in self._settings.collections.values()
+            for collection in self._desk.settings.collections.values()
             if collection.shown_on("web")
             for text in collection.examples
         ]
@@ -50,12 +45,12 @@ class PlaygroundApi:
         ]
         return web.json_response(
             {
-                "bot": self._settings.name,
+                "bot": self._desk.settings.name,
                 "people": people,
                 "channels": {channel.id: channel.name for channel in directory.channels},
                 "examples": examples,
                 "limits": {
-                    "text": min(self._settings.limits.message_characters, requests.MAX_TEXT),
+                    "text": min(self._desk.settings.limits.message_characters, requests.MAX_TEXT),
                     "files": MAX_FILES,
                     "bytes": MAX_MESSAGE_BYTES,
                 },
@@ -159,7 +154,7 @@ class PlaygroundApi:
         if draft.channel and draft.thread and draft.thread not in threads:
             raise web.HTTPNotFound(text="That thread is not in this channel.")
         attachments = [await self._state.uploads.keep(file) for file in files]
-        return draft.entry(person, self._settings.name, attachments)
+        return draft.entry(person, self._desk.settings.name, attachments)
 
 
 def _language(request: web.Request) -> Language | None:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from hashlib import sha256
 from itertools import takewhile
 from types import MappingProxyType
@@ -15,9 +16,8 @@ from bot.chat.events import Attachment, Message, Place, Posted, Profile, Revisio
 from bot.chat.protocol import Check, Desk, Stream
 from bot.web.api import PlaygroundApi
 from bot.web.directory import DEFAULT_CHANNELS, DEFAULT_PEOPLE, Channel, PlaygroundDirectory
-from bot.web.guard import guarded, load_token
-from bot.web.history import PlaygroundHistory
-from bot.web.history_entry import HistoryEntry
+from bot.web.guard import SAFE_HEADERS, check_token, guarded, load_token
+from bot.web.history import HistoryEntry, PlaygroundHistory
 from bot.web.state import PlaygroundState
 from bot.web.static_files import StaticFiles
 from config.base import Platform
@@ -40,7 +40,6 @@ class Playground:
         groups: Mapping[str, Collection[str]] = MappingProxyType({}),
     ) -> None:
         folder = workspace.playground
-        self._settings = workspace.settings
         self._token = load_token(folder)
         self._directory = PlaygroundDirectory(people, channels, groups)
         self._state = PlaygroundState(folder, self._directory)
@@ -71,7 +70,8 @@ class Playground:
             ("POST", person + "/click", api.click),
             ("POST", person + "/read", api.read),
         )
-        return [web.route(verb, path, guarded(serve, self._token)) for verb, path, serve in routes]
+        guard = partial(guarded, partial(check_token, self._token), SAFE_HEADERS)
+        return [web.route(verb, path, partial(guard, handler=run)) for verb, path, run in routes]
 
     async def verify(self) -> None:
         """There are no credentials to try."""

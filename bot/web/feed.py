@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from aiohttp import web
 
-from bot.web.history_entry import HistoryEntry
+from bot.web.history import HistoryEntry
 from bot.web.state import Changes, PlaygroundState
 from bot.web.views import View, entry_view
 

@@ -2,13 +2,14 @@
 
 import re
 import secrets
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-_LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?")
-_HEADERS = {
+LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?")
+SAFE_HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
         "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
@@ -31,25 +32,28 @@ def load_token(folder: Path) -> str:
     return token
 
 
-def guarded(handler: Handler, token: str) -> Handler:
+async def guarded(
+    check: Callable[[web.Request], None],
+    headers: Mapping[str, str],
+    request: web.Request,
+    handler: Handler,
+) -> web.StreamResponse:
+    """Handles a request that passes the check. A refusal gets the headers too."""
+    try:
+        check(request)
+        response = await handler(request)
+    except web.HTTPException as refusal:
+        refusal.headers.update(headers)
+        raise
+    for name, value in headers.items():
+        response.headers.setdefault(name, value)
+    return response
+
+
+def check_token(token: str, request: web.Request) -> None:
     """The token travels in the URL: a cookie would also go to every other port of this machine."""
-
-    async def check_then_handle(request: web.Request) -> web.StreamResponse:
-        try:
-            _check(request, token)
-            response = await handler(request)
-        except web.HTTPException as refusal:
-            refusal.headers.update(_HEADERS)
-            raise
-        response.headers.update(_HEADERS)
-        return response
-
-    return check_then_handle
-
-
-def _check(request: web.Request, token: str) -> None:
     host = request.headers.get("Host", "")
-    if not _LOOPBACK.fullmatch(host):
+    if not LOOPBACK.fullmatch(host):
         raise web.HTTPForbidden(text="The playground answers only at 127.0.0.1 or localhost.")
     if request.headers.get("Origin") not in (None, f"http://{host}"):
         raise web.HTTPForbidden(text="The playground answers only its own page.")

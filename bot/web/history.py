@@ -3,24 +3,57 @@
 import asyncio
 import logging
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from datetime import datetime
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
 from bot.chat.cards import Card
+from bot.chat.events import Attachment, Said
 from bot.chat.protocol import Refused
-from bot.web.history_entry import HistoryEntry, now
 
 MAX_ENTRIES = 1000
+BOT = ""
+"""The sender of the bot's own messages."""
 
 T = TypeVar("T")
-_ENTRY = TypeAdapter(HistoryEntry)
-_READ_MARKS = TypeAdapter(dict[str, datetime])
 
 log = logging.getLogger(__name__)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+@dataclass(frozen=True)
+class HistoryEntry:
+    """A person's message, which has a text, or the bot's, which has a card."""
+
+    id: str
+    chat: str
+    """A channel. In a DM, the id of the person."""
+    direct: bool
+    thread: str
+    """The first message of its thread. Empty in a DM."""
+    sender: str = BOT
+    text: str = ""
+    mentions_bot: bool = False
+    attachments: tuple[Attachment, ...] = ()
+    card: Card | None = None
+    streaming: bool = False
+    sent_at: datetime = field(default_factory=now)
+    changed_at: datetime = field(default_factory=now)
+
+    @property
+    def said(self) -> Said:
+        text = self.card.text if self.card else self.text
+        return Said(self.sender, text, self.sent_at, self.sender == BOT, self.id, self.attachments)
+
+
+_ENTRY = TypeAdapter(HistoryEntry)
+_READ_MARKS = TypeAdapter(dict[str, datetime])
 
 
 class PlaygroundHistory:

@@ -8,7 +8,7 @@ from aiohttp import web
 from pydantic import BaseModel, Field, ValidationError
 
 from bot.chat.events import Attachment, Message, Place, Profile
-from bot.web.history_entry import HistoryEntry
+from bot.web.history import HistoryEntry
 
 MAX_TEXT = 40_000
 

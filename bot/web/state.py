@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bot.web.directory import PlaygroundDirectory
-from bot.web.history import PlaygroundHistory
-from bot.web.history_entry import HistoryEntry
+from bot.web.history import HistoryEntry, PlaygroundHistory
 from bot.web.uploads import AttachedFiles
 from bot.web.views import View
 from config.language import Language

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from bot.chat.cards import Card
-from bot.web.history_entry import HistoryEntry
+from bot.web.history import HistoryEntry
 from bot.web.markdown import elements, is_web_link, passage_elements, source_elements
 
 View = dict[str, Any]
