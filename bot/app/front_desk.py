@@ -2,10 +2,10 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 from bot.app.features import installed_features
 from bot.app.intake import Intake
@@ -16,15 +16,15 @@ from bot.chat.protocol import ChatError
 from bot.desk.access import in_private
 from bot.desk.audit import audit_entry
 from bot.desk.commands import Commands
-from bot.desk.feature import Feature, Press
+from bot.desk.feature import Feature, Press, Refusal
 from bot.desk.languages import language_for, use_language
-from bot.desk.refusal import Refusal
 from bot.desk.services import Services
 from bot.desk.settings_in_force import SettingsInForce
 from bot.features.approvals.buttons import APPROVERS_ACTIONS
 from bot.features.approvals.referrals import Referrals
 from bot.features.basics.commands import Basics
 from bot.features.console.links import link_if_allowed
+from bot.jobs.inbox import Handler, JobKind
 from bot.logs import log_failure
 from bot.store.conversations import thread_called
 from bot.store.priority_lock import urgent
@@ -55,8 +55,11 @@ class FrontDesk:
             *installed_features(services, self.in_force),
         ]
         self._commands.add(command for f in features for command in f.commands())
-        self._actions = {name: act for f in features for name, act in f.actions().items()}
-        self.handlers = {kind: run for f in features for kind, run in f.jobs().items()}
+        self._actions: dict[str, Callable[[Press], Awaitable[Reaction]]] = {}
+        self.handlers: dict[JobKind[Any], Handler] = {}
+        for feature in features:
+            self._actions |= feature.handlers(str)
+            self.handlers |= feature.handlers(JobKind)
 
     @property
     def settings(self) -> Settings:

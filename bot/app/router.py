@@ -11,9 +11,8 @@ from bot.chat.protocol import ChatError, Unreachable
 from bot.desk import access
 from bot.desk.commands import Commands, TypedCommand, usage_card
 from bot.desk.context import INCOMING, Incoming, MessageContext
-from bot.desk.feature import Command, Feature, Jobs
+from bot.desk.feature import Command, Feature, Refusal, on_job
 from bot.desk.languages import language_for, language_of_question
-from bot.desk.refusal import Refusal
 from bot.desk.reply import Reply
 from bot.desk.services import Services
 from bot.features.basics.commands import Basics
@@ -40,9 +39,7 @@ class MessageRouter(Feature):
         self._commands = commands
         self._basics = basics
 
-    def jobs(self) -> Jobs:
-        return {INCOMING: self._handle}
-
+    @on_job(INCOMING)
     async def _handle(self, job: Job, incoming: Incoming) -> None:
         """Whatever happens, the sender gets a final reply."""
         message = incoming.message

@@ -29,7 +29,7 @@ from bot.console.pages import (
 )
 from bot.console.rendering import address, asset, render
 from bot.console.sessions import ConsoleSessions, browser_language
-from bot.desk.refusal import Refusal
+from bot.desk.feature import Refusal
 from bot.desk.services import Services
 from bot.desk.settings_in_force import SettingsInForce
 from bot.logs import log_failure

@@ -15,7 +15,7 @@ from bot.console.guard import HEADERS
 from bot.console.rendering import ROOT, address, render
 from bot.desk.access import in_room, readable_by_everyone
 from bot.desk.csv_text import BYTE_ORDER_MARK, csv_lines
-from bot.desk.refusal import Refusal
+from bot.desk.feature import Refusal
 from bot.desk.services import Services
 from bot.features.console.roles import ConsoleRole
 from bot.people.directory import Person

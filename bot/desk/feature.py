@@ -1,8 +1,9 @@
 """How a feature plugs into the desk."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from functools import partial
+from typing import Any, Protocol, TypeVar
 
 from agent.agent import Outcome
 from agent.turn import Permit, Turn
@@ -10,12 +11,25 @@ from bot.chat.cards import Card
 from bot.chat.events import Click, Reaction
 from bot.desk.context import MessageContext, Resumption
 from bot.desk.services import Services
-from bot.jobs.inbox import Handler, JobKind
+from bot.jobs.inbox import JobKind
 from bot.people.directory import Person
 from bot.store.database import Session
+from bot.store.jobs import Job
 from config.language import Language
 from config.texts import Text
 from config.workspace import Workspace
+
+
+class Refusal(Exception):
+    """Nothing was changed, and this is why."""
+
+    def __init__(self, why: Text, **values: object) -> None:
+        self.why = why
+        self.values = values
+
+    def words(self, language: Language) -> str:
+        """As plain text."""
+        return self.why(language, **self.values)
 
 
 @dataclass(frozen=True)
@@ -50,8 +64,24 @@ class Command:
     """It runs beside its conversation, not in turn."""
 
 
-Action = Callable[[Press], Awaitable[Reaction]]
-Jobs = Mapping[JobKind[Any], Handler]
+Trigger = TypeVar("Trigger")
+ClickMethod = TypeVar("ClickMethod", bound=Callable[[Any, Press], Awaitable[Reaction]])
+JobMethod = TypeVar("JobMethod", bound=Callable[[Any, Job, Any], Awaitable[None]])
+
+
+def on_click(*actions: str) -> Callable[[ClickMethod], ClickMethod]:
+    """By `Button.action`. The method has under three seconds, and queues whatever is slow."""
+    return partial(_with_triggers, actions)
+
+
+def on_job(kind: JobKind[Any]) -> Callable[[JobMethod], JobMethod]:
+    """The method may run twice for one job."""
+    return partial(_with_triggers, [kind])
+
+
+def _with_triggers(triggers: Sequence[object], method: Any) -> Any:
+    method.triggers = triggers
+    return method
 
 
 class Feature:
@@ -63,13 +93,14 @@ class Feature:
     def commands(self) -> Sequence[Command]:
         return ()
 
-    def actions(self) -> Mapping[str, Action]:
-        """By `Button.action`. Each has under three seconds, and queues whatever is slow."""
-        return {}
-
-    def jobs(self) -> Jobs:
-        """A handler may run twice for one job."""
-        return {}
+    def handlers(self, kind: type[Trigger]) -> dict[Trigger, Any]:
+        """Its `on_click` methods by `str`, or its `on_job` methods by `JobKind`."""
+        return {
+            trigger: getattr(self, name)
+            for name, method in vars(type(self)).items()
+            for trigger in getattr(method, "triggers", ())
+            if isinstance(trigger, kind)
+        }
 
     async def tick(self) -> None:
         """Called every half minute on one replica, for whatever has fallen due in the records."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from bot.chat.cards import Card
 from bot.chat.events import Place
 from bot.chat.protocol import Refused
-from bot.desk.feature import Feature, Jobs
+from bot.desk.feature import Feature, on_job
 from bot.desk.languages import language_by_id, language_for
 from bot.desk.reply import Reply
 from bot.desk.services import Services
@@ -66,9 +66,7 @@ async def notify_admins(services: Services, card: Callable[[Language], Card], on
 
 
 class Notices(Feature):
-    def jobs(self) -> Jobs:
-        return {NOTICE: self._send}
-
+    @on_job(NOTICE)
     async def _send(self, job: Job, notice: Notice) -> None:
         try:
             await Reply(self.services, job, notice.place).send(notice.card)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from bot.chat.cards import Card
 from bot.chat.protocol import Refused
-from bot.desk.feature import Feature, Jobs
+from bot.desk.feature import Feature, on_job
 from bot.desk.reply import Reply
 from bot.logs import log_failure
 from bot.store.conversations import Conversation
@@ -20,12 +20,11 @@ log = logging.getLogger(__name__)
 
 
 class OutdatedWords(Feature):
-    def jobs(self) -> Jobs:
-        return {ERASE: self._erase, DROPPED: self._end_reply, FOLLOW: self._follow}
-
+    @on_job(FOLLOW)
     async def _follow(self, job: Job, thread_url: str) -> None:
         await self.services.knowledge.follow(thread_url)
 
+    @on_job(DROPPED)
     async def _end_reply(self, job: Job, dropped: Dropped) -> None:
         if dropped.owed_a_reply or job.replies:
             language = dropped.language
@@ -35,6 +34,7 @@ class OutdatedWords(Feature):
             except Refused as error:
                 log_failure(log, "A dropped question got no reply", error)
 
+    @on_job(ERASE)
     async def _erase(self, job: Job, conversation: str) -> None:
         async with self.services.database.begin() as db:
             if not (outdated := await heard_with(db, conversation=conversation, outdated=True)):

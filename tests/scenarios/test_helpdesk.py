@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import func, select
 
 from bot.chat.cards import Button, Card
-from bot.desk.refusal import Refusal
+from bot.desk.feature import Refusal
 from bot.features.helpdesk.inherited import ESCALATE, OFFER
 from bot.features.helpdesk.operations import Helpdesk
 from bot.store.card_copies import CardCopy

@@ -8,7 +8,7 @@ from aiohttp import web
 
 from bot.console.page_context import PAGE_SIZE, PageContext, PageRoute
 from bot.desk.access import in_private, is_reader, readable_by_everyone
-from bot.desk.refusal import Refusal
+from bot.desk.feature import Refusal
 from bot.people.directory import Person
 from bot.store.audit import COLUMNS, Action, AuditFilter, audit_page, audit_rows
 from bot.store.pages import page_of

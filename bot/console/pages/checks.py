@@ -12,7 +12,7 @@ from bot.console.page_context import PAGE_SIZE, HttpRefusal, PageContext, PageRo
 from bot.console.rendering import address
 from bot.console.trial_answers import others_than
 from bot.desk.audit import audit_entry
-from bot.desk.refusal import Refusal
+from bot.desk.feature import Refusal
 from bot.store.audit import Action, AuditEntry, documents_of
 from bot.store.checks import KeptQuestion, Verdict, kept_questions
 from bot.store.database import Session

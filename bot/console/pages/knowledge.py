@@ -11,7 +11,7 @@ from bot.console.background_work import BackgroundWork
 from bot.console.curation_changes import curate
 from bot.console.index_progress import advance
 from bot.console.page_context import PAGE_SIZE, HttpRefusal, PageContext, PageRoute
-from bot.desk.refusal import Refusal
+from bot.desk.feature import Refusal
 from bot.desk.services import Services
 from bot.features.admin.reindex import reindex_everywhere
 from bot.people.directory import Person

@@ -8,7 +8,7 @@ from aiohttp import web
 
 from bot.console.index_progress import PUBLISHING, follow_publishing
 from bot.console.page_context import PAGE_SIZE, PageContext, PageRoute
-from bot.desk.refusal import Refusal
+from bot.desk.feature import Refusal
 from bot.features.learning.authors import insist_on_author, writable_collections
 from bot.features.learning.uploads.cards import audience
 from bot.features.learning.uploads.files import source_of

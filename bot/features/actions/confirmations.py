@@ -1,7 +1,6 @@
 """Shows the asker a call, and runs it once at their click."""
 
 import json
-from collections.abc import Mapping
 from datetime import timedelta
 
 from agent.checkpoints.paused import Fork, PausedCall
@@ -13,7 +12,7 @@ from bot.desk.arguments import arguments_of
 from bot.desk.audit import audit_entry
 from bot.desk.card_copies import CardCopies
 from bot.desk.context import MessageContext, Resumption
-from bot.desk.feature import Action, Feature, Jobs, Press
+from bot.desk.feature import Feature, Press, on_click, on_job
 from bot.desk.services import Services
 from bot.jobs.inbox import JobKind
 from bot.store.confirmations import (
@@ -72,12 +71,6 @@ async def ask_to_confirm(
 
 
 class Confirmations(Feature):
-    def actions(self) -> Mapping[str, Action]:
-        return dict.fromkeys((CONFIRM, DISMISS), self._press)
-
-    def jobs(self) -> Jobs:
-        return {SYNC: self._sync}
-
     async def tick(self) -> None:
         async with self.services.database.begin() as db:
             await expire_confirmations(db, self.services.now() - LIFETIME)
@@ -90,6 +83,7 @@ class Confirmations(Feature):
             call.state = "expired" if call.state == "waiting" else call.state
             await _sync_later(self.services, db, call.id)
 
+    @on_click(CONFIRM, DISMISS)
     async def _press(self, press: Press) -> Reaction:
         services, person = self.services, press.person
         async with services.database.begin() as db:
@@ -108,6 +102,7 @@ class Confirmations(Feature):
                 await _sync_later(services, db, call.id)
         return Reaction(card=_card(call))
 
+    @on_job(SYNC)
     async def _sync(self, job: Job, id: str) -> None:
         services, copies = self.services, CardCopies(self.services, id)
         async with services.database() as db:

@@ -1,14 +1,12 @@
 """The buttons and forms on a request's cards."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 from bot.chat.cards import Card, Checkbox, Form
 from bot.chat.events import Reaction
 from bot.desk.card_copies import CardCopies
-from bot.desk.feature import Action, Feature, Press
+from bot.desk.feature import Feature, Press, Refusal, on_click
 from bot.desk.languages import language_for
-from bot.desk.refusal import Refusal
 from bot.features.approvals.cards import approver_card, status_card
 from bot.features.approvals.choices import choices_of
 from bot.features.approvals.decisions import Decision, look_up, record_refusal
@@ -39,12 +37,7 @@ FORM_OPENERS = {"edited": _edit_form, "rejected": reject_form}
 
 
 class ApprovalButtons(Feature):
-    def actions(self) -> Mapping[str, Action]:
-        actions: dict[str, Action] = dict.fromkeys(
-            (*ASKERS_ACTIONS, *APPROVERS_ACTIONS, "back"), self._press
-        )
-        return actions | {"test": self._test}
-
+    @on_click(*ASKERS_ACTIONS, *APPROVERS_ACTIONS, "back")
     async def _press(self, press: Press) -> Reaction:
         services, decision, toast = self.services, None, ""
         try:
@@ -113,6 +106,7 @@ class ApprovalButtons(Feature):
             raise Refusal(approvals.NOT_ORIGINAL)
         return copy
 
+    @on_click("test")
     async def _test(self, press: Press) -> Reaction:
         return Reaction(
             card=Card(

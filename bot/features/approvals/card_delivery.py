@@ -7,7 +7,7 @@ from typing import Any
 from bot.chat.cards import Card
 from bot.chat.protocol import ChatError, Unreachable
 from bot.desk.card_copies import CardCopies
-from bot.desk.feature import Feature, Jobs
+from bot.desk.feature import Feature, on_job
 from bot.desk.languages import language_for
 from bot.desk.notices import notify_admins, notify_person
 from bot.features.approvals.approvers import approvers_of, gate_of, may_decide
@@ -35,9 +35,7 @@ log = logging.getLogger(__name__)
 
 
 class CardDelivery(Feature):
-    def jobs(self) -> Jobs:
-        return {SYNC: self._sync}
-
+    @on_job(SYNC)
     async def _sync(self, job: Job, request_id: str) -> None:
         """Make the world match the request, however often this runs."""
         services = self.services

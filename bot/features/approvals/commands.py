@@ -8,8 +8,7 @@ from agent.markdown.links import as_markdown
 from agent.phrases.typos import is_typo_for
 from bot.chat.cards import Card
 from bot.desk.context import MessageContext
-from bot.desk.feature import Command, Feature
-from bot.desk.refusal import Refusal
+from bot.desk.feature import Command, Feature, Refusal
 from bot.features.approvals.approvers import is_asker, may_decide
 from bot.features.approvals.cards import approver_card, status_card
 from bot.features.approvals.changes import keep_copy

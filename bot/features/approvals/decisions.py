@@ -8,8 +8,8 @@ from bot.chat.cards import LONGEST_INPUT, Card, Field
 from bot.chat.events import Place
 from bot.desk.answer_card import clip
 from bot.desk.audit import audit_entry
+from bot.desk.feature import Refusal
 from bot.desk.notices import notify
-from bot.desk.refusal import Refusal
 from bot.desk.services import Services
 from bot.features.approvals.approvers import grant_days_of, is_asker, may_decide
 from bot.features.approvals.cards import awaits_confirmation, offered_decisions

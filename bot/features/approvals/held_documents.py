@@ -1,7 +1,7 @@
 """Held documents: audits them, tells the admins, and lets their approvers open them."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 from itertools import groupby
 
@@ -9,7 +9,7 @@ from bot.chat.cards import Button, Card, Quote
 from bot.chat.events import Reaction
 from bot.desk.answer_card import clip
 from bot.desk.context import MessageContext
-from bot.desk.feature import Action, Command, Feature, Jobs, Press
+from bot.desk.feature import Command, Feature, Press, on_click, on_job
 from bot.desk.notices import notify_admins, notify_person
 from bot.desk.services import Services
 from bot.jobs.inbox import JobKind
@@ -38,12 +38,6 @@ class HeldDocuments(Feature):
 
     def commands(self) -> Sequence[Command]:
         return (Command(texts.HELD_USAGE, self._list, texts.HELD_HELP, listed=False, private=True),)
-
-    def actions(self) -> Mapping[str, Action]:
-        return {"open held": self._open}
-
-    def jobs(self) -> Jobs:
-        return {ADMIT: self._admit}
 
     async def watch(self) -> None:
         for event in await asyncio.to_thread(self._register.events):
@@ -79,6 +73,7 @@ class HeldDocuments(Feature):
         for name, holds in list(batches.items())[:MOST_CARDS]:
             await context.reply.send(_card(name, holds, context.language))
 
+    @on_click("open held")
     async def _open(self, press: Press) -> Reaction:
         services, person, language = self.services, press.person, press.language
         if person.platform == PLAYGROUND:  # Its people are invented, but its documents are not.
@@ -92,6 +87,7 @@ class HeldDocuments(Feature):
         text = texts.OPENED(language, count=count, to=holds[0].collection)
         return Reaction(card=Card(text=text, tone="good", language=language))
 
+    @on_job(ADMIT)
     async def _admit(self, job: Job, _: str) -> None:
         await self.watch()
         await tell_replicas(self.services.database, "reindex")

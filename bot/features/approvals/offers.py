@@ -1,6 +1,5 @@
 """The button with which an asker makes the request that a quoted reply has offered."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 from agent.agent import Outcome
@@ -9,7 +8,7 @@ from agent.turn import Turn
 from bot.chat.cards import Button, Card
 from bot.chat.events import Message, Reaction
 from bot.desk.context import Incoming, MessageContext
-from bot.desk.feature import Action, Feature, Press
+from bot.desk.feature import Feature, Press, on_click
 from bot.people.directory import split_id
 from bot.store.heard import heard_with
 from bot.store.learning import GivenAnswer
@@ -20,9 +19,6 @@ ACTION = "request offered"
 
 
 class Offers(Feature):
-    def actions(self) -> Mapping[str, Action]:
-        return {ACTION: self._press}
-
     async def decorate_answer(
         self, context: MessageContext, turn: Turn, outcome: Outcome, card: Card
     ) -> Card:
@@ -31,6 +27,7 @@ class Offers(Feature):
         label, value = answers.REQUEST_IT(turn.language), f"{context.job.id} {offer.id}"
         return replace(card, buttons=(Button(label, ACTION, value, "primary"), *card.buttons))
 
+    @on_click(ACTION)
     async def _press(self, press: Press) -> Reaction:
         services, language = self.services, press.language
         turn, _, id = press.click.value.partition(" ")

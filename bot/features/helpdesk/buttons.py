@@ -1,17 +1,14 @@
 """The buttons on a question's cards."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 
 from bot.chat.cards import Card
 from bot.chat.events import Reaction
 from bot.desk.card_copies import CardCopies
-from bot.desk.feature import Action, Feature, Press
+from bot.desk.feature import Feature, Press, Refusal, on_click
 from bot.desk.languages import language_for
 from bot.desk.notices import notify
 from bot.desk.paging import page_wanted
-from bot.desk.refusal import Refusal
 from bot.desk.services import Services
 from bot.features.helpdesk.cards import View, action_of, card_of, quotes_of, view_of, withheld_card
 from bot.features.helpdesk.changes import sync_later
@@ -26,27 +23,26 @@ from config.texts import Text, approvals, helpdesk
 
 PLAIN_MOVES = ("send", "discard", "topic", "solved", "claim", "take over", "save")
 LOOKS = ("show", "history", "topics", "more topics")
+SUBMITTED = tuple(f"{move} form" for move in MOVES_WITH_FORMS)
+MOVES = {action_of(move): move for move in (*PLAIN_MOVES, *LOOKS, *MOVES_WITH_FORMS, *SUBMITTED)}
 TOASTS = {"reply form": helpdesk.REPLY_SENT, "pass form": helpdesk.PASSED}
 
 
 class HelpdeskButtons(Feature):
-    def actions(self) -> Mapping[str, Action]:
-        submitted = (f"{move} form" for move in MOVES_WITH_FORMS)
-        moves = (*PLAIN_MOVES, *LOOKS, *MOVES_WITH_FORMS, *submitted)
-        return {action_of(move): partial(react, self.services, move) for move in moves}
+    @on_click(*MOVES)
+    async def _press(self, press: Press) -> Reaction:
+        return await react(self.services, MOVES[press.click.action], press)
 
 
 async def react(services: Services, move: str, press: Press) -> Reaction:
+    """After a `Refusal`, a form stays open, with what was typed."""
     value = press.click.value
     number, value = page_wanted(value) if move == "more topics" else (1, value)
     id, _, topic = value.partition(" ")
-    try:
-        if (copy := await CardCopies(services, id).clicked(press.click.on)) is None:
-            await Helpdesk(services, press.person).read(id)
-            raise Refusal(approvals.NOT_ORIGINAL)
-        return await _Click(services, press, copy).react(move, topic, number)
-    except Refusal as refusal:
-        return Reaction(refusal.words(press.language))  # A form stays open, with what was typed.
+    if (copy := await CardCopies(services, id).clicked(press.click.on)) is None:
+        await Helpdesk(services, press.person).read(id)
+        raise Refusal(approvals.NOT_ORIGINAL)
+    return await _Click(services, press, copy).react(move, topic, number)
 
 
 class _Click:

@@ -9,7 +9,7 @@ from bot.chat.events import Place
 from bot.chat.protocol import Unreachable
 from bot.desk.answer_card import listed
 from bot.desk.card_copies import CardCopies
-from bot.desk.feature import Feature, Jobs
+from bot.desk.feature import Feature, on_job
 from bot.desk.languages import language_by_id, language_for
 from bot.desk.notices import notify
 from bot.desk.services import Services
@@ -34,14 +34,12 @@ MOST_MENTIONS = 5
 
 
 class HelpdeskDelivery(Feature):
-    def jobs(self) -> Jobs:
-        return {SYNC: self._sync}
-
     async def settings_changed(self) -> None:
         async with self.services.database.begin() as db:
             for id in await unclosed(db):
                 await sync_later(self.services, db, id)
 
+    @on_job(SYNC)
     async def _sync(self, job: Job, id: str) -> None:
         async with self.services.database() as db:
             escalation, events = await db.get(Escalation, id), await events_of(db, id)

@@ -1,14 +1,13 @@
 """Takes up the questions, cards and queued jobs from before questions were tracked."""
 
 import logging
-from collections.abc import Mapping
 from dataclasses import replace
 
 from bot.chat.cards import Card
 from bot.chat.events import Reaction
 from bot.chat.protocol import ChatError, Refused
 from bot.desk.card_copies import CardCopies
-from bot.desk.feature import Action, Feature, Jobs, Press
+from bot.desk.feature import Feature, Press, on_click, on_job
 from bot.features.helpdesk.buttons import react
 from bot.features.helpdesk.changes import change, experts_turn
 from bot.features.helpdesk.drafts import draft_from
@@ -35,12 +34,6 @@ MOVES = {
 
 
 class InheritedQuestions(Feature):
-    def actions(self) -> Mapping[str, Action]:
-        return dict.fromkeys(MOVES, self._press)
-
-    def jobs(self) -> Jobs:
-        return {OFFER: self._offer, ESCALATE: self._escalate}
-
     async def settings_changed(self) -> None:
         async with self.services.database() as db:
             answers = await escalated_answers(db)
@@ -50,6 +43,7 @@ class InheritedQuestions(Feature):
             except ChatError as error:
                 log_failure(log, "An earlier question for the experts is not listed yet", error)
 
+    @on_click(*MOVES)
     async def _press(self, press: Press) -> Reaction:
         """The clicked card becomes one of the question's copies."""
         services, click, person = self.services, press.click, press.person
@@ -66,12 +60,14 @@ class InheritedQuestions(Feature):
         click = replace(click, value=escalation.id, inputs=typed)
         return await react(services, MOVES[click.action], replace(press, click=click))
 
+    @on_job(OFFER)
     async def _offer(self, job: Job, answer: str) -> None:
         if escalation := await self._take_up(answer, agreed_to_less=False):
             async with self.services.database.begin() as db:
                 if not await events_of(db, escalation.id):
                     await offer(self.services, db, await db.get_one(Escalation, escalation.id))
 
+    @on_job(ESCALATE)
     async def _escalate(self, job: Job, answer: str) -> None:
         services = self.services
         if escalation := await self._take_up(answer):

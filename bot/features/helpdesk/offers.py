@@ -1,6 +1,5 @@
 """Offers the asker a person: at the button, at the model's call, or when they ask for one."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 from agent.agent import Outcome
@@ -10,7 +9,7 @@ from agent.turn import Turn
 from bot.chat.cards import Card
 from bot.chat.events import Reaction
 from bot.desk.context import MessageContext
-from bot.desk.feature import Action, Feature, Jobs, Press
+from bot.desk.feature import Feature, Press, on_click, on_job
 from bot.desk.services import Services
 from bot.features.helpdesk.changes import change, closed
 from bot.features.helpdesk.drafts import asked_in, draft_from, new_draft
@@ -34,12 +33,6 @@ SHOW = JobKind("show escalation", str)
 
 
 class PersonOffers(Feature):
-    def actions(self) -> Mapping[str, Action]:
-        return {ASK: self._press}
-
-    def jobs(self) -> Jobs:
-        return {SHOW: self._show}
-
     async def prepare_turn(self, context: MessageContext, turn: Turn) -> Turn:
         topics = topics_on(self.services, context.place.platform)
         return replace(turn, has_experts=bool(topics) and not turn.clearance.outsider)
@@ -97,6 +90,7 @@ class PersonOffers(Feature):
         topics = topics_on(services, place.platform)
         return new_draft(services, person, place, turn.language, context.job.id, topics[0])
 
+    @on_click(ASK)
     async def _press(self, press: Press) -> Reaction:
         services, language = self.services, press.language
         if (given := await pressed_answer(services, press)) is None:
@@ -115,6 +109,7 @@ class PersonOffers(Feature):
             return Reaction(toast=helpdesk.SEE_YOUR_DM(language))
         return Reaction(toast="" if kept is draft else helpdesk.SEE_THE_CARD(language))
 
+    @on_job(SHOW)
     async def _show(self, job: Job, id: str) -> None:
         async with self.services.database.begin() as db:
             if escalation := await db.get(Escalation, id):

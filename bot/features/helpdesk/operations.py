@@ -6,8 +6,8 @@ from functools import wraps
 from typing import Any, ParamSpec
 
 from bot.chat.cards import LONGEST_INPUT, LONGEST_LONG_INPUT
+from bot.desk.feature import Refusal
 from bot.desk.languages import language_for
-from bot.desk.refusal import Refusal
 from bot.desk.services import Services
 from bot.features.helpdesk.changes import back_in_queue, change, closed, experts_turn
 from bot.features.helpdesk.drafts import new_draft

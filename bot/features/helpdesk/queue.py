@@ -1,6 +1,6 @@
 """`queue`: a person's questions, a page at a time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
@@ -10,9 +10,8 @@ from bot.desk.answer_card import clip
 from bot.desk.card_copies import CardCopies
 from bot.desk.commands import is_filler
 from bot.desk.context import MessageContext
-from bot.desk.feature import Action, Command, Feature, Jobs, Press
+from bot.desk.feature import Command, Feature, Press, Refusal, on_click, on_job
 from bot.desk.paging import page_value, page_wanted, with_paging
-from bot.desk.refusal import Refusal
 from bot.desk.reply import Reply
 from bot.features.helpdesk.cards import card_of, view_of
 from bot.features.helpdesk.changes import sync_later
@@ -52,16 +51,11 @@ class Queue(Feature):
             ),
         )
 
-    def actions(self) -> Mapping[str, Action]:
-        return {PAGE: self._turn_page, OPEN_ONE: self._open}
-
-    def jobs(self) -> Jobs:
-        return {OPENING: self._send_card}
-
     async def _list(self, context: MessageContext, rest: str) -> None:
         number = int(rest) if rest.isdecimal() else 1
         await context.reply.send(await self._card(context.person, context.language, number, False))
 
+    @on_click(PAGE)
     async def _turn_page(self, press: Press) -> Reaction:
         number, which = page_wanted(press.click.value)
         which, _, reader = which.partition(" ")
@@ -69,18 +63,17 @@ class Queue(Feature):
             return Reaction(helpdesk.NOT_ASKER(press.language))
         return Reaction(card=await self._card(press.person, press.language, number, which == ENDED))
 
+    @on_click(OPEN_ONE)
     async def _open(self, press: Press) -> Reaction:
         services, person = self.services, press.person
-        try:
-            escalation, _ = await Helpdesk(services, person).read(press.click.value)
-        except Refusal as refusal:
-            return Reaction(refusal.words(press.language))
+        escalation, _ = await Helpdesk(services, person).read(press.click.value)
         async with services.database.begin() as db:
             opening = Opening(escalation.id, person.id, press.language)
             once = f"{opening}:{escalation.revision}:{services.now():%F %R}"
             await services.inbox.add(db, OPENING, opening, queue=person.platform, once=once)
         return Reaction()
 
+    @on_job(OPENING)
     async def _send_card(self, job: Job, opening: Opening) -> None:
         services = self.services
         person = await services.people.get(opening.person)

@@ -1,7 +1,7 @@
 """Turns an expert's reply into the preview of a saved answer."""
 
+from bot.desk.feature import Refusal
 from bot.desk.notices import notify
-from bot.desk.refusal import Refusal
 from bot.desk.services import Services
 from bot.features.helpdesk.cards import View, last_reply
 from bot.features.learning.authors import writable_collections

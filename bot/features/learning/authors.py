@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.desk.refusal import Refusal
+from bot.desk.feature import Refusal
 from bot.desk.services import Services
 from bot.people.directory import Person
 from config.texts import COMMA, Text, colleague, learning

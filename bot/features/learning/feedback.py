@@ -1,6 +1,5 @@
 """The Helpful and Not helpful buttons, and comments."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 from agent.agent import Outcome
@@ -9,9 +8,8 @@ from agent.turn import Turn
 from bot.chat.cards import LONGEST_LONG_INPUT, Button, Card, Checkbox, Form, TextInput
 from bot.chat.events import Reaction
 from bot.desk.context import MessageContext
-from bot.desk.feature import Action, Feature, Press
+from bot.desk.feature import Feature, Press, Refusal, on_click
 from bot.desk.notices import notify
-from bot.desk.refusal import Refusal
 from bot.features.learning.given_answers import (
     expert_collection,
     in_public,
@@ -27,10 +25,6 @@ from config.texts import CANCEL, approvals, colleague, commands, learning
 
 
 class Feedback(Feature):
-    def actions(self) -> Mapping[str, Action]:
-        actions = ("helpful", "unhelpful", "comment", "commented", "no comment", "tell admins")
-        return dict.fromkeys(actions, self._press)
-
     async def decorate_answer(
         self, context: MessageContext, turn: Turn, outcome: Outcome, card: Card
     ) -> Card:
@@ -46,6 +40,7 @@ class Feedback(Feature):
             await erase_comments_and_vectors(db, [turn])
             given.question, given.cache_key = "", None
 
+    @on_click("helpful", "unhelpful", "comment", "commented", "no comment", "tell admins")
     async def _press(self, press: Press) -> Reaction:
         given, action = await pressed_answer(self.services, press), press.click.action
         if given is None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from bot.chat.events import Place
 from bot.chat.protocol import Refused
-from bot.desk.feature import Feature, Jobs
+from bot.desk.feature import Feature, on_job
 from bot.desk.notices import notify
 from bot.features.learning.gaps.closing import close_same_gap, documents_changed
 from bot.features.learning.saved.cards import saved_card
@@ -34,9 +34,6 @@ log = logging.getLogger(__name__)
 
 
 class Publishing(Feature):
-    def jobs(self) -> Jobs:
-        return {PUBLISH: self._publish_answer, INDEX_UPLOADS: self._publish_uploads}
-
     async def settings_changed(self) -> None:
         await self._mirror()
 
@@ -59,6 +56,7 @@ class Publishing(Feature):
             log_failure(log, "saved_answers.folder cannot be written", error)
             return False
 
+    @on_job(INDEX_UPLOADS)
     async def _publish_uploads(self, job: Job, changed: UploadsChanged) -> None:
         services = self.services
         await tell_replicas(services.database, "publish")
@@ -83,6 +81,7 @@ class Publishing(Feature):
                     card.posted, added_card(list(added.values()), card.language, missing)
                 )
 
+    @on_job(PUBLISH)
     async def _publish_answer(self, job: Job, id: str) -> None:
         services = self.services
         await tell_replicas(services.database, "publish")

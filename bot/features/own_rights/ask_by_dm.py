@@ -1,6 +1,5 @@
 """The button that repeats a channel's question by DM, where the asker's own rights count."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 from agent.agent import Outcome
@@ -8,7 +7,7 @@ from agent.turn import Turn
 from bot.chat.cards import Button, Card
 from bot.chat.events import Message, Reaction
 from bot.desk.context import MessageContext
-from bot.desk.feature import Action, Feature, Press
+from bot.desk.feature import Feature, Press, on_click
 from bot.people.directory import split_id
 from bot.store.heard import Heard, message_key
 from bot.store.learning import GivenAnswer
@@ -19,9 +18,6 @@ ACTION = "ask by dm"
 
 
 class AskByDm(Feature):
-    def actions(self) -> Mapping[str, Action]:
-        return {ACTION: self._press}
-
     async def prepare_turn(self, context: MessageContext, turn: Turn) -> Turn:
         return replace(turn, wants_limited=context.incoming.for_own_rights)
 
@@ -35,6 +31,7 @@ class AskByDm(Feature):
         button = Button(own_rights.ASK_BY_DM(turn.language), ACTION, context.message.id)
         return replace(card, buttons=(*card.buttons, button))
 
+    @on_click(ACTION)
     async def _press(self, press: Press) -> Reaction:
         services, person, id = self.services, press.person, press.click.value
         turn = message_key(person.platform, id)

@@ -10,7 +10,7 @@ from datetime import datetime
 from bot.chat.cards import LONGEST_INPUT
 from bot.desk.access import in_room, readable_by_everyone
 from bot.desk.answer_card import clip
-from bot.desk.refusal import Refusal
+from bot.desk.feature import Refusal
 from bot.desk.services import Services
 from bot.features.helpdesk.operations import Helpdesk
 from bot.features.learning.authors import writable_collections

@@ -1,16 +1,15 @@
 """The `gaps` command, the weekly digest, and their buttons."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 
 from bot.chat.cards import Card
 from bot.chat.events import Reaction
 from bot.desk.context import MessageContext
-from bot.desk.feature import Action, Command, Feature, Jobs, Press
+from bot.desk.feature import Command, Feature, Press, Refusal, on_click, on_job
 from bot.desk.languages import language_for
 from bot.desk.notices import notify
 from bot.desk.paging import page_wanted
-from bot.desk.refusal import Refusal
 from bot.features.helpdesk.experts import topics_on
 from bot.features.learning.authors import insist_on_author
 from bot.features.learning.gaps import cards
@@ -34,6 +33,8 @@ from config.texts import learning
 
 DIGEST = JobKind("gap digest", str)
 
+LOOKING = ("show gap", "answer gap", "assign gap")
+CHANGING = ("gap answered", "gap assigned", "dismiss gap", "reopen gap")
 PAGE_SIZE = 10
 WEEK_STARTS = timedelta(hours=9)
 """On Monday, in the workspace's time zone."""
@@ -42,15 +43,6 @@ WEEK_STARTS = timedelta(hours=9)
 class GapReports(Feature):
     def commands(self) -> Sequence[Command]:
         return (Command(learning.GAPS_USAGE, self._gaps, learning.GAPS_HELP, private=True),)
-
-    def actions(self) -> Mapping[str, Action]:
-        looking = ("show gap", "answer gap", "assign gap")
-        changing = ("gap answered", "gap assigned", "dismiss gap", "reopen gap")
-        lists = dict.fromkeys(("gaps", "gap documents"), self._turn)
-        return lists | dict.fromkeys((*looking, *changing), self._press)
-
-    def jobs(self) -> Jobs:
-        return {DIGEST: self._digest, TELL_ASKERS: self._tell_askers}
 
     async def tick(self) -> None:
         services = self.services
@@ -64,12 +56,14 @@ class GapReports(Feature):
     async def index_changed(self) -> None:
         await documents_changed(self.services)
 
+    @on_job(TELL_ASKERS)
     async def _tell_askers(self, job: Job, answered: Answered) -> None:
         await tell_askers(self.services, answered)
 
     async def _gaps(self, context: MessageContext, _: str) -> None:
         await context.reply.send(await self._first_page(context.person, context.language))
 
+    @on_job(DIGEST)
     async def _digest(self, job: Job, week: str) -> None:
         services = self.services
         for admin in (await services.people.roster(services.settings.admins)).people:
@@ -83,6 +77,7 @@ class GapReports(Feature):
         page, behind = await board.fresh_page(PAGE_SIZE)
         return cards.list_card(page, await board.documents(), language, behind)
 
+    @on_click("gaps", "gap documents")
     async def _turn(self, press: Press) -> Reaction:
         board, (number, _) = GapBoard(self.services, press.person), page_wanted(press.click.value)
         documents = await board.documents()
@@ -91,6 +86,7 @@ class GapReports(Feature):
         page = await board.page(number, PAGE_SIZE)
         return Reaction(card=cards.list_card(page, documents, press.language))
 
+    @on_click(*LOOKING, *CHANGING)
     async def _press(self, press: Press) -> Reaction:
         services, language, action = self.services, press.language, press.click.action
         number, subject = page_wanted(press.click.value)

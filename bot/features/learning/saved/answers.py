@@ -4,8 +4,8 @@ from datetime import timedelta
 from uuid import uuid4
 
 from bot.desk.audit import audit_entry
+from bot.desk.feature import Refusal
 from bot.desk.languages import language_for
-from bot.desk.refusal import Refusal
 from bot.desk.services import Services
 from bot.features.learning.authors import choose_among, insist_on_author, writable_collections
 from bot.features.learning.saved.files import follow_saved_answers, publish_later, source_of

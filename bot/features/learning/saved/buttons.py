@@ -1,6 +1,6 @@
 """The `saved` command, the buttons of a saved answer, and the reminder to review it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -9,10 +9,9 @@ from bot.chat.cards import Card
 from bot.chat.events import Place, Reaction
 from bot.chat.protocol import Refused
 from bot.desk.context import MessageContext
-from bot.desk.feature import Action, Command, Feature, Jobs, Press
+from bot.desk.feature import Command, Feature, Press, Refusal, on_click, on_job
 from bot.desk.languages import language_by_id
 from bot.desk.paging import page_wanted
-from bot.desk.refusal import Refusal
 from bot.desk.reply import Reply
 from bot.features.learning.saved import cards
 from bot.features.learning.saved.answers import ChangedMeanwhile, SavedAnswers
@@ -25,20 +24,14 @@ from config.language import language_of
 from config.texts import learning
 
 REVIEW = JobKind("review answer", str)
+LOOKING = ("show answer", "edit answer", "retract answer")
+CHANGING = ("save answer", "answer edited", "answer retracted")
 PAGE_SIZE = 10
 
 
 class SavedAnswerButtons(Feature):
     def commands(self) -> Sequence[Command]:
         return (Command(learning.SAVED_USAGE, self._list, learning.SAVED_HELP, private=True),)
-
-    def actions(self) -> Mapping[str, Action]:
-        looking = ("show answer", "edit answer", "retract answer")
-        changing = ("save answer", "answer edited", "answer retracted")
-        return dict.fromkeys((*looking, *changing), self._press) | {"saved answers": self._turn}
-
-    def jobs(self) -> Jobs:
-        return {REVIEW: self._ask_for_review}
 
     async def tick(self) -> None:
         services = self.services
@@ -49,6 +42,7 @@ class SavedAnswerButtons(Feature):
                 days = services.settings.saved_answers.review_days
                 saved.review_at = services.now() + timedelta(days)
 
+    @on_job(REVIEW)
     async def _ask_for_review(self, job: Job, id: str) -> None:
         services = self.services
         async with services.database() as db:
@@ -69,12 +63,14 @@ class SavedAnswerButtons(Feature):
         posted = await context.reply.send(card)
         await remember_card(self.services, posted, card, page.items[0], context.person.id)
 
+    @on_click("saved answers")
     async def _turn(self, press: Press) -> Reaction:
         number, left = page_wanted(press.click.value)
         page = await SavedAnswers(self.services, press.person).page(number, PAGE_SIZE)
         await forget_card(self.services, press.click.on, left)
         return Reaction(card=cards.list_card(page, press.language))
 
+    @on_click(*LOOKING, *CHANGING)
     async def _press(self, press: Press) -> Reaction:
         id, revision, page = cards.answer_meant(press.click.value)
         answers, language, toast = SavedAnswers(self.services, press.person), press.language, ""

@@ -3,7 +3,7 @@
 import logging
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -15,9 +15,8 @@ from bot.chat.protocol import ChatError, Refused
 from bot.desk.answer_card import clip
 from bot.desk.commands import is_filler
 from bot.desk.context import MessageContext
-from bot.desk.feature import Action, Command, Feature, Press
+from bot.desk.feature import Command, Feature, Press, Refusal, on_click
 from bot.desk.paging import page_wanted
-from bot.desk.refusal import Refusal
 from bot.features.learning.authors import insist_on_author
 from bot.features.learning.uploads import cards
 from bot.features.learning.uploads.files import ConfirmedCard, safe_name, same_name, source_of
@@ -63,16 +62,6 @@ class AddingFiles(Feature):
             nearly_takes=self._is_slip,
         )
         return add, Command(uploads.ADDED_USAGE, self._list, uploads.ADDED_HELP, private=True)
-
-    def actions(self) -> Mapping[str, Action]:
-        return {
-            "add files": self._confirm,
-            "add elsewhere": self._choose,
-            "add nothing": self._cancel,
-            "added files": self._turn,
-            "remove file": self._offer_removal,
-            "file removed": self._remove,
-        }
 
     async def tick(self) -> None:
         async with self.services.database.begin() as db:
@@ -218,11 +207,13 @@ class AddingFiles(Feature):
         writable.remove(name)
         return cards.confirmation_card(held[0].batch, name, collection, lines, writable, language)
 
+    @on_click("add elsewhere")
     async def _choose(self, press: Press) -> Reaction:
         batch, _, name = press.click.value.split(":", 2)
         held = await Uploads(self.services, press.person).held(batch)
         return Reaction(card=await self._confirmation(press.person, held, name, press.language))
 
+    @on_click("add files")
     async def _confirm(self, press: Press) -> Reaction:
         batch, promised, name = press.click.value.split(":", 2)
         collection = self.services.settings.collections.get(name)
@@ -232,6 +223,7 @@ class AddingFiles(Feature):
         added = await Uploads(self.services, press.person).confirm(batch, name, card)
         return Reaction(card=cards.added_card(added, press.language, missing=None))
 
+    @on_click("add nothing")
     async def _cancel(self, press: Press) -> Reaction:
         await Uploads(self.services, press.person).cancel(press.click.value.partition(":")[0])
         language = press.language
@@ -241,16 +233,19 @@ class AddingFiles(Feature):
         page = await Uploads(self.services, context.person).page(1, PAGE_SIZE)
         await context.reply.send(cards.list_card(page, context.language))
 
+    @on_click("added files")
     async def _turn(self, press: Press) -> Reaction:
         number, _ = page_wanted(press.click.value)
         page = await Uploads(self.services, press.person).page(number, PAGE_SIZE)
         return Reaction(card=cards.list_card(page, press.language))
 
+    @on_click("remove file")
     async def _offer_removal(self, press: Press) -> Reaction:
         number, id = page_wanted(press.click.value)
         upload = await Uploads(self.services, press.person).get(id)
         return Reaction(card=cards.removal_card(upload, press.language, number))
 
+    @on_click("file removed")
     async def _remove(self, press: Press) -> Reaction:
         upload = await Uploads(self.services, press.person).remove(
             page_wanted(press.click.value)[1]

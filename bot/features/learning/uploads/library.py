@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from uuid import uuid4
 
-from bot.desk.refusal import Refusal
+from bot.desk.feature import Refusal
 from bot.desk.services import Services
 from bot.features.learning.authors import insist_on_author
 from bot.features.learning.uploads.files import (
