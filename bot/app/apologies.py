@@ -5,9 +5,8 @@ from datetime import timedelta
 
 from bot.chat.cards import Card
 from bot.chat.protocol import Refused
-from bot.desk.audit import audit_entry
 from bot.desk.context import Incoming
-from bot.desk.notices import notify, notify_hourly
+from bot.desk.notices import notify_hourly, notify_now
 from bot.desk.reply import Reply
 from bot.desk.services import Services
 from bot.logs import log_failure
@@ -51,8 +50,7 @@ async def apologise(
         log_failure(log, "The reply was refused", error)
         if origin and not origin.direct:
             notice = Card(text=answers.DM_FAILED(language) + kept, language=language)
-            async with services.database.begin() as db:
-                await notify(services, db, origin, notice, once=job.id)
+            await notify_now(services, origin, notice, once=job.id)
 
 
 async def _note_undelivered(services: Services, incoming: Incoming) -> bool:
@@ -61,5 +59,5 @@ async def _note_undelivered(services: Services, incoming: Incoming) -> bool:
         return False
     async with services.database.begin() as db:
         request = await db.get_one(Request, incoming.resume.request)
-        db.add(audit_entry(services, "undelivered", None, request))
+        db.add(services.audit_entry("undelivered", None, request))
     return request.passages is not None

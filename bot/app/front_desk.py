@@ -14,7 +14,6 @@ from bot.chat.cards import Card
 from bot.chat.events import Click, Message, Reaction, Revision
 from bot.chat.protocol import ChatError
 from bot.desk.access import in_private
-from bot.desk.audit import audit_entry
 from bot.desk.commands import Commands
 from bot.desk.feature import Feature, Press, Refusal
 from bot.desk.languages import language_for, use_language
@@ -89,7 +88,7 @@ class FrontDesk:
         except ChatError as error:
             log_failure(log, "A click came from someone unknown", error)
             if click.action in APPROVERS_ACTIONS:
-                refused = audit_entry(self.services, "refused", None, detail=answers.UNVERIFIED.en)
+                refused = self.services.audit_entry("refused", None, detail=answers.UNVERIFIED.en)
                 refused.person = f"{click.on.platform}:{click.user}"
                 async with self.services.database.begin() as db:
                     db.add(refused)

@@ -112,9 +112,7 @@ class MessageRouter(Feature):
 
     async def _obey(self, context: MessageContext, typed: TypedCommand) -> None:
         services, command = self.services, typed.command
-        if command.admin and not await services.people.is_among(
-            context.person, services.settings.admins
-        ):
+        if command.admin and not await services.is_admin(context.person):
             await context.say(commands.ADMINS_ONLY)
         elif not typed.correct:
             await context.reply.send(usage_card(command, context.language))

@@ -9,6 +9,9 @@ from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 from config.language import Language
+from config.texts import Text
+
+Tone = Literal["plain", "attention", "good", "bad"]
 
 LONGEST_INPUT = 1000
 """Characters that every platform has room for in a form's input."""
@@ -120,7 +123,28 @@ class Card:
     form: Form | None = None
     """Only in a `Reaction`: a dialog where the platform has them, else a part of the card."""
 
-    tone: Literal["plain", "attention", "good", "bad"] = "plain"
+    tone: Tone = "plain"
     private: bool = False
     """Not to be forwarded, nor quoted in a notification."""
     language: Language = "en"
+
+
+def text_card(text: Text, language: Language, tone: Tone = "plain") -> Card:
+    return Card(text=text(language), tone=tone, language=language)
+
+
+def fields_of(facts: Mapping[Text, str], language: Language) -> tuple[Field, ...]:
+    """Empty ones are left out."""
+    return tuple(Field(label(language), fact) for label, fact in facts.items() if fact)
+
+
+def clip(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def clip_line(text: str, length: int) -> str:
+    return clip(one_line(text), length)

@@ -6,6 +6,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from agent.tracing.trace import Step
+from bot.chat.cards import one_line
 from bot.cli.terminal import print_json, print_text
 from bot.cli.workspace import start
 from bot.store.database import open_database
@@ -62,7 +63,7 @@ def _explain(record: TurnRecord) -> list[str]:
     lines = []
     for step in _steps(record):
         what = " ".join(filter(None, (step.kind, step.name, step.purpose and f"({step.purpose})")))
-        detail = _tokens(step) if step.kind == "model" else " ".join(step.asked.split())
+        detail = _tokens(step) if step.kind == "model" else one_line(step.asked)
         lines.append(f"{step.started_ms:>7,} ms  {what}: {step.outcome}, {step.ms:,} ms  {detail}")
         lines += [f"{hit.score:>18.3f}  {hit.source}" for hit in step.hits]
     lines += [f"Cited: {title}" for title in record.sources]

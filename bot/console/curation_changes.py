@@ -1,7 +1,6 @@
 """Changes the curation, with an entry in the audit trail for each change."""
 
 from bot.console.page_context import PageContext
-from bot.desk.audit import audit_entry
 from bot.store.audit import Action
 from bot.store.curation import MARKS, CurationEntry, EntryKind, entry_named, note_curation_changed
 
@@ -38,7 +37,7 @@ async def curate(
         if on:
             made = {"meaning": meaning, "author": context.person.key, "at": services.now()}
             db.add(CurationEntry(kind=kind, collection=collection, name=name, **made))
-        entry = audit_entry(services, added if on else removed, context.person, subject=collection)
+        entry = services.audit_entry(added if on else removed, context.person, subject=collection)
         if kind in MARKS:
             entry.documents = (name,)
         else:

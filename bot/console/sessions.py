@@ -9,7 +9,6 @@ from bot.chat.protocol import Refused
 from bot.console.background_work import WorkByName
 from bot.console.page_context import HttpRefusal, PageContext
 from bot.console.rendering import ROOT, address, render
-from bot.desk.audit import audit_entry
 from bot.desk.services import Services
 from bot.features.console.roles import ConsoleRole, role_of
 from bot.people.directory import Person, split_id
@@ -38,7 +37,7 @@ class ConsoleSessions:
                 raise HttpRefusal(texts.LINK_SPENT, 401)
             await db.delete(link)
             session = await issue_key(db, "session", person.id, link.language, services.now())
-            db.add(audit_entry(services, "signed in", person))
+            db.add(services.audit_entry("signed in", person))
         response = web.Response(status=303, headers={"Location": address()})
         secure = services.address.startswith("https:")
         response.set_cookie(

@@ -51,7 +51,3 @@ def listed(names: Sequence[str], language: Language) -> str:
     """People's names, as Markdown."""
     shown = [*names[:MOST_NAMES], *["…"] * (len(names) > MOST_NAMES)]
     return as_markdown(COMMA(language).join(shown))
-
-
-def clip(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"

@@ -13,8 +13,11 @@ from bot.chat.protocol import ChatError, Unreachable
 from bot.desk.services import Services
 from bot.logs import log_failure
 from bot.store.card_copies import CardCopy, copies_of
+from bot.store.confirmations import Confirmation
 from bot.store.database import Session, set_values
+from bot.store.escalations import Escalation
 from bot.store.jobs import digest
+from bot.store.requests import Request
 
 log = logging.getLogger(__name__)
 
@@ -85,6 +88,12 @@ class CardCopies:
             unsure = recent and row.shows != _EXPECTED + shows
             row.shows, row.withheld, row.has_form = "" if unsure else shows, copy.withheld, False
         self.complete &= not unsure
+
+    async def note_whether_behind(self, row: Confirmation | Escalation | Request) -> None:
+        """On the subject's row, by which a tick knows to queue the job again."""
+        if row.cards_behind == self.complete:
+            async with self._services.database.begin() as db:
+                await set_values(db, type(row), row.id, cards_behind=not self.complete)
 
     async def clicked(self, posted: Posted) -> CardCopy | None:
         # A very quick click can come before the card is on record.

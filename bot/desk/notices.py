@@ -8,16 +8,15 @@ from bot.chat.cards import Card
 from bot.chat.events import Place
 from bot.chat.protocol import Refused
 from bot.desk.feature import Feature, on_job
-from bot.desk.languages import language_by_id, language_for
+from bot.desk.languages import language_for
 from bot.desk.reply import Reply
 from bot.desk.services import Services
 from bot.jobs.inbox import JobKind
 from bot.logs import log_failure
-from bot.people.directory import split_id
+from bot.people.directory import Roster
 from bot.store.database import Session
 from bot.store.jobs import Job
 from config.language import Language
-from config.texts import Text
 
 log = logging.getLogger(__name__)
 
@@ -45,24 +44,24 @@ async def notify_hourly(
     await services.inbox.add(db, NOTICE, Notice(place, card), queue=place.platform, once=once)
 
 
-async def notify_person(
-    services: Services, person: str, text: Text, once: str, usual: Language = "en"
-) -> None:
-    """By DM, in their own language where that is known."""
-    language = await language_by_id(services, person, usual)
-    card = Card(text=text(language), language=language)
+async def notify_now(services: Services, place: Place, card: Card, once: str) -> None:
+    """In a transaction of its own."""
     async with services.database.begin() as db:
-        await notify(services, db, Place.dm(*split_id(person)), card, once)
+        await notify(services, db, place, card, once)
+
+
+async def notify_roster(
+    services: Services, roster: Roster, card: Callable[[Language], Card], once: str
+) -> bool:
+    """By DM, each in their language. Returns False if some may have been missed, in an outage."""
+    for person in roster.people:
+        await notify_now(services, person.dm, card(await language_for(services, person)), once)
+    return not roster.incomplete
 
 
 async def notify_admins(services: Services, card: Callable[[Language], Card], once: str) -> bool:
-    """Returns False if some may have been missed, because a platform was down."""
-    roster = await services.people.roster(services.settings.admins)
-    for admin in roster.people:
-        language = await language_for(services, admin)
-        async with services.database.begin() as db:
-            await notify(services, db, admin.dm, card(language), once)
-    return not roster.incomplete
+    admins = await services.people.roster(services.settings.admins)
+    return await notify_roster(services, admins, card, once)
 
 
 class Notices(Feature):

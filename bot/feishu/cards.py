@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterator
 
-from bot.chat.cards import Button, Card, Chart, Checkbox, Form, Source, TextInput
+from bot.chat.cards import Button, Card, Chart, Checkbox, Form, Source, TextInput, clip, one_line
 from bot.chat.plain_text import as_text
 from bot.feishu import form_inputs
-from bot.feishu.markdown import link, one_line, plain, render
+from bot.feishu.markdown import link, plain, render
 from config.language import Language
 from config.texts import feishu as texts
 from knowledge.clients.feishu_api import Json, encoded
@@ -164,11 +164,10 @@ def _input(control: TextInput | Checkbox, language: Language) -> Iterator[Json]:
 
 
 def _button(button: Button, context: Json) -> Json:
-    label = button.label if len(button.label) <= MAX_LABEL else button.label[: MAX_LABEL - 1] + "…"
     value = {"action": button.action, "value": button.value, **context}
     return {
         "tag": "button",
-        "text": _text(label),
+        "text": _text(clip(button.label, MAX_LABEL)),
         "type": button.style,
         "behaviors": [{"type": "callback", "value": value}],
     }

@@ -13,6 +13,8 @@ from urllib.parse import quote
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from bot.chat.cards import one_line
+
 MAX_TABLES = 3
 """Feishu rejects a card with more."""
 
@@ -47,10 +49,6 @@ def link(label: str, url: str | None) -> str:
     """Plain text, linked if the address is one that Feishu accepts."""
     target = _target(url or "")
     return f"[{_escape(label)}]({target})" if target else plain(label)
-
-
-def one_line(text: str) -> str:
-    return " ".join(text.split())
 
 
 def without_mentions(text: str) -> str:

@@ -71,6 +71,10 @@ def split_id(person: str) -> tuple[Platform, str]:
     return cast(Platform, platform), user
 
 
+def dm_of(person: str) -> Place:
+    return Place.dm(*split_id(person))
+
+
 class People:
     def __init__(self, chats: Mapping[Platform, Chat], records: Iterable[PeopleFileRow]) -> None:
         self._chats = chats

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from bot.chat.cards import Button, Card, Chart, Quote, Source
+from bot.chat.cards import Button, Card, Chart, Quote, Source, clip
 from bot.chat.plain_text import as_text
 from bot.slack.api import Json
 from bot.slack.markdown import defuse, link, markdown_blocks, part, rich_text, text
@@ -53,10 +53,6 @@ def fits(card: Card) -> bool:
         return False
     blocks = _blocks(card, in_message=True)
     return len(blocks) <= _MAX_BLOCKS and _characters(blocks) <= MAX_CHARACTERS
-
-
-def clip(words: str, limit: int) -> str:
-    return words if len(words) <= limit else words[: limit - 1] + "…"
 
 
 def _blocks(card: Card, *, in_message: bool) -> list[Json]:

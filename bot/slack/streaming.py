@@ -4,14 +4,14 @@ import logging
 from dataclasses import dataclass
 from weakref import WeakSet
 
-from bot.chat.cards import Card
+from bot.chat.cards import Card, clip
 from bot.chat.events import Place, Posted
 from bot.chat.protocol import Refused
 from bot.slack.api import Json, NoAnswer, SlackApi, SlackRefusal, Throttled
 from bot.slack.directory import SlackDirectory
 from bot.slack.markdown import defuse
 from bot.slack.outbox import SlackOutbox, address, mark_of
-from bot.slack.rendering import MAX_CHARACTERS, clip
+from bot.slack.rendering import MAX_CHARACTERS
 
 log = logging.getLogger(__name__)
 

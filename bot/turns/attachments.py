@@ -9,9 +9,9 @@ from dataclasses import replace
 from agent.answering.evidence import ATTACHMENT
 from agent.clearance import Label
 from agent.turn import Image, Turn
+from bot.chat.cards import clip
 from bot.chat.events import Attachment
 from bot.chat.protocol import ChatError
-from bot.desk.answer_card import clip
 from bot.desk.context import MessageContext
 from bot.desk.services import Services
 from bot.logs import log_failure

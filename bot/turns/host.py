@@ -7,7 +7,6 @@ from agent.answering.answer import Answer
 from agent.turn import Host, Turn
 from bot.desk.access import in_private, in_room
 from bot.desk.answer_card import access_notice, level_of
-from bot.desk.audit import audit_entry
 from bot.desk.context import MessageContext
 from bot.desk.services import Services
 from bot.store.audit import documents_of
@@ -30,7 +29,7 @@ class DeskHost(Host):
             for name in sorted({passage.collection for passage in passages}):
                 documents = documents_of(p for p in passages if p.collection == name)
                 db.add(
-                    audit_entry(self._services, "read", person, subject=name, documents=documents)
+                    self._services.audit_entry("read", person, subject=name, documents=documents)
                 )
                 self.recorded.add(name)
 

@@ -13,7 +13,7 @@ from prometheus_client import Counter, Histogram
 from agent.answering.evidence import location
 from agent.tracing.trace import Step
 from agent.turn import Turn
-from bot.desk.answer_card import clip
+from bot.chat.cards import clip
 from bot.desk.context import MessageContext
 from bot.desk.services import Services
 from bot.logs import log_failure

@@ -9,9 +9,9 @@ from agent.clearance import Label
 from agent.markdown.links import as_markdown
 from agent.tools.search import SEARCH_RESTRICTED
 from agent.turn import Permit, RunState, Turn
-from bot.chat.cards import Card, Field
+from bot.chat.cards import Card, Field, clip
 from bot.desk.access import is_reader, may_draw_on
-from bot.desk.answer_card import access_notice, answer_card, clip, quotes_of
+from bot.desk.answer_card import access_notice, answer_card, quotes_of
 from bot.desk.context import MessageContext, Resumption
 from bot.desk.moved_documents import placed
 from bot.desk.services import Services

@@ -8,9 +8,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from agent.turn import Turn
+from bot.chat.cards import clip
 from bot.chat.events import Attachment, Said
 from bot.chat.protocol import ChatError
-from bot.desk.answer_card import clip
 from bot.desk.context import MessageContext
 from bot.desk.services import Services
 from bot.logs import log_failure

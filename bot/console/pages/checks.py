@@ -11,7 +11,6 @@ from bot.console.background_work import BackgroundWork
 from bot.console.page_context import PAGE_SIZE, HttpRefusal, PageContext, PageRoute
 from bot.console.rendering import address
 from bot.console.trial_answers import others_than
-from bot.desk.audit import audit_entry
 from bot.desk.feature import Refusal
 from bot.store.audit import Action, AuditEntry, documents_of
 from bot.store.checks import KeptQuestion, Verdict, kept_questions
@@ -124,7 +123,7 @@ async def _named(db: Session, context: PageContext) -> KeptQuestion:
 def _audited(context: PageContext, action: Action, check: KeptQuestion) -> AuditEntry:
     """Without the question, which may be an asker's."""
     what = {"documents": check.sources, "detail": f"Check {check.id}."}
-    return audit_entry(context.services, action, context.person, None, **what)
+    return context.services.audit_entry(action, context.person, None, **what)
 
 
 ROUTES = (

@@ -8,11 +8,11 @@ from functools import partial
 from aiohttp import web
 
 from agent.answering.evidence import location
+from bot.chat.cards import clip
 from bot.console.background_work import BackgroundWork
 from bot.console.curation_changes import curate, marked
 from bot.console.page_context import PAGE_SIZE, HttpRefusal, PageContext, PageRoute
 from bot.console.trial_answers import others_than
-from bot.desk.answer_card import clip
 from bot.store.citations import CitationCount, citation_counts
 from bot.store.curation import EntryKind
 from bot.store.pages import page_of

@@ -105,7 +105,7 @@ async def _keep_admins_from_private_questions(
     async with services.database() as db:
         private = await escalations_with(db, topic=collection, experts_only=True)
     for person in people if private else ():
-        if await services.people.is_among(person, services.settings.admins):
+        if await services.is_admin(person):
             raise HttpRefusal(texts.NOT_FOR_ADMINS, 403)
 
 

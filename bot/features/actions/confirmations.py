@@ -9,7 +9,6 @@ from agent.markdown.links import as_markdown
 from bot.chat.cards import Button, Card, Quote
 from bot.chat.events import Reaction
 from bot.desk.arguments import arguments_of
-from bot.desk.audit import audit_entry
 from bot.desk.card_copies import CardCopies
 from bot.desk.context import MessageContext, Resumption
 from bot.desk.feature import Feature, Press, on_click, on_job
@@ -21,7 +20,7 @@ from bot.store.confirmations import (
     confirmations_with,
     expire_confirmations,
 )
-from bot.store.database import Session, set_values
+from bot.store.database import Session
 from bot.store.jobs import Job
 from bot.store.requests import short_id
 from bot.turns.hand_off import hand_off
@@ -98,7 +97,7 @@ class Confirmations(Feature):
                     call.state = "confirmed"
                     resume = Resumption(call.fork, call.label, call.language)
                     await hand_off(services, db, message, call.fork.thread, resume)
-                    db.add(audit_entry(services, "confirmed", person, subject=call.tool))
+                    db.add(services.audit_entry("confirmed", person, subject=call.tool))
                 await _sync_later(services, db, call.id)
         return Reaction(card=_card(call))
 
@@ -116,9 +115,7 @@ class Confirmations(Feature):
             await services.agent.checkpoints.forget(call.fork.thread)
         for copy in await copies.all():
             await copies.refresh(copy, draw)
-        if call.cards_behind == copies.complete:
-            async with services.database.begin() as db:
-                await set_values(db, Confirmation, id, cards_behind=not copies.complete)
+        await copies.note_whether_behind(call)
 
 
 async def _sync_later(services: Services, db: Session, id: str) -> None:

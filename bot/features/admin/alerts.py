@@ -2,18 +2,18 @@
 
 import logging
 import os
-from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from bot import metrics
-from bot.chat.cards import Card, Quote
+from bot.chat.cards import Card, Quote, text_card
 from bot.chat.vitals import Monitored, Quota
 from bot.desk.feature import Feature
 from bot.desk.notices import notify_admins
 from bot.desk.services import Services
 from bot.store.counters import count_up
 from config.language import Language
-from config.texts import commands, operations
+from config.texts import Text, commands, operations
 from knowledge.sources.scan import is_url
 
 log = logging.getLogger(__name__)
@@ -34,7 +34,8 @@ class Alerts(Feature):
                 if chat.vitals.quota:
                     await self._count_calls(platform, chat.vitals.quota)
                 for trouble in list(chat.vitals.troubles):
-                    if await self._report_trouble(platform, trouble):
+                    text = operations.PLATFORM_TROUBLE.filled(platform=platform.title())
+                    if await self._tell(trouble, text, quote_cause=True):
                         chat.vitals.troubles.discard(trouble)
         await self._watch_clock()
         await self._watch_sources()
@@ -50,21 +51,14 @@ class Alerts(Feature):
         quota.short = used >= quota.calls * SHORT_FROM
         if quota.short:
             values = {"used": used, "budget": quota.calls, "setting": f"`{quota.setting}`"}
-            await self._tell(
-                f"{quota.setting} is running out",
-                lambda language: _card(
-                    operations.BUDGET_SHORT(language, platform=platform.title(), **values), language
-                ),
-            )
+            text = operations.BUDGET_SHORT.filled(platform=platform.title(), **values)
+            await self._tell(f"{quota.setting} is running out", text)
 
     async def _watch_clock(self) -> None:
         if (error := self.services.clock.error) is None:
             return
-        hours = error / timedelta(hours=1)
-        if await self._tell(
-            "the machine's clock is wrong",
-            lambda language: _card(operations.CLOCK_WRONG(language, hours=hours), language),
-        ):
+        text = operations.CLOCK_WRONG.filled(hours=error / timedelta(hours=1))
+        if await self._tell("the machine's clock is wrong", text):
             self.services.clock.error = None
 
     async def _watch_sources(self) -> None:
@@ -83,32 +77,22 @@ class Alerts(Feature):
         for (name, source), since in self._failing_since.items():
             refresh = timedelta(minutes=collections[name].refresh_minutes if is_url(source) else 0)
             if now - since > refresh + PATIENCE:
-                await self._report_source(name)
+                # By its collection alone: being an admin gives no right to restricted file names.
+                text = operations.SOURCE_FAILING.filled(collection=f"`{name}`")
+                await self._tell(f"a source of {name} keeps failing", text)
 
     def _canonical(self, source: str) -> str:
         if is_url(source):
             return source.rstrip("/")
         return os.path.normpath(self.services.workspace.root / source)
 
-    async def _report_source(self, collection: str) -> None:
-        """By its collection alone: being an admin gives no right to restricted file names."""
-
-        def card(language: Language) -> Card:
-            return _card(
-                operations.SOURCE_FAILING(language, collection=f"`{collection}`"), language
-            )
-
-        await self._tell(f"a source of {collection} keeps failing", card)
-
-    async def _report_trouble(self, platform: str, trouble: str) -> bool:
-        def card(language: Language) -> Card:
-            text = operations.PLATFORM_TROUBLE(language, platform=platform.title())
-            return _card(text, language, Quote(commands.PROBLEM(language), trouble))
-
-        return await self._tell(trouble, card)
-
-    async def _tell(self, cause: str, card: Callable[[Language], Card]) -> bool:
+    async def _tell(self, cause: str, text: Text, *, quote_cause: bool = False) -> bool:
         """Returns whether that is done with. If not, a platform was down."""
+
+        def card(language: Language) -> Card:
+            quotes = (Quote(commands.PROBLEM(language), cause),) if quote_cause else ()
+            return replace(text_card(text, language, "attention"), quotes=quotes)
+
         once = f"{self._month}: {cause}"
         if once not in self._told:
             log.warning("An admin is needed: %s", cause)
@@ -116,7 +100,3 @@ class Alerts(Feature):
                 metrics.ALERTS.inc()
                 self._told.add(once)
         return once in self._told
-
-
-def _card(text: str, language: Language, *quotes: Quote) -> Card:
-    return Card(text=text, quotes=quotes, tone="attention", language=language)

@@ -4,8 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from math import ceil
 
-from bot.chat.cards import Card, Quote
-from bot.desk.answer_card import clip
+from bot.chat.cards import Card, Quote, clip
 from bot.desk.context import MessageContext
 from bot.desk.feature import Command, Feature
 from bot.desk.reply import LiveContent

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from operator import attrgetter
 
-from bot.chat.cards import Card, Quote
-from bot.desk.answer_card import clip
+from bot.chat.cards import Card, Quote, clip
 from bot.desk.context import MessageContext
 from bot.desk.feature import Command, Feature
 from bot.desk.services import Services

@@ -3,16 +3,11 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from bot.chat.cards import Card, Field, Quote
-from bot.desk.answer_card import clip
+from bot.chat.cards import Card, Field, Quote, clip
 from bot.desk.context import MessageContext
 from bot.desk.feature import Command, Feature
 from bot.store.gaps import count_unanswered
-from bot.store.turns import (
-    call_totals,
-    tokens_spent,
-    turn_totals,
-)
+from bot.store.turns import call_totals, tokens_spent, turn_totals
 from config.language import Language
 from config.texts import agent as texts
 from knowledge.results import IndexState

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bot.chat.cards import Card, Checkbox, Form
+from bot.chat.cards import Checkbox, Form, text_card
 from bot.chat.events import Reaction
 from bot.desk.card_copies import CardCopies
 from bot.desk.feature import Feature, Press, Refusal, on_click
@@ -108,8 +108,4 @@ class ApprovalButtons(Feature):
 
     @on_click("test")
     async def _test(self, press: Press) -> Reaction:
-        return Reaction(
-            card=Card(
-                text=approvals.TEST_WORKED(press.language), tone="good", language=press.language
-            )
-        )
+        return Reaction(card=text_card(approvals.TEST_WORKED, press.language, "good"))

@@ -4,12 +4,12 @@ import logging
 from functools import partial
 from typing import Any
 
-from bot.chat.cards import Card
+from bot.chat.cards import Card, text_card
 from bot.chat.protocol import ChatError, Unreachable
 from bot.desk.card_copies import CardCopies
 from bot.desk.feature import Feature, on_job
 from bot.desk.languages import language_for
-from bot.desk.notices import notify_admins, notify_person
+from bot.desk.notices import notify_admins, notify_roster
 from bot.features.approvals.approvers import approvers_of, gate_of, may_decide
 from bot.features.approvals.cards import (
     approver_card,
@@ -25,10 +25,8 @@ from bot.features.approvals.release import has_lost_a_document
 from bot.logs import log_failure
 from bot.people.directory import Person, names_of
 from bot.store.card_copies import CardCopy
-from bot.store.database import set_values
 from bot.store.jobs import Job
 from bot.store.requests import OPEN, Request
-from config.language import Language
 from config.texts import approvals
 
 log = logging.getLogger(__name__)
@@ -41,20 +39,24 @@ class CardDelivery(Feature):
         services = self.services
         async with services.database() as db:
             request = await db.get_one(Request, request_id)
-        copies, complete = CardCopies(services, request_id), True
+        copies = CardCopies(services, request_id)
         if request.state == "pending" and gate_of(services, request):
-            if request.collection and await self._renew_preview(request):
+            if request.collection and await self._renew_preview(request, copies):
                 return
-            complete = await self._send_cards(job, request, copies)
+            await self._send_cards(job, request, copies)
         elif awaits_confirmation(services, request):
-            complete = await self._ask_to_confirm(request)
+            roster = await approvers_of(services, request)
+            card = partial(text_card, approvals.PLEASE_CONFIRM.filled(**mentioned(request)))
+            copies.complete = await notify_roster(
+                services, roster, card, once=f"{request.reference}:confirm"
+            )
         elif request.state not in (*OPEN, "approved"):
             await services.agent.checkpoints.forget(request.fork.thread)
         for copy in await copies.all():
             await copies.refresh(copy, partial(self._card_for, request, copy))
-        await self._mark_behind(request, not (complete and copies.complete))
+        await copies.note_whether_behind(request)
 
-    async def _renew_preview(self, request: Request) -> bool:
+    async def _renew_preview(self, request: Request, copies: CardCopies) -> bool:
         """Search if that has not been done, or if a document found has gone."""
         services, old, query = self.services, request.passages, request.args["query"]
         if old is not None and not await has_lost_a_document(services, request):
@@ -64,7 +66,8 @@ class CardDelivery(Feature):
             choices = await search_choices(services, request.subject, query, request.left_out)
         except Exception as error:
             log_failure(log, f"The search for {request.id} failed and will run again", error)
-            await self._mark_behind(request, True)
+            copies.complete = False
+            await copies.note_whether_behind(request)
             return True
         revision = request.revision + (old is not None)
         values = preview(services, request, query, choices, request.left_out)
@@ -72,12 +75,7 @@ class CardDelivery(Feature):
             await change(services, db, request, revision=revision, **values)
         return True
 
-    async def _mark_behind(self, request: Request, behind: bool) -> None:
-        if request.cards_behind != behind:
-            async with self.services.database.begin() as db:
-                await set_values(db, Request, request.id, cards_behind=behind)
-
-    async def _send_cards(self, job: Job, request: Request, copies: CardCopies) -> bool:
+    async def _send_cards(self, job: Job, request: Request, copies: CardCopies) -> None:
         services = self.services
         roster = await approvers_of(services, request)
         holders = {copy.holder for copy in await copies.all()}
@@ -86,25 +84,19 @@ class CardDelivery(Feature):
             for person in roster.people
             if person.id in holders or await self._send_card(job, request, person, copies)
         ]
-        complete = copies.complete and not roster.incomplete
-        gate = gate_of(services, request)
-        if not reached and complete and gate and gate.backup_approvers and not request.escalated:
+        copies.complete &= not roster.incomplete
+        gate, all_tried = gate_of(services, request), copies.complete
+        if not reached and all_tried and gate and gate.backup_approvers and not request.escalated:
             news: dict[str, Any] = {"escalated": True}
         else:
             news = {"asked": names_of(reached), "stranded": not reached}
         if any(getattr(request, name) != value for name, value in news.items()):
             if news.get("stranded"):
-                await self._raise_alarm(request)
+                text = approvals.STRANDED.filled(**mentioned(request))
+                alarm = partial(text_card, text, tone="bad")
+                await notify_admins(services, alarm, once=f"stranded:{request.id}")
             async with services.database.begin() as db:
                 await change(services, db, request, **news)
-        return complete
-
-    async def _ask_to_confirm(self, request: Request) -> bool:
-        roster = await approvers_of(self.services, request)
-        text = approvals.PLEASE_CONFIRM.filled(**mentioned(request))
-        for person in roster.people:
-            await notify_person(self.services, person.id, text, once=f"{request.reference}:confirm")
-        return not roster.incomplete
 
     async def _send_card(
         self, job: Job, request: Request, person: Person, copies: CardCopies
@@ -132,10 +124,3 @@ class CardDelivery(Feature):
         if copy.withheld:
             return withheld_card(request, language)
         return approver_card(services, request, language)
-
-    async def _raise_alarm(self, request: Request) -> None:
-        def card(language: Language) -> Card:
-            text = approvals.STRANDED(language, subject=request.subject, request=request.id)
-            return Card(text=text, tone="bad", language=language)
-
-        await notify_admins(self.services, card, once=f"stranded:{request.id}")

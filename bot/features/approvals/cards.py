@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 from datetime import datetime
-from typing import Literal
 
 from agent.markdown.links import as_markdown
-from bot.chat.cards import LONGEST_INPUT, Button, Card, Field, Quote
-from bot.desk.answer_card import clip, level_of, listed, quotes_of
+from bot.chat.cards import LONGEST_INPUT, Button, Card, Quote, Tone, clip, fields_of
+from bot.desk.answer_card import level_of, listed, quotes_of
 from bot.desk.arguments import arguments_of, as_text
 from bot.desk.services import Services
 from bot.features.approvals.approvers import gate_of, grant_days_of
@@ -16,7 +15,7 @@ from config.texts import Text, approvals
 
 MOST_INPUTS = 20
 
-_TONES: dict[State, Literal["plain", "good", "bad"]] = {"approved": "good", "rejected": "bad"}
+_TONES: dict[State, Tone] = {"approved": "good", "rejected": "bad"}
 
 
 def approver_card(services: Services, request: Request, language: Language) -> Card:
@@ -34,7 +33,7 @@ def approver_card(services: Services, request: Request, language: Language) -> C
     }
     card = Card(
         title=approvals.CARD_TITLE(language, subject=request.subject),
-        fields=tuple(Field(label(language), value) for label, value in fields.items() if value),
+        fields=fields_of(fields, language),
         private=True,
         language=language,
     )
@@ -85,8 +84,7 @@ def status_card(services: Services, request: Request) -> Card:
         title=(approvals.STATUS_TITLE if request.state in OPEN else approvals.CARD_TITLE)(
             language, subject=request.subject
         ),
-        fields=(Field(approvals.QUESTION(language), clip(request.question, 300)),)
-        * bool(request.question),
+        fields=fields_of({approvals.QUESTION: clip(request.question, 300)}, language),
         text=text,
         note=request.id,
         buttons=tuple(buttons) if request.state in OPEN else (),

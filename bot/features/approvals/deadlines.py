@@ -3,9 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
-from bot.chat.cards import Card
-from bot.chat.events import Place
-from bot.desk.audit import audit_entry
+from bot.chat.cards import text_card
 from bot.desk.feature import Feature
 from bot.desk.languages import language_by_id
 from bot.desk.notices import notify
@@ -13,15 +11,9 @@ from bot.features.approvals.approvers import gate_of
 from bot.features.approvals.cards import mentioned
 from bot.features.approvals.changes import change, sync_later
 from bot.features.approvals.release import has_lost_a_document
-from bot.people.directory import split_id
+from bot.people.directory import dm_of
 from bot.store.card_copies import copies_of
-from bot.store.requests import (
-    NO_TEXT,
-    OPEN,
-    Request,
-    erase_unclaimed_text,
-    open_or_behind,
-)
+from bot.store.requests import NO_TEXT, OPEN, Request, erase_unclaimed_text, open_or_behind
 from config.texts import Text, approvals
 
 
@@ -72,8 +64,7 @@ class Deadlines(Feature):
             if not await change(services, db, request, **values):
                 return
             if news is approvals.EXPIRED:
-                db.add(audit_entry(services, "expired", None, request))
+                db.add(services.audit_entry("expired", None, request))
             for person, language in languages.items():
-                card = Card(text=news(language, **mentioned(request)), language=language)
-                once = f"{request.id}:{news.en}"
-                await notify(services, db, Place.dm(*split_id(person)), card, once)
+                card = text_card(news.filled(**mentioned(request)), language)
+                await notify(services, db, dm_of(person), card, f"{request.id}:{news.en}")

@@ -4,10 +4,7 @@ from datetime import timedelta
 from typing import Any
 
 from agent.markdown.links import as_markdown
-from bot.chat.cards import LONGEST_INPUT, Card, Field
-from bot.chat.events import Place
-from bot.desk.answer_card import clip
-from bot.desk.audit import audit_entry
+from bot.chat.cards import LONGEST_INPUT, Card, Field, clip
 from bot.desk.feature import Refusal
 from bot.desk.notices import notify
 from bot.desk.services import Services
@@ -19,7 +16,7 @@ from bot.features.approvals.forms import Inputs, as_ticked, edited_arguments
 from bot.features.approvals.grants import end_grants
 from bot.features.approvals.preview import preview
 from bot.features.approvals.release import has_lost_a_document, send_to_asker
-from bot.people.directory import Person, split_id
+from bot.people.directory import Person, dm_of
 from bot.store.audit import Action, documents_of
 from bot.store.database import Session
 from bot.store.requests import NO_TEXT, OPEN, Request, grants_beyond
@@ -168,14 +165,12 @@ class Decision:
         self.request = changed
         if action:
             documents = documents_of(changed.passages)
-            db.add(audit_entry(self._services, action, self._person, changed, documents=documents))
+            db.add(self._services.audit_entry(action, self._person, changed, documents=documents))
 
     async def _tell_asker(self, db: Session, request: Request, text: Text, *fields: Field) -> None:
         words = text(request.language, name=as_markdown(self._person.name), subject=request.subject)
         card = Card(fields=fields, text=words, tone="bad", private=True, language=request.language)
-        await notify(
-            self._services, db, Place.dm(*split_id(request.asker)), card, f"{request.id}:{text.en}"
-        )
+        await notify(self._services, db, dm_of(request.asker), card, f"{request.id}:{text.en}")
 
 
 def _whole(reason: str) -> str:
@@ -199,4 +194,4 @@ async def record_refusal(
     request = decision.request if decision else None
     detail = refusal.why("en", **dict.fromkeys(refusal.values, "…"))
     async with services.database.begin() as db:
-        db.add(audit_entry(services, "refused", person, request, detail=detail))
+        db.add(services.audit_entry("refused", person, request, detail=detail))

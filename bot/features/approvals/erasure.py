@@ -1,6 +1,5 @@
 """Erases what a request holds, once it has been delivered or its question has changed."""
 
-from bot.desk.audit import audit_entry
 from bot.desk.context import MessageContext
 from bot.desk.feature import Feature
 from bot.features.approvals.changes import change
@@ -25,7 +24,7 @@ class RequestErasure(Feature):
                 values |= {"state": "withdrawn", "decided_at": services.now()}
                 values["decided_by"] = request.asker_name
                 why = "The question was edited or deleted."
-                db.add(audit_entry(services, "withdrawn", None, request, detail=why))
+                db.add(services.audit_entry("withdrawn", None, request, detail=why))
             await change(services, db, request, **values)
             released = message_key(request.place.platform, request.id)
             await mark_outdated(services, db, await heard_with(db, message=released))

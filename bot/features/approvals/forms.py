@@ -7,8 +7,7 @@ from math import ceil
 from typing import Any
 
 from agent.answering.evidence import caption
-from bot.chat.cards import Button, Checkbox, Form, TextInput
-from bot.desk.answer_card import clip
+from bot.chat.cards import Button, Checkbox, Form, TextInput, clip
 from bot.desk.arguments import as_text
 from bot.store.jobs import digest
 from bot.store.requests import Choice, Request

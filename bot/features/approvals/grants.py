@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from bot.desk.audit import audit_entry
+from bot.chat.cards import text_card
 from bot.desk.feature import Feature
-from bot.desk.notices import notify_person
+from bot.desk.languages import language_by_id
+from bot.desk.notices import notify_now
 from bot.desk.services import Services
 from bot.features.approvals.approvers import grant_days_of
 from bot.features.approvals.changes import change, sync_later
-from bot.people.directory import Person
+from bot.people.directory import Person, dm_of
 from bot.store.database import Session
 from bot.store.requests import NO_TEXT, Request, grants_beyond
 from config.texts import approvals
@@ -26,7 +27,7 @@ async def end_grants(
     for grant in grants:
         ending = {"granted_until": services.now(), "revoked_by": by.name if by else ""}
         await change(services, db, grant, unconfirmed=False, **ending, **NO_TEXT)
-        db.add(audit_entry(services, "revoked", by, grant, detail=detail))
+        db.add(services.audit_entry("revoked", by, grant, detail=detail))
 
 
 class Grants(Feature):
@@ -50,4 +51,5 @@ class Grants(Feature):
             await end_grants(services, db, grants, None, "The settings no longer allow grants.")
         for grant in grants:
             text = approvals.YOUR_GRANT_ENDED.filled(subject=grant.subject)
-            await notify_person(services, grant.asker, text, f"{grant.id}:ended", grant.language)
+            card = text_card(text, await language_by_id(services, grant.asker, grant.language))
+            await notify_now(services, dm_of(grant.asker), card, f"{grant.id}:ended")

@@ -3,14 +3,14 @@
 import asyncio
 from collections.abc import Sequence
 from datetime import timedelta
+from functools import partial
 from itertools import groupby
 
-from bot.chat.cards import Button, Card, Quote
+from bot.chat.cards import Button, Card, Quote, clip, text_card
 from bot.chat.events import Reaction
-from bot.desk.answer_card import clip
 from bot.desk.context import MessageContext
 from bot.desk.feature import Command, Feature, Press, on_click, on_job
-from bot.desk.notices import notify_admins, notify_person
+from bot.desk.notices import notify_admins, notify_roster
 from bot.desk.services import Services
 from bot.jobs.inbox import JobKind
 from bot.jobs.replicas import tell_replicas
@@ -58,13 +58,9 @@ class HeldDocuments(Feature):
         text, once = texts.NEWS[event.action].filled(**values), f"{event.action}:{event.at}"
         origin = services.settings.collections.get(event.origin)
         approvers = await services.people.roster(origin.approvers if origin else [])
-        for person in approvers.people:
-            await notify_person(services, person.id, text, once)
-
-        def card(language: Language) -> Card:
-            return Card(text=text(language), tone="attention", language=language)
-
-        return await notify_admins(services, card, once) and not approvers.incomplete
+        all_told = await notify_roster(services, approvers, partial(text_card, text), once)
+        warning = partial(text_card, text, tone="attention")
+        return await notify_admins(services, warning, once) and all_told
 
     async def _list(self, context: MessageContext, _: str) -> None:
         batches = await self._batches_for(context.person)
@@ -84,8 +80,8 @@ class HeldDocuments(Feature):
         count = await asyncio.to_thread(self._register.open, holds, by)
         async with services.database.begin() as db:
             await services.inbox.add(db, ADMIT, "")
-        text = texts.OPENED(language, count=count, to=holds[0].collection)
-        return Reaction(card=Card(text=text, tone="good", language=language))
+        text = texts.OPENED.filled(count=count, to=holds[0].collection)
+        return Reaction(card=text_card(text, language, "good"))
 
     @on_job(ADMIT)
     async def _admit(self, job: Job, _: str) -> None:

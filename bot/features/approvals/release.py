@@ -4,7 +4,6 @@ from agent.tools.search import SEARCH_RESTRICTED
 from agent.turn import Permit
 from bot.chat.events import Message
 from bot.desk.access import is_reader
-from bot.desk.audit import audit_entry
 from bot.desk.context import MessageContext, Resumption
 from bot.desk.feature import Release
 from bot.desk.moved_documents import placed, still_in_place
@@ -39,7 +38,7 @@ async def claim(services: Services, context: MessageContext, resume: Resumption)
     async with services.database.begin() as db:
         if not await is_audited(db, request=request.id, action="released"):
             documents = documents_of(request.passages)
-            db.add(audit_entry(services, "released", context.person, request, documents=documents))
+            db.add(services.audit_entry("released", context.person, request, documents=documents))
     # One approved action may lead to the next, but nothing follows an edit or a release.
     again = request.revision == 1 and request.collection is None
     return Release(permit, again, granted=request.granted_until is not None)

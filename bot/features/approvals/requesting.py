@@ -6,7 +6,6 @@ from datetime import timedelta
 from agent.checkpoints.paused import Fork, PausedCall
 from agent.clearance import Label
 from agent.tools.search import SEARCH_RESTRICTED
-from bot.desk.audit import audit_entry
 from bot.desk.context import MessageContext
 from bot.desk.services import Services
 from bot.features.approvals.approvers import approvers_of, gate_of
@@ -84,7 +83,7 @@ async def _file(
             return repeated
         if len(waiting) >= most or len(theirs) >= most * DAILY_PER_OPEN:
             return None
-        db.add_all([request, audit_entry(services, "requested", context.person, request)])
+        db.add_all([request, services.audit_entry("requested", context.person, request)])
         await sync_later(services, db, request.id)
     return request
 

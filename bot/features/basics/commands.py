@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from agent.clearance import Clearance
 from agent.markdown.links import as_markdown
 from agent.phrases.small_talk import is_greeting
-from bot.chat.cards import Card, Field
+from bot.chat.cards import Card, fields_of
 from bot.desk.commands import Commands, is_filler
 from bot.desk.context import MessageContext
 from bot.desk.feature import Command, Feature
@@ -35,7 +35,7 @@ class Basics(Feature):
 
     async def help_card(self, person: Person, clearance: Clearance, language: Language) -> Card:
         settings = self.services.settings
-        admin = await self.services.people.is_among(person, settings.admins)
+        admin = await self.services.is_admin(person)
         examples = [
             as_markdown(example)
             for name, collection in settings.collections.items()
@@ -114,7 +114,7 @@ class Basics(Feature):
 
     async def _whoami(self, context: MessageContext, _: str) -> None:
         person, language = context.person, context.language
-        if await self.services.people.is_among(person, self.services.settings.admins):
+        if await self.services.is_admin(person):
             role = commands.ADMIN
         else:
             role = commands.GUEST if person.profile.outsider else commands.EMPLOYEE
@@ -124,5 +124,5 @@ class Basics(Feature):
             commands.ROLE: role(language),
             commands.READS: COMMA(language).join(sorted(context.clearance.searchable)),
         }
-        fields = tuple(Field(label(language), value) for label, value in facts.items() if value)
+        fields = fields_of(facts, language)
         await context.reply.send(Card(person.name, fields, language=language))

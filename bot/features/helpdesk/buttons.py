@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from bot.chat.cards import Card
+from bot.chat.cards import Card, text_card
 from bot.chat.events import Reaction
 from bot.desk.card_copies import CardCopies
 from bot.desk.feature import Feature, Press, Refusal, on_click
 from bot.desk.languages import language_for
-from bot.desk.notices import notify
+from bot.desk.notices import notify_now
 from bot.desk.paging import page_wanted
 from bot.desk.services import Services
 from bot.features.helpdesk.cards import View, action_of, card_of, quotes_of, view_of, withheld_card
@@ -130,15 +130,14 @@ class _Click:
             if not await discard_draft(db, escalation.id):
                 raise Refusal(helpdesk.IS_SENT)
         language = escalation.language
-        return Reaction(card=Card(text=helpdesk.NOT_SENT(language), language=language))
+        return Reaction(card=text_card(helpdesk.NOT_SENT, language))
 
     async def _send_history(self) -> Reaction:
         services, press = self._services, self._press
         escalation, events = await self._desk.read(self._copy.subject)
         quotes = quotes_of(events, press.language)
         card = Card(quotes=quotes, note=escalation.id, private=True, language=press.language)
-        async with services.database.begin() as db:
-            await notify(services, db, press.person.dm, card, f"{escalation.id}:{len(quotes)}")
+        await notify_now(services, press.person.dm, card, f"{escalation.id}:{len(quotes)}")
         return Reaction(helpdesk.SENT_BY_DM(press.language))
 
     async def _save(self) -> Reaction:

@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from agent.markdown.links import as_markdown
-from bot.chat.cards import Button, Card, Field, Form, Quote
-from bot.desk.answer_card import clip, listed
+from bot.chat.cards import Button, Card, Field, Form, Quote, clip, fields_of
+from bot.desk.answer_card import listed
 from bot.desk.services import Services
 from bot.features.helpdesk.experts import is_owner, topics_on
 from bot.people.directory import Person
@@ -185,7 +185,7 @@ def _fields(view: View, first: dict[Text, str]) -> tuple[Field, ...]:
             helpdesk.TRIED: clip(COMMA(language).join(tried), LONGEST_RECAP),
             helpdesk.MY_ANSWER: gist,
         }
-    return tuple(Field(label(language), value) for label, value in facts.items() if value)
+    return fields_of(facts, language)
 
 
 def _note(services: Services, view: View) -> str:

@@ -23,9 +23,8 @@ from bot.features.helpdesk.cards import (
 )
 from bot.features.helpdesk.changes import SYNC, back_in_queue, change, sync_later
 from bot.features.helpdesk.experts import admin_roster, expert_roster, is_asker, responsible
-from bot.people.directory import Person, names_of, split_id
+from bot.people.directory import Person, dm_of, names_of, split_id
 from bot.store.card_copies import CardCopy
-from bot.store.database import set_values
 from bot.store.escalations import OPEN, Escalation, EscalationEvent, events_of, unclosed
 from bot.store.jobs import Job
 from config.texts import helpdesk
@@ -80,10 +79,8 @@ class _Delivery:
             copy.withheld = bool(copy.holder and copy.holder not in self._staff)
             at_once = copy.withheld or not escalation.question
             await copies.refresh(copy, partial(self._card_for, copy, held), patient=not at_once)
-        behind = not (copies.complete and self._staff_known)
-        if behind != escalation.cards_behind:
-            async with services.database.begin() as db:
-                await set_values(db, Escalation, escalation.id, cards_behind=behind)
+        copies.complete &= self._staff_known
+        await copies.note_whether_behind(escalation)
 
     async def _tell_staff(self) -> bool:
         """False if the question had to change first, which brings another run."""
@@ -119,7 +116,7 @@ class _Delivery:
     async def _tell_asker(self) -> None:
         """Replies go where they asked. The preview is for their eyes alone."""
         escalation, news = self._escalation, self._view.news(FOR_THE_ASKER)
-        there, dm = escalation.place, Place.dm(*split_id(escalation.asker))
+        there, dm = escalation.place, dm_of(escalation.asker)
         offers = [] if there.direct else [event for event in news if event.kind == "offered"]
         replies = [event for event in news if event not in offers]
         if await self._is_refused(there, replies):  # The thread has gone, or the bot has left.

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from agent.phrases.person_requests import names_no_subject
-from bot.chat.cards import LONGEST_INPUT
+from bot.chat.cards import LONGEST_INPUT, clip
 from bot.chat.events import Place
-from bot.desk.answer_card import clip
 from bot.desk.services import Services
 from bot.features.helpdesk.experts import topics_on
 from bot.features.learning.given_answers import in_public

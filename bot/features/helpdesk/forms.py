@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from agent.markdown.links import as_markdown
-from bot.chat.cards import Button, Card, Field, Form, TextInput
-from bot.desk.answer_card import clip
+from bot.chat.cards import Button, Card, Field, Form, TextInput, clip
 from bot.desk.paging import with_paging
 from bot.desk.services import Services
 from bot.features.helpdesk.cards import LONGEST_RECAP, View, action_of

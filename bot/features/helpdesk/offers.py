@@ -6,7 +6,7 @@ from agent.agent import Outcome
 from agent.phrases.person_requests import asks_for_a_person, names_no_subject
 from agent.tools.ask_a_person import was_called
 from agent.turn import Turn
-from bot.chat.cards import Card
+from bot.chat.cards import Card, text_card
 from bot.chat.events import Reaction
 from bot.desk.context import MessageContext
 from bot.desk.feature import Feature, Press, on_click, on_job
@@ -54,7 +54,7 @@ class PersonOffers(Feature):
                 await services.inbox.add(db, SHOW, id, once=f"offer:{context.job.id}", **how)
         language = turn.language
         if turn.state.quoted and turn.state.quoted.kind == "guess":
-            card = Card(text=helpdesk.OF_COURSE(language), language=language)
+            card = text_card(helpdesk.OF_COURSE, language)
         note = card.note if place.direct else f"{card.note} {helpdesk.SEE_YOUR_DM(language)}"
         buttons = tuple(button for button in card.buttons if button.action != ASK)
         return replace(card, note=note.strip(), buttons=buttons)

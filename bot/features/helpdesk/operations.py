@@ -67,7 +67,7 @@ class Helpdesk:
         """A page of what they may work on, longest wait first, and then of what they asked."""
         services, person = self._services, self._person
         topics = await topics_of(services, person)
-        admin = await services.people.is_among(person, services.settings.admins)
+        admin = await services.is_admin(person)
         async with services.database() as db:
             whose: dict[str, Any] = {"names": person.names, "topics": topics, "admin": admin}
             return await queue_page(db, **whose, ended=ended, number=number, size=size)

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from bot.chat.cards import Button, Card, Quote
+from bot.chat.cards import Button, Card, Quote, clip_line
 from bot.chat.events import Reaction
-from bot.desk.answer_card import clip
 from bot.desk.card_copies import CardCopies
 from bot.desk.commands import is_filler
 from bot.desk.context import MessageContext
@@ -127,7 +126,7 @@ class Queue(Feature):
             if one.waiting_since
             else "",
         ]
-        words = clip(" ".join(one.question.split()), LONGEST_LINE) or helpdesk.NO_WORDS(language)
+        words = clip_line(one.question, LONGEST_LINE) or helpdesk.NO_WORDS(language)
         return Quote(f"{number}. {' · '.join(filter(None, facts))}", words)
 
 

@@ -6,9 +6,8 @@ from agent.phrases.small_talk import asks_for_summary
 from agent.tools.documents import DOCUMENT_TOOLS
 from agent.tools.search import SEARCH_KNOWLEDGE, SEARCH_RESTRICTED
 from agent.turn import Turn
-from bot.chat.cards import Button
+from bot.chat.cards import Button, clip
 from bot.chat.protocol import ChatError
-from bot.desk.answer_card import clip
 from bot.desk.context import MessageContext
 from bot.desk.feature import Press
 from bot.desk.services import Services

@@ -5,7 +5,6 @@ import logging
 from contextlib import suppress
 from dataclasses import replace
 
-from bot.chat.events import Place
 from bot.chat.protocol import Refused
 from bot.desk.feature import Feature, on_job
 from bot.desk.notices import notify
@@ -23,7 +22,7 @@ from bot.features.learning.uploads.files import (
 )
 from bot.jobs.replicas import tell_replicas
 from bot.logs import log_failure
-from bot.people.directory import split_id
+from bot.people.directory import dm_of
 from bot.store.jobs import Job
 from bot.store.learning import SavedAnswer
 from bot.store.uploads import uploads_with
@@ -112,5 +111,5 @@ class Publishing(Feature):
         card = replace(saved_card(saved, language), note=note, tone="bad")
         async with services.database.begin() as db:
             db.add(saved)
-            await notify(services, db, Place.dm(*split_id(saved.author)), card, once=job.id)
+            await notify(services, db, dm_of(saved.author), card, once=job.id)
         await update_cards(services, saved)

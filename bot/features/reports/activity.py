@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
 from agent.phrases.months import Month
-from bot.chat.cards import Chart, Field
-from bot.desk.answer_card import clip
+from bot.chat.cards import Chart, Field, clip
 from bot.desk.services import Services
 from bot.features.reports.figures import LONGEST_TITLE, Figures, change_note, trend_months
 from bot.people.directory import Person

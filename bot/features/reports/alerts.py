@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.chat.cards import Card, Quote
-from bot.desk.answer_card import clip
+from bot.chat.cards import Card, Quote, clip
 from bot.desk.notices import notify_admins
 from bot.desk.services import Services
 from bot.features.reports.records.by_person import RowProblem

@@ -6,8 +6,7 @@ from decimal import Decimal
 
 from agent.phrases.months import Month
 from agent.tools.report_source import Concern
-from bot.chat.cards import Chart, Field
-from bot.desk.answer_card import clip
+from bot.chat.cards import Chart, Field, clip
 from bot.features.reports.measures import LINE_BREAK, LONGEST_CELL, CellFigure, Key, measures_in
 from bot.features.reports.records.by_person import UsageHistory
 from config.language import Language, half_in, language_of

@@ -7,9 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from bot.chat.cards import LONGEST_INPUT
+from bot.chat.cards import LONGEST_INPUT, clip
 from bot.desk.access import in_room, readable_by_everyone
-from bot.desk.answer_card import clip
 from bot.desk.feature import Refusal
 from bot.desk.services import Services
 from bot.features.helpdesk.operations import Helpdesk
@@ -260,7 +259,7 @@ class GapBoard:
     async def _scope(self) -> list[str] | None:
         """The collections whose gaps they see, or None for all."""
         services = self._services
-        if await services.people.is_among(self._person, services.settings.admins):
+        if await services.is_admin(self._person):
             return None
         if writable := await writable_collections(services, self._person):
             return writable

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from bot.chat.cards import Button, Card, Field, Form, Quote, TextInput
-from bot.desk.answer_card import clip
+from bot.chat.cards import Button, Card, Field, Form, Quote, TextInput, clip, clip_line, fields_of
 from bot.desk.paging import page_value, with_paging
 from bot.features.learning.gaps.board import DocumentCounts, ShownGap
 from bot.features.learning.gaps.filing import DAYS
@@ -85,7 +84,7 @@ def gap_card(gap: ShownGap, language: Language, back: int, number: int = 1) -> C
     }
     card = Card(
         title=learning.GAP_TITLES[gap.state](language),
-        fields=tuple(Field(label(language), fact) for label, fact in facts.items() if fact),
+        fields=fields_of(facts, language),
         quotes=tuple(page.items[0]),
         note=learning.GAP_NOTES[gap.state](language),
         buttons=(*buttons, Button(paging.BACK(language), "gaps", page_value(back))),
@@ -136,8 +135,8 @@ def gap_meant(subject: str) -> tuple[str, int, str]:
 
 def _summary(number: int, gap: ShownGap, language: Language) -> Iterator[str]:
     assigned = f" ({learning.ASSIGNED_TO(language)} {gap.collection})" if gap.assigned else ""
-    yield f"{'↳ ' * gap.related}{number}. {gap.times} × {_line(gap.question, 140)}{assigned}"
-    yield from (f"      “{_line(comment, 80)}”" for comment in gap.comments[:COMMENTS_IN_LIST])
+    yield f"{'↳ ' * gap.related}{number}. {gap.times} × {clip_line(gap.question, 140)}{assigned}"
+    yield from (f"      “{clip_line(comment, 80)}”" for comment in gap.comments[:COMMENTS_IN_LIST])
     if (more := len(gap.comments) - COMMENTS_IN_LIST) > 0:
         yield f"      {learning.MORE_COMMENTS(language, count=more)}"
 
@@ -188,7 +187,3 @@ def _by_document(documents: DocumentCounts, part: slice, language: Language) -> 
 
 def _longest(documents: DocumentCounts) -> int:
     return max(len(documents.private), len(documents.unhelpful))
-
-
-def _line(text: str, length: int) -> str:
-    return clip(" ".join(text.split()), length)

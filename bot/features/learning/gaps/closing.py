@@ -6,10 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
-from bot.chat.cards import Card, Field, Quote, Source
+from bot.chat.cards import Card, Field, Quote, Source, clip
 from bot.chat.protocol import Refused
 from bot.desk.access import in_room
-from bot.desk.answer_card import clip
 from bot.desk.notices import notify
 from bot.desk.services import Services
 from bot.features.helpdesk.changes import change, closed

@@ -8,7 +8,7 @@ from bot.chat.events import Reaction
 from bot.desk.context import MessageContext
 from bot.desk.feature import Command, Feature, Press, Refusal, on_click, on_job
 from bot.desk.languages import language_for
-from bot.desk.notices import notify
+from bot.desk.notices import notify_now
 from bot.desk.paging import page_wanted
 from bot.features.helpdesk.experts import topics_on
 from bot.features.learning.authors import insist_on_author
@@ -69,8 +69,7 @@ class GapReports(Feature):
         for admin in (await services.people.roster(services.settings.admins)).people:
             card = await self._first_page(admin, await language_for(services, admin))
             if card.quotes:
-                async with services.database.begin() as db:
-                    await notify(services, db, admin.dm, card, once=f"digest:{week}")
+                await notify_now(services, admin.dm, card, once=f"digest:{week}")
 
     async def _first_page(self, person: Person, language: Language) -> Card:
         board = GapBoard(self.services, person)

@@ -3,7 +3,6 @@
 from datetime import timedelta
 from uuid import uuid4
 
-from bot.desk.audit import audit_entry
 from bot.desk.feature import Refusal
 from bot.desk.languages import language_for
 from bot.desk.services import Services
@@ -144,8 +143,8 @@ class SavedAnswers:
         if action:
             documents = (source_of(services, saved),)
             db.add(
-                audit_entry(
-                    services, action, self._person, subject=saved.collection, documents=documents
+                services.audit_entry(
+                    action, self._person, subject=saved.collection, documents=documents
                 )
             )
             await publish_later(services, db, saved)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from bot.chat.cards import Card
-from bot.chat.events import Place, Reaction
+from bot.chat.events import Reaction
 from bot.chat.protocol import Refused
 from bot.desk.context import MessageContext
 from bot.desk.feature import Command, Feature, Press, Refusal, on_click, on_job
@@ -17,7 +17,7 @@ from bot.features.learning.saved import cards
 from bot.features.learning.saved.answers import ChangedMeanwhile, SavedAnswers
 from bot.features.learning.saved.posted_cards import forget_card, remember_card
 from bot.jobs.inbox import JobKind
-from bot.people.directory import split_id
+from bot.people.directory import dm_of, split_id
 from bot.store.jobs import Job
 from bot.store.learning import SavedAnswer, drop_idle_cards, due_for_review
 from config.language import language_of
@@ -51,7 +51,7 @@ class SavedAnswerButtons(Feature):
             language = await language_by_id(services, saved.author, language_of(saved.text))
             card = cards.saved_card(saved, language, in_review=True)
             with suppress(Refused):  # The author may have left.
-                posted = await Reply(services, job, Place.dm(*split_id(saved.author))).send(card)
+                posted = await Reply(services, job, dm_of(saved.author)).send(card)
                 await remember_card(services, posted, card, saved, saved.author)
 
     async def _list(self, context: MessageContext, _: str) -> None:

@@ -4,14 +4,26 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from bot.chat.cards import LONGEST_LONG_INPUT, Button, Card, Field, Form, Quote, TextInput
-from bot.desk.answer_card import clip
+from bot.chat.cards import (
+    LONGEST_LONG_INPUT,
+    Button,
+    Card,
+    Field,
+    Form,
+    Quote,
+    TextInput,
+    clip,
+    clip_line,
+    text_card,
+)
 from bot.desk.paging import page_value, with_paging
 from bot.features.learning.saved.answers import LONGEST_ANSWER
 from bot.store.learning import SavedAnswer
 from bot.store.pages import Page
 from config.language import Language
 from config.texts import CANCEL, approvals, learning, paging
+
+LONGEST_LINE = 140
 
 # Up to the last white space that leaves room in the input, or failing that as much as fits.
 _INPUT_FULL = re.compile(
@@ -94,11 +106,11 @@ def text_entered(saved: SavedAnswer, inputs: Mapping[str, str | bool]) -> str:
 
 def list_card(page: Page[SavedAnswer], language: Language) -> Card:
     if not page.total:
-        return Card(text=learning.NONE_SAVED(language), language=language)
+        return text_card(learning.NONE_SAVED, language)
     quotes = (
         Quote(
-            f"{number}. {_line(saved.question)}",
-            f"{_line(saved.text)}\n{saved.collection} · {saved.author_name} · "
+            f"{number}. {clip_line(saved.question, LONGEST_LINE)}",
+            f"{clip_line(saved.text, LONGEST_LINE)}\n{saved.collection} · {saved.author_name} · "
             f"{saved.written_at.date()}",
         )
         for number, saved in page.numbered()
@@ -120,7 +132,3 @@ def answer_meant(value: str) -> tuple[str, int, int]:
 
 def _value(saved: SavedAnswer, page: int) -> str:
     return f"{saved.id}.{saved.revision}.{page}"
-
-
-def _line(text: str) -> str:
-    return clip(" ".join(text.split()), 140)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from bot.desk.audit import audit_entry
+from bot.chat.cards import one_line
 from bot.desk.services import Services
 from bot.features.learning.written_folder import Written, write_whole, writing
 from bot.jobs.inbox import JobKind
@@ -77,8 +77,7 @@ async def mirror_saved_answers(services: Services, *, write: bool = True) -> boo
                     documents = (source_of(services, saved),)
                     action: Action = "saved" if saved.state == "saved" else "retracted"
                     db.add(
-                        audit_entry(
-                            services,
+                        services.audit_entry(
                             action,
                             None,
                             detail="In its file.",
@@ -119,7 +118,7 @@ def _take_in(
     question = heading[1].strip() if heading else saved.question
     text = _BYLINE.sub("", markdown[heading.end() if heading else 0 :]).strip()
     found = "saved", file.path.parent.name, question, text
-    changed = found != (saved.state, saved.collection, _one_line(saved.question), saved.text)
+    changed = found != (saved.state, saved.collection, one_line(saved.question), saved.text)
     saved.revision = revision + changed
     if changed:
         saved.state = "saved"
@@ -156,8 +155,4 @@ def _write_out(
 def _markdown(saved: SavedAnswer, zone: ZoneInfo) -> str:
     date = saved.written_at.astimezone(zone).date()
     byline = learning.BYLINE(language_of(saved.text), name=saved.author_name, date=date)
-    return f"# {_one_line(saved.question)}\n\n{saved.text}\n\n{byline}\n"
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
+    return f"# {one_line(saved.question)}\n\n{saved.text}\n\n{byline}\n"

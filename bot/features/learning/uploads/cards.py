@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import ceil
 
-from bot.chat.cards import Button, Card, Field, Quote
+from bot.chat.cards import Button, Card, Field, Quote, text_card
 from bot.desk.paging import page_value, with_paging
 from bot.store.jobs import digest
 from bot.store.pages import Page
@@ -92,7 +92,7 @@ def added_card(
 
 def list_card(page: Page[Upload], language: Language) -> Card:
     if not page.total:
-        return Card(text=uploads.NONE_ADDED(language), language=language)
+        return text_card(uploads.NONE_ADDED, language)
     lines = (
         f"{number}. {described(u)} · {u.collection} · {u.author_name} · {u.at.date()}"
         for number, u in page.numbered()

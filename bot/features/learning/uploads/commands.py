@@ -9,10 +9,9 @@ from dataclasses import replace
 from datetime import timedelta
 
 from agent.phrases.typos import is_typo_for
-from bot.chat.cards import Card, Quote
+from bot.chat.cards import Card, Quote, clip, text_card
 from bot.chat.events import Attachment, Reaction
 from bot.chat.protocol import ChatError, Refused
-from bot.desk.answer_card import clip
 from bot.desk.commands import is_filler
 from bot.desk.context import MessageContext
 from bot.desk.feature import Command, Feature, Press, Refusal, on_click
@@ -103,7 +102,7 @@ class AddingFiles(Feature):
             name = named or await self._likeliest(held, gist, writable)
             card = await self._confirmation(context.person, held, name, language)
         else:
-            card = Card(text=uploads.NOTHING_ADDED(language), tone="bad", language=language)
+            card = text_card(uploads.NOTHING_ADDED, language, "bad")
         await context.reply.send(replace(card, quotes=(*card.quotes, *noted)))
         async with services.database.begin() as db:
             await delete_rows(db, SentFiles, person=context.person.id)
@@ -227,7 +226,7 @@ class AddingFiles(Feature):
     async def _cancel(self, press: Press) -> Reaction:
         await Uploads(self.services, press.person).cancel(press.click.value.partition(":")[0])
         language = press.language
-        return Reaction(card=Card(text=uploads.NOTHING_ADDED(language), language=language))
+        return Reaction(card=text_card(uploads.NOTHING_ADDED, language))
 
     async def _list(self, context: MessageContext, _: str) -> None:
         page = await Uploads(self.services, context.person).page(1, PAGE_SIZE)

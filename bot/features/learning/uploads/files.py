@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path, PurePosixPath
 
+from bot.chat.cards import one_line
 from bot.chat.events import Posted
-from bot.desk.audit import audit_entry
 from bot.desk.services import Services
 from bot.features.learning.written_folder import Written, write_whole, writing
 from bot.jobs.inbox import JobKind
@@ -46,7 +46,7 @@ LONGEST_STEM = 180
 def safe_name(name: str) -> str:
     """No folders, nothing invisible, and no start that would make the index pass it over."""
     last = re.split(r"[/\\]", unicodedata.normalize("NFC", name))[-1]
-    visible = "".join(c for c in " ".join(last.split()) if c.isprintable())
+    visible = "".join(c for c in one_line(last) if c.isprintable())
     plain = PurePosixPath(re.sub(r'[<>:"|?*]', "_", visible).rstrip(". "))
     stem = plain.stem.lstrip(".~$ ").encode()[:LONGEST_STEM].decode(errors="ignore")
     return f"{stem or 'file'}{plain.suffix[:16]}"
@@ -68,7 +68,7 @@ def entry_on(
     services: Services, action: Action, person: Person | None, upload: Upload, gone: Upload | None
 ) -> AuditEntry:
     """Its `request` names the file that has gone, which is how `withdrawn` knows."""
-    entry = audit_entry(services, action, person, subject=upload.collection)
+    entry = services.audit_entry(action, person, subject=upload.collection)
     entry.documents, entry.request = (source_of(services, upload),), gone.id if gone else ""
     return entry
 
