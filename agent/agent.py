@@ -12,10 +12,10 @@ from langgraph.types import Command, Interrupt
 from agent.answering.answer import Answer
 from agent.checkpoints.paused import Fork, PausedCall, close, unanswered_calls, with_arguments
 from agent.checkpoints.store import Checkpoints, on_thread
+from agent.event_loop import cancel, in_thread_if_long
 from agent.graph import Graph
 from agent.graphs import Graphs
 from agent.masking.masker import Masker
-from agent.tasks import cancel, in_thread_if_long
 from agent.tracing.langsmith import traced_if
 from agent.tracing.metering import Meter
 from agent.turn import Permit, Turn

@@ -10,10 +10,10 @@ from typing import Self
 from langchain_core.tools import BaseTool
 
 from agent.checkpoints.store import Checkpoints
+from agent.event_loop import cancel
 from agent.graph import AnyMiddleware, Graph, build_graph
 from agent.middleware.extra import load_extra
 from agent.providers.models import Models, open_models
-from agent.tasks import cancel
 from agent.tools.servers import ToolServers
 from agent.tools.toolbox import built_in_rules, gather_rules, python_tools
 from config.base import Platform

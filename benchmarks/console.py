@@ -25,15 +25,15 @@ from benchmarks.indexing import words
 from bot.chat.events import Place
 from bot.console.app import ROUTES
 from bot.store.audit import AuditEntry
-from bot.store.checks import KeptQuestion
 from bot.store.citations import CitationCount
 from bot.store.database import Database, open_database
 from bot.store.escalations import Escalation
-from bot.store.figures import anyone_has_asked
 from bot.store.gaps import Gap, GapQuestion
 from bot.store.heard import Heard
+from bot.store.kept_questions import KeptQuestion
 from bot.store.learning import GivenAnswer, SavedAnswer, Vote
 from bot.store.storage import Storage
+from bot.store.turn_sums import anyone_has_asked
 from bot.store.turns import Grounds, ShownPassage, TurnRecord
 from config.workspace import Workspace
 from tests.console.client import Browsers

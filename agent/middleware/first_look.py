@@ -8,10 +8,10 @@ from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMes
 from langchain_core.messages.content import create_image_block
 
 from agent.answering.answer import without_reasoning
+from agent.event_loop import in_thread_if_long
 from agent.markdown.citations import without_citations
 from agent.middleware.base import CallModel, Middleware, Request, Response, length_of, turn_of
 from agent.middleware.situation import situation
-from agent.tasks import in_thread_if_long
 from agent.tools.documents import shows_a_table
 from agent.turn import Turn
 from config.settings import Settings

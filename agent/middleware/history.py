@@ -10,10 +10,10 @@ from langchain_core.messages import AnyMessage, HumanMessage, SystemMessage, get
 from langgraph.runtime import Runtime
 
 from agent.answering.answer import without_reasoning
+from agent.event_loop import in_thread_if_long
 from agent.masking.masker import Masker
 from agent.middleware.base import CallModel, Middleware, Request, Response
 from agent.providers.models import Models
-from agent.tasks import in_thread_if_long
 from agent.turn import Turn
 from config.middleware import OldResultSettings, SummarySettings
 

@@ -9,7 +9,7 @@ from typing import Self
 
 from langchain_core.tools import BaseTool
 
-from agent.tasks import cancel
+from agent.event_loop import cancel
 from config.errors import SetupError
 from config.workspace import Workspace
 

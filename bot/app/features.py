@@ -4,7 +4,6 @@ from bot.desk.feature import Feature
 from bot.desk.notices import Notices
 from bot.desk.services import Services
 from bot.desk.settings_in_force import SettingsInForce
-from bot.features.actions.confirmations import Confirmations
 from bot.features.admin.alerts import Alerts
 from bot.features.admin.reindex import Reindexing
 from bot.features.admin.reload import Reloading
@@ -17,12 +16,13 @@ from bot.features.approvals.deadlines import Deadlines
 from bot.features.approvals.erasure import RequestErasure
 from bot.features.approvals.grants import Grants
 from bot.features.approvals.held_documents import HeldDocuments
-from bot.features.approvals.offers import Offers
-from bot.features.console.links import ConsoleLinks
+from bot.features.approvals.request_button import RequestButton
+from bot.features.confirmations import Confirmations
+from bot.features.console_sign_in import ConsoleLinks
 from bot.features.helpdesk.buttons import HelpdeskButtons
 from bot.features.helpdesk.delivery import HelpdeskDelivery
-from bot.features.helpdesk.inherited import InheritedQuestions
 from bot.features.helpdesk.offers import PersonOffers
+from bot.features.helpdesk.older_questions import OlderQuestions
 from bot.features.helpdesk.queue import Queue
 from bot.features.helpdesk.reminders import Reminders
 from bot.features.learning.answer_cache import CacheUpkeep
@@ -45,7 +45,7 @@ def installed_features(services: Services, in_force: SettingsInForce) -> list[Fe
         OutdatedWords(services),
         ApprovalCommands(services),
         ApprovalButtons(services),
-        Offers(services),
+        RequestButton(services),
         CardDelivery(services),
         RequestErasure(services),
         Deadlines(services),
@@ -57,7 +57,7 @@ def installed_features(services: Services, in_force: SettingsInForce) -> list[Fe
         PersonOffers(services),
         Queue(services),
         HelpdeskButtons(services),
-        InheritedQuestions(services),
+        OlderQuestions(services),
         HelpdeskDelivery(services),
         Reminders(services),
         AnswerDrafts(services),

@@ -21,8 +21,8 @@ from bot.desk.services import Services
 from bot.desk.settings_in_force import SettingsInForce
 from bot.features.approvals.buttons import APPROVERS_ACTIONS
 from bot.features.approvals.referrals import Referrals
-from bot.features.basics.commands import Basics
-from bot.features.console.links import link_if_allowed
+from bot.features.basics import Basics
+from bot.features.console_sign_in import link_if_allowed
 from bot.jobs.inbox import Handler, JobKind
 from bot.logs import log_failure
 from bot.store.conversations import thread_called

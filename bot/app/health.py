@@ -11,7 +11,7 @@ from bot import metrics
 from bot.app.checkup import Checkup
 from bot.desk.services import Services
 from bot.desk.settings_in_force import SettingsInForce
-from bot.jobs.worker import JobRunner
+from bot.jobs.runner import JobRunner
 from bot.store.jobs import backlog
 from bot.store.outages import STORAGE_ERRORS, DatabaseError
 

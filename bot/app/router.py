@@ -15,7 +15,7 @@ from bot.desk.feature import Command, Feature, Refusal, on_job
 from bot.desk.languages import language_for, language_of_question
 from bot.desk.reply import Reply
 from bot.desk.services import Services
-from bot.features.basics.commands import Basics
+from bot.features.basics import Basics
 from bot.logs import log_failure
 from bot.people.directory import Person
 from bot.store.jobs import Job
@@ -26,7 +26,7 @@ from bot.turns.listening import channel_settings, is_alone_with_us, is_unprompte
 from bot.turns.revisions import may_resume
 from bot.turns.run import run_turn
 from config.language import Language, language_of
-from config.texts import Text, answers, colleague, commands
+from config.texts import Text, answers, commands, threads
 
 log = logging.getLogger(__name__)
 
@@ -95,7 +95,7 @@ class MessageRouter(Feature):
         elif not clearance.searchable | clearance.requestable:
             await context.say(answers.NOTHING_FOR_GUESTS)
         elif incoming.resume and not await may_resume(services, context, incoming.resume.fork):
-            await context.say(colleague.QUESTION_CHANGED)
+            await context.say(threads.QUESTION_CHANGED)
         elif await self._basics.greet(context):
             await note_starter(services, message)
         else:

@@ -22,7 +22,7 @@ from bot.console.app import Console
 from bot.console.rendering import ROOT
 from bot.jobs.index_tasks import IndexTasks
 from bot.jobs.replicas import Order, orders
-from bot.jobs.worker import JobRunner
+from bot.jobs.runner import JobRunner
 from bot.logs import log_failure
 from bot.store.database import Session
 from bot.store.integrity import prepare_to_serve

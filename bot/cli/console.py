@@ -9,8 +9,7 @@ from bot.chat.protocol import ChatError
 from bot.cli.terminal import print_text
 from bot.cli.workspace import start
 from bot.desk.curation import with_experts
-from bot.features.console.links import new_link
-from bot.features.console.roles import role_of
+from bot.features.console_sign_in import new_link, role_of
 from bot.people.directory import People
 from bot.people.people_file import read_people
 from bot.platforms import configured_chats

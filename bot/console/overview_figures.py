@@ -7,7 +7,7 @@ from itertools import pairwise
 from statistics import median
 
 from bot.desk.services import Services
-from bot.store.figures import Sums, TurnFilter
+from bot.store.turn_sums import Sums, TurnFilter
 from config.texts import Text
 from config.texts.console import overview as texts
 

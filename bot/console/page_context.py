@@ -17,7 +17,7 @@ from bot.desk.access import in_room, readable_by_everyone
 from bot.desk.csv_text import BYTE_ORDER_MARK, csv_lines
 from bot.desk.feature import Refusal
 from bot.desk.services import Services
-from bot.features.console.roles import ConsoleRole
+from bot.features.console_sign_in import ConsoleRole
 from bot.people.directory import Person
 from bot.store.turns import TurnRecord
 from config.base import PLAYGROUND

@@ -10,7 +10,7 @@ from bot.console.background_work import WorkByName
 from bot.console.page_context import HttpRefusal, PageContext
 from bot.console.rendering import ROOT, address, render
 from bot.desk.services import Services
-from bot.features.console.roles import ConsoleRole, role_of
+from bot.features.console_sign_in import ConsoleRole, role_of
 from bot.people.directory import Person, split_id
 from bot.store.console_keys import ConsoleKey, KeyKind, issue_key, live_key
 from bot.store.database import delete_rows

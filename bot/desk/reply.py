@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_delay, wait_exponential
 
-from agent.tasks import in_thread_if_long
+from agent.event_loop import in_thread_if_long
 from bot.chat.cards import Card
 from bot.chat.events import Place, Posted
 from bot.chat.protocol import ChatError, Refused, Stream, Unreachable

@@ -15,9 +15,9 @@ from sqlalchemy.ext.asyncio import AsyncEngine, AsyncSession, create_async_engin
 
 from bot.store import sqlite_driver
 from bot.store.integrity import RESTORE, insist_on_sound
+from bot.store.migrating import migrate
 from bot.store.outages import STORAGE_ERRORS, means_full
 from bot.store.priority_lock import PriorityLock
-from bot.store.schema import migrate
 from bot.store.storage import Storage
 from bot.store.table import Table
 from bot.store.writer_locks import BESIDE_OTHERS, ONE_FOR_SUBJECT, ONE_WRITER

@@ -17,7 +17,7 @@ from bot.store.gaps import GapQuestion
 from bot.store.jobs import UNFINISHED, Job, digest
 from bot.store.learning import Comment, GivenAnswer
 from bot.store.requests import Request
-from bot.store.schema import all_tables
+from bot.store.table import all_tables
 from bot.store.turns import TurnRecord
 
 T = TypeVar("T")

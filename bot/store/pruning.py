@@ -22,7 +22,7 @@ from bot.store.escalations import Escalation, erase_escalations
 from bot.store.jobs import Job
 from bot.store.learning import GivenAnswer, SavedAnswer
 from bot.store.requests import OPEN, Request
-from bot.store.schema import all_tables
+from bot.store.table import all_tables
 from bot.store.turns import TurnRecord
 from config.operations import Retention
 

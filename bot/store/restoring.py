@@ -15,7 +15,7 @@ from sqlalchemy import NullPool, create_engine, inspect
 
 from bot.store.backups import DUMP, MANIFEST, SAVED_ANSWERS, Manifest, engine_of, run_postgres_tool
 from bot.store.integrity import EVERYTHING, damaged_files
-from bot.store.schema import revisions
+from bot.store.migrating import revisions
 from bot.store.scratch import scratch_folder
 from bot.store.storage import READY, UNPACKED, Storage
 from config.errors import SetupError
@@ -131,7 +131,7 @@ def _insist_on_empty(storage: Storage) -> None:
 
 def _move_to_postgres(unpacked: Storage, storage: Storage, mark: Path) -> Path | None:
     """Returns where the SQLite files that were here have been put."""
-    from bot.store.moving import move_records  # which imports PostgreSQL's driver
+    from bot.store.moving_to_postgres import move_records  # which imports PostgreSQL's driver
 
     if not damage_in(storage.restricted_file):
         shutil.copy(storage.restricted_file, unpacked.restricted_file)

@@ -1,12 +1,16 @@
 """The base of every table, and the column types that they share."""
 
+import pkgutil
 from datetime import UTC, datetime
+from functools import cache
+from importlib import import_module
 from typing import Any
 
 from pydantic import TypeAdapter
 from sqlalchemy import JSON, DateTime, Dialect, MetaData, String, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase
 
+import bot.store
 from agent.checkpoints.paused import Fork
 
 
@@ -64,3 +68,10 @@ class Table(DeclarativeBase):
 def storable(typed: str) -> str:
     """PostgreSQL takes no NUL, and half of a surrogate pair is not UTF-8."""
     return typed.replace("\0", "").encode(errors="replace").decode().strip()
+
+
+@cache
+def all_tables() -> MetaData:
+    for module in pkgutil.iter_modules(bot.store.__path__, "bot.store."):
+        import_module(module.name)
+    return Table.metadata

@@ -16,7 +16,7 @@ from bot.desk.context import MessageContext
 from bot.desk.services import Services
 from bot.logs import log_failure
 from bot.store.conversations import Conversation
-from config.texts import COMMA, Text, colleague
+from config.texts import COMMA, Text, threads
 from knowledge.document import Unreadable
 from knowledge.passages.excerpts import KEPT_BYTES, Excerpt, best_within, first_kept
 from knowledge.results import Passage
@@ -50,13 +50,13 @@ class Attachments:
         conversation, turn = self._conversation, self._turn
         offered = dict.fromkeys([*self._context.message.attachments, *earlier])
         if closed := [file.name for file in offered if not file.ref]:
-            self._explain(colleague.CANNOT_OPEN, names=COMMA(turn.language).join(closed))
+            self._explain(threads.CANNOT_OPEN, names=COMMA(turn.language).join(closed))
         sent = [file for file in offered if file.ref]
         if sent:
-            turn.state.draft.doing(colleague.READING_FILES(turn.language))
+            turn.state.draft.doing(threads.READING_FILES(turn.language))
         if left_out := [file.name for file in sent[MOST_FILES:]]:
             names = COMMA(turn.language).join(left_out)
-            self._explain(colleague.TOO_MANY_FILES, limit=MOST_FILES, names=names)
+            self._explain(threads.TOO_MANY_FILES, limit=MOST_FILES, names=names)
         # On Feishu a picture and its question are two messages, so an image waits for one.
         files = dict.fromkeys([*conversation.images, *sent[:MOST_FILES]])
         conversation.images = ()
@@ -65,16 +65,16 @@ class Attachments:
             try:
                 await (self._read_image(file) if file.image else self._read_document(file))
             except Unreadable as error:
-                self._explain(colleague.FILE_UNREADABLE, name=file.name, cause=error)
+                self._explain(threads.FILE_UNREADABLE, name=file.name, cause=error)
             except ChatError as error:
                 log_failure(log, "A download failed", error)
-                self._explain(colleague.FILE_UNAVAILABLE, name=file.name)
+                self._explain(threads.FILE_UNAVAILABLE, name=file.name)
         turn = replace(turn, files=conversation.attached, images=self._images)
         if turn.files:
             shown = await asyncio.to_thread(best_within, SHOWN_BYTES, turn.question, turn.files)
             turn = replace(turn, attached=_marked_if_in_part(shown, turn.files))
             if len(turn.attached) < len(turn.files) and turn.question:
-                self._explain(colleague.FILES_IN_PART)
+                self._explain(threads.FILES_IN_PART)
         if (turn.attached or turn.images) and self._context.place.direct:
             turn.state.label |= Label(personal=True)
         return turn
@@ -84,9 +84,9 @@ class Attachments:
             return
         excerpt = await self._services.knowledge.read(file.name, content)
         for warning in excerpt.warnings:
-            self._explain(colleague.FILE_PARTLY_READ, name=file.name, cause=warning)
+            self._explain(threads.FILE_PARTLY_READ, name=file.name, cause=warning)
         if not excerpt.whole:
-            self._explain(colleague.FILE_CUT, name=file.name, size=KEPT_BYTES // 1000)
+            self._explain(threads.FILE_CUT, name=file.name, size=KEPT_BYTES // 1000)
         passages = await asyncio.to_thread(self._masked, excerpt)
         older = [p for p in self._conversation.attached if p.source != file.name]
         every = [*passages, *older]
@@ -102,7 +102,7 @@ class Attachments:
     async def _read_image(self, file: Attachment) -> None:
         turn = self._turn
         if not self._services.agent.takes_images(self._context.place.platform):
-            self._explain(colleague.NO_IMAGES, name=file.name)
+            self._explain(threads.NO_IMAGES, name=file.name)
         elif (content := await self._download(file, IMAGE_MEGABYTES)) is not None:
             kinds = [kind for start, kind in _IMAGE_TYPES.items() if content.startswith(start)]
             if not kinds:
@@ -117,7 +117,7 @@ class Attachments:
             content := await chat.download(file, limit + 1)
         ) <= limit:
             return content
-        self._explain(colleague.FILE_TOO_LARGE, name=file.name, limit=megabytes)
+        self._explain(threads.FILE_TOO_LARGE, name=file.name, limit=megabytes)
         return None
 
     def _explain(self, text: Text, **values: object) -> None:

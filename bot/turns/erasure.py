@@ -14,7 +14,7 @@ from bot.store.erasing import erase_traces_and_gists
 from bot.store.heard import heard_with, turns_since
 from bot.store.jobs import Job
 from bot.turns.revisions import DROPPED, ERASE, FOLLOW, Dropped, mark_outdated
-from config.texts import colleague
+from config.texts import threads
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ class OutdatedWords(Feature):
     async def _end_reply(self, job: Job, dropped: Dropped) -> None:
         if dropped.owed_a_reply or job.replies:
             language = dropped.language
-            card = Card(text=colleague.QUESTION_CHANGED(language), language=language)
+            card = Card(text=threads.QUESTION_CHANGED(language), language=language)
             try:
                 await Reply(self.services, job, dropped.place).send(card)
             except Refused as error:

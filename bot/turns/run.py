@@ -24,7 +24,7 @@ from bot.turns.host import DeskHost
 from bot.turns.listening import is_unprompted
 from bot.turns.recording import recording, tokens_today
 from bot.turns.thread import read_earlier_messages
-from config.texts import answers, approvals, colleague
+from config.texts import answers, approvals, threads
 from knowledge.search.relevance import ASKED_FOR, relevant
 
 MOST_RELEASED_KEPT = 10
@@ -169,5 +169,5 @@ def _remark(turn: Turn) -> str:
     """What to say where the agent would have nothing to work on."""
     if turn.question or turn.background:
         return ""
-    read = [colleague.FILES_READ] if turn.attached or turn.images else []
+    read = [threads.FILES_READ] if turn.attached or turn.images else []
     return " ".join(note(turn.language) for note in [*read, *turn.state.notes])

@@ -18,7 +18,7 @@ from bot.people.directory import Person
 from bot.store.conversations import Conversation
 from bot.turns.listening import THREAD_LIMIT, is_question
 from bot.turns.revisions import note_pointed_at, overhear
-from config.texts import Text, colleague
+from config.texts import Text, threads
 from knowledge.text.keywords import word_count
 
 log = logging.getLogger(__name__)
@@ -56,7 +56,7 @@ async def read_earlier_messages(
     if written := [s for s in said if s.text.strip()]:
         background, whole = _transcript(services, written, speakers)
         if not whole:
-            turn.state.notes.append(colleague.HISTORY_IN_PART)
+            turn.state.notes.append(threads.HISTORY_IN_PART)
         pointed_at = next((s for s in reversed(written) if is_question(s.text)), written[-1])
         query = services.agent.mask(_query(turn.question, pointed_at))
         turn = replace(turn, background=background, query=query)
@@ -74,10 +74,10 @@ async def _unheard(
     heard = None if context.incoming.moved_from else conversation.heard_until
     said: list[Said] = []
     if not asked.place.direct and not asked.starts_thread and (asked.addressed or not heard):
-        thread = await _or_note(chat.read_thread(asked, THREAD_LIMIT), turn, colleague.NO_HISTORY)
+        thread = await _or_note(chat.read_thread(asked, THREAD_LIMIT), turn, threads.NO_HISTORY)
         said += [s for s in thread if not s.ours and (heard is None or s.sent_at > heard)]
     if message.quoted:
-        quoted = await _or_note(chat.read_quoted(asked), turn, colleague.NO_QUOTE)
+        quoted = await _or_note(chat.read_quoted(asked), turn, threads.NO_QUOTE)
         # In a DM, a card of ours may hold text that this conversation is not labelled for.
         said += [s for s in quoted if s not in said and not (s.ours and message.place.direct)]
     return [s for s in said if s.text.strip() or s.attachments]

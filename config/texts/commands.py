@@ -90,3 +90,30 @@ STOPPED = Text(
     "权限修改无法生效，因此我将暂停回答。问题解决后我会自动恢复。",
 )
 PROBLEM = Text("Problem", "问题")
+
+STATUS_USAGE = Text("status", "状态")
+STATUS_HELP = Text("see usage, tools and the index", "查看用量、工具和索引的状态")
+STATUS = Text("Status", "运行状态")
+STATUS_PERIOD = Text("Usage is for the last {days} days.", "用量统计范围为最近 {days} 天。")
+QUESTIONS = Text("Questions", "提问")
+QUESTION_TOTALS = Text(
+    "{questions:,} from {people:,} people; {unanswered:,} unanswered, {failed:,} failed",
+    "{questions:,} 次，来自 {people:,} 人；未能回答 {unanswered:,} 次，失败 {failed:,} 次",
+)
+TOKENS = Text("Tokens", "Token 用量")
+TOKEN_TOTALS = Text(
+    "{input:,} in ({cached:,} cached), {output:,} out",
+    "输入 {input:,}（缓存 {cached:,}），输出 {output:,}",
+)
+INDEX = Text("Index", "索引")
+INDEX_TOTALS = Text(
+    "{documents:,} documents, {passages:,} passages", "{documents:,} 篇文档，{passages:,} 个段落"
+)
+INDEX_UNBUILT = Text("The first reindex has not finished", "首次索引尚未完成")
+INDEX_BEHIND = Text("{count:,} passages await their vectors", "{count:,} 个段落等待生成向量")
+COLLECTIONS = Text("Documents by collection", "各知识库的文档数")
+CALLS = {"model": Text("Model calls", "模型调用"), "tool": Text("Tool calls", "工具调用")}
+CALL_TOTALS = Text(
+    "{name}: {count:,}, {rate:.0%} succeeded, {seconds:.1f} s on average",
+    "{name}：{count:,} 次，成功率 {rate:.0%}，平均 {seconds:.1f} 秒",
+)

@@ -1,4 +1,4 @@
-"""What the bot says about saved answers and gaps."""
+"""What the bot says about saved answers, gaps and feedback."""
 
 from config.texts import Text
 
@@ -176,4 +176,25 @@ ANSWER_BY = Text("{name} answers", "{name} 的解答")
 NOW_SAYS = Text("What is new", "新的内容")
 ASK_AGAIN = Text(
     "If that is not what you needed, ask me again.", "如果这不是你需要的，请再问我一次。"
+)
+
+# Feedback
+HELPFUL = Text("Helpful", "有帮助")
+NOT_HELPFUL = Text("Not helpful", "没帮助")
+THANKS = Text("Thanks for the feedback.", "感谢你的反馈。")
+SORRY = Text("Sorry that this did not help.", "抱歉，这个回答没有帮到你。")
+COMMENT = Text("Add a comment", "补充说明")
+COMMENT_LABEL = Text("What was wrong or missing?", "哪里不对，或者缺了什么？")
+CONSENT = Text(
+    "Show admins and experts my question and comment, without my name",
+    "把我的问题和说明匿名提供给管理员和专家",
+)
+TELL_ADMINS = Text("Tell the admins (anonymously)", "匿名告知管理员")
+ADMINS_TOLD = Text(
+    "Thanks. Admins and experts will see the question, without your name.",
+    "谢谢，管理员和专家会看到这个问题，但不会看到你的名字。",
+)
+ASK_A_PERSON = Text("Ask a person", "请教专家")
+EXPERTS_ONLY = Text(
+    "Sorry, only experts and admins can do that.", "抱歉，只有专家和管理员可以这样做。"
 )

@@ -6,8 +6,8 @@ import pytest
 from sqlalchemy import NullPool, create_engine
 
 from agent.checkpoints.store import Checkpoints
-from bot.store.schema import all_tables
 from bot.store.storage import Storage
+from bot.store.table import all_tables
 from config.errors import SetupError
 from config.workspace import Workspace
 from knowledge.holds.register import Register

@@ -11,9 +11,10 @@ from sqlalchemy import NullPool, create_engine, select
 
 from bot.chat.events import Revision
 from bot.store.learning import Vote
+from bot.store.migrating import migrate
 from bot.store.requests import Request
-from bot.store.schema import all_tables, migrate
 from bot.store.storage import Storage
+from bot.store.table import all_tables
 from tests.operations.helpers import askdesk, count, edit_desk
 from tests.operations.save_state import SAVED_STATE, WISH
 from tests.scenarios.company import REVENUE

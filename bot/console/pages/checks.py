@@ -13,8 +13,8 @@ from bot.console.rendering import address
 from bot.console.trial_answers import others_than
 from bot.desk.feature import Refusal
 from bot.store.audit import Action, AuditEntry, documents_of
-from bot.store.checks import KeptQuestion, Verdict, kept_questions
 from bot.store.database import Session
+from bot.store.kept_questions import KeptQuestion, Verdict, kept_questions
 from bot.store.pages import page_of
 from config.texts.console import checks as texts
 from config.texts.console import common

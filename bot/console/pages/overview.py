@@ -12,8 +12,8 @@ from bot.console.overview_figures import overview_figures, period_totals
 from bot.console.page_context import PageContext, PageRoute
 from bot.console.rendering import address
 from bot.features.admin.diagnosis import diagnose_running
-from bot.store.checks import kept_questions
-from bot.store.figures import TurnFilter, anyone_has_asked
+from bot.store.kept_questions import kept_questions
+from bot.store.turn_sums import TurnFilter, anyone_has_asked
 from config.base import PLAYGROUND
 from config.texts import Text
 from config.texts.console import overview as texts

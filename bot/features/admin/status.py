@@ -9,7 +9,7 @@ from bot.desk.feature import Command, Feature
 from bot.store.gaps import count_unanswered
 from bot.store.turns import call_totals, tokens_spent, turn_totals
 from config.language import Language
-from config.texts import agent as texts
+from config.texts import commands as texts
 from knowledge.results import IndexState
 
 DAYS = 7

@@ -12,9 +12,9 @@ from bot.desk.access import is_reader
 from bot.desk.context import MessageContext, Resumption
 from bot.desk.feature import Release
 from bot.desk.services import Services
-from bot.features.actions.confirmations import ask_to_confirm
 from bot.features.approvals.release import claim
 from bot.features.approvals.requesting import ask_approvers
+from bot.features.confirmations import ask_to_confirm
 from bot.turns.hand_off import hand_off
 from config.texts import answers
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bot.desk.feature import Refusal
 from bot.desk.services import Services
 from bot.people.directory import Person
-from config.texts import COMMA, Text, colleague, learning
+from config.texts import COMMA, Text, learning
 
 
 async def writable_collections(services: Services, person: Person) -> list[str]:
@@ -23,7 +23,7 @@ async def writable_collections(services: Services, person: Person) -> list[str]:
 async def insist_on_author(services: Services, person: Person, *wanted: str) -> list[str]:
     """As `writable_collections`, which must not be empty and must include those `wanted`."""
     if not (writable := await writable_collections(services, person)):
-        raise Refusal(colleague.EXPERTS_ONLY)
+        raise Refusal(learning.EXPERTS_ONLY)
     if not set(wanted).issubset(writable):
         raise Refusal(choose_among(writable))
     return writable

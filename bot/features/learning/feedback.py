@@ -21,7 +21,7 @@ from bot.store.erasing import erase_comments_and_vectors
 from bot.store.jobs import digest
 from bot.store.learning import CachedAnswer, Comment, GivenAnswer, Vote
 from bot.store.table import storable
-from config.texts import CANCEL, approvals, colleague, commands, learning
+from config.texts import CANCEL, approvals, commands, learning
 
 
 class Feedback(Feature):
@@ -47,13 +47,13 @@ class Feedback(Feature):
             return Reaction(toast=commands.OLD_BUTTON(press.language))
         if action in ("helpful", "unhelpful"):
             await self._vote(press, given, helpful=action == "helpful")
-            return Reaction(toast=colleague.THANKS(press.language))
+            return Reaction(toast=learning.THANKS(press.language))
         public = await in_public(self.services, given)
         if not public and given.asker != press.person.id:
             return Reaction(toast=approvals.NOT_ASKER(press.language))
         if action == "tell admins":
             await self._share(given)
-            return Reaction(toast=colleague.ADMINS_TOLD(press.language))
+            return Reaction(toast=learning.ADMINS_TOLD(press.language))
         card = self._follow_up(given)
         if action == "commented":
             comment = storable(str(press.click.inputs.get("comment", "")))
@@ -61,7 +61,7 @@ class Feedback(Feature):
                 raise Refusal(learning.COMMENT_TOO_LONG, limit=LONGEST_LONG_INPUT)
             await self._vote(press, given, helpful=False)
             await self._comment(press, given, comment)
-            return Reaction(toast=colleague.THANKS(press.language), card=card)
+            return Reaction(toast=learning.THANKS(press.language), card=card)
         form = _comment_form(given, public) if action == "comment" else None
         return Reaction(card=replace(card, form=form))
 
@@ -94,18 +94,18 @@ class Feedback(Feature):
 
     def _follow_up(self, given: GivenAnswer) -> Card:
         language = given.language
-        buttons = [Button(colleague.COMMENT(language), "comment", given.id)]
+        buttons = [Button(learning.COMMENT(language), "comment", given.id)]
         if expert_collection(self.services, given):
-            buttons.append(Button(colleague.ASK_A_PERSON(language), "ask a person", given.id))
-        return Card(text=colleague.SORRY(language), buttons=tuple(buttons), language=language)
+            buttons.append(Button(learning.ASK_A_PERSON(language), "ask a person", given.id))
+        return Card(text=learning.SORRY(language), buttons=tuple(buttons), language=language)
 
 
 def _comment_form(given: GivenAnswer, public: bool) -> Form:
     language = given.language
-    comment = TextInput("comment", colleague.COMMENT_LABEL(language))
-    consent = Checkbox("consent", colleague.CONSENT(language))
+    comment = TextInput("comment", learning.COMMENT_LABEL(language))
+    consent = Checkbox("consent", learning.CONSENT(language))
     return Form(
-        colleague.COMMENT(language),
+        learning.COMMENT(language),
         (comment,) if public else (comment, consent),
         submit=Button(approvals.SEND(language), "commented", given.id, "primary"),
         cancel=Button(CANCEL(language), "no comment", given.id),

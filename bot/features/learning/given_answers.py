@@ -12,12 +12,16 @@ from bot.desk.context import MessageContext
 from bot.desk.feature import Press
 from bot.desk.services import Services
 from bot.features.learning.answer_cache import keep
-from bot.features.learning.gaps.evidence import BEST_PASSAGES, fingerprint, statement_fingerprints
+from bot.features.learning.gaps.fingerprints import (
+    BEST_PASSAGES,
+    fingerprint,
+    statement_fingerprints,
+)
 from bot.store.audit import documents_of
 from bot.store.heard import heard_with
 from bot.store.learning import GivenAnswer
 from bot.turns.thread import only_points
-from config.texts import colleague
+from config.texts import learning
 
 LONGEST_QUESTION = 1000
 LONGEST_GIST = 300
@@ -48,12 +52,12 @@ async def note_answer(
         await db.merge(given)
         if given.cache_key and given.cited:
             await keep(db, given, outcome.written)
-    labels = {"helpful": colleague.HELPFUL, "unhelpful": colleague.NOT_HELPFUL}
+    labels = {"helpful": learning.HELPFUL, "unhelpful": learning.NOT_HELPFUL}
     unsure = given.unanswered or kind == "guess"
     if unsure and expert_collection(services, given) and not turn.clearance.outsider:
-        labels["ask a person"] = colleague.ASK_A_PERSON
+        labels["ask a person"] = learning.ASK_A_PERSON
     if given.unanswered and given.question and not given.public:
-        labels["tell admins"] = colleague.TELL_ADMINS
+        labels["tell admins"] = learning.TELL_ADMINS
     return tuple(Button(label(turn.language), action, given.id) for action, label in labels.items())
 
 

@@ -14,7 +14,7 @@ from bot.desk.feature import Command, Feature
 from bot.features.reports.alerts import alert_admins
 from bot.features.reports.call import park_report
 from bot.features.reports.personal import PersonalReports
-from bot.features.reports.records.query import DatabaseDown
+from bot.features.reports.records.database import DatabaseDown
 from bot.features.reports.records.source import check_records
 from bot.features.reports.subscriptions import send_due, subscribe, unsubscribe
 from bot.turns.run import run_turn

@@ -23,7 +23,7 @@ from bot.store.database import Session, set_values
 from bot.store.gaps import Gap, Tally
 from bot.store.learning import GivenAnswer, SavedAnswer, cited_up_to, comments_on
 from bot.store.pages import Page, page_of
-from config.texts import colleague, learning
+from config.texts import learning
 from knowledge.models.base import ModelUnavailable
 
 LOOK_UPS_AT_ONCE = 10
@@ -263,7 +263,7 @@ class GapBoard:
             return None
         if writable := await writable_collections(services, self._person):
             return writable
-        raise Refusal(colleague.EXPERTS_ONLY)
+        raise Refusal(learning.EXPERTS_ONLY)
 
     async def _rooms(self) -> set[str]:
         """Those that are still public."""

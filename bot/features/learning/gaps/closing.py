@@ -12,8 +12,12 @@ from bot.desk.access import in_room
 from bot.desk.notices import notify
 from bot.desk.services import Services
 from bot.features.helpdesk.changes import change, closed
-from bot.features.learning.gaps.evidence import BEST_PASSAGES, fingerprint, statement_fingerprint
 from bot.features.learning.gaps.filing import file_new_questions, open_gaps, window_start
+from bot.features.learning.gaps.fingerprints import (
+    BEST_PASSAGES,
+    fingerprint,
+    statement_fingerprint,
+)
 from bot.features.learning.saved.answers import LONGEST_ANSWER
 from bot.features.learning.saved.files import LANE
 from bot.jobs.inbox import JobKind

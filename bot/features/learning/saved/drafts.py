@@ -11,7 +11,7 @@ from bot.features.learning.saved.answers import LONGEST_ANSWER, SavedAnswers
 from bot.features.learning.saved.cards import saved_card
 from bot.turns.listening import THREAD_LIMIT, is_question
 from bot.turns.thread import only_points
-from config.texts import colleague, learning
+from config.texts import learning, threads
 
 
 class AnswerDrafts(Feature):
@@ -21,12 +21,12 @@ class AnswerDrafts(Feature):
     async def _save(self, context: MessageContext, _: str) -> None:
         services = self.services
         if not (collections := await writable_collections(services, context.person)):
-            await context.say(colleague.EXPERTS_ONLY)
+            await context.say(learning.EXPERTS_ONLY)
             return
         try:
             question, text = await self._exchange(context)
         except ChatError:
-            await context.say(colleague.NO_HISTORY)
+            await context.say(threads.NO_HISTORY)
             return
         if not question or not text:
             await context.say(learning.NOTHING_TO_SAVE)

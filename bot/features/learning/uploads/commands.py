@@ -36,7 +36,7 @@ from bot.store.uploads import (
 from bot.turns.listening import THREAD_LIMIT
 from bot.turns.revisions import note_pointed_at, overhear
 from config.language import Language
-from config.texts import Text, colleague, uploads
+from config.texts import Text, threads, uploads
 from knowledge.readers.limits import MAX_FILE_BYTES, MB
 
 log = logging.getLogger(__name__)
@@ -152,23 +152,23 @@ class AddingFiles(Feature):
             except Refusal as refusal:
                 remarks.append(refusal.why.filled(**refusal.values))
             else:
-                partly = colleague.FILE_PARTLY_READ
+                partly = threads.FILE_PARTLY_READ
                 remarks += [partly.filled(name=name, cause=cause) for cause in excerpt.warnings]
                 gist = gist or "".join(f"{name}\n{p.text}" for p in excerpt.passages[:1])
         return remarks, gist
 
     async def _download(self, context: MessageContext, name: str, file: Attachment) -> bytes:
         if not file.ref:
-            raise Refusal(colleague.CANNOT_OPEN, names=name)
+            raise Refusal(threads.CANNOT_OPEN, names=name)
         if (file.size or 0) > MAX_FILE_BYTES:
-            raise Refusal(colleague.FILE_TOO_LARGE, name=name, limit=MAX_FILE_BYTES // MB)
+            raise Refusal(threads.FILE_TOO_LARGE, name=name, limit=MAX_FILE_BYTES // MB)
         try:
             return await self.services.chats[context.place.platform].download(
                 file, MAX_FILE_BYTES + 1
             )
         except ChatError as error:
             log_failure(log, "A download failed", error)
-            raise Refusal(colleague.FILE_UNAVAILABLE, name=name) from None
+            raise Refusal(threads.FILE_UNAVAILABLE, name=name) from None
 
     async def _likeliest(self, held: Sequence[Upload], gist: str, writable: list[str]) -> str:
         """The collection that has a file of that name, or else the one nearest in meaning."""

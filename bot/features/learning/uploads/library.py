@@ -29,7 +29,7 @@ from bot.store.uploads import (
     uploads_with,
     withdrawn,
 )
-from config.texts import colleague, uploads
+from config.texts import threads, uploads
 from knowledge.document import Unreadable
 from knowledge.passages.excerpts import Excerpt
 from knowledge.readers.limits import MAX_FILE_BYTES, MB
@@ -67,11 +67,11 @@ class Uploads:
         services, person, name = self._services, self._person, safe_name(name)
         await insist_on_author(services, person)
         if len(content) > MAX_FILE_BYTES:
-            raise Refusal(colleague.FILE_TOO_LARGE, name=name, limit=MAX_FILE_BYTES // MB)
+            raise Refusal(threads.FILE_TOO_LARGE, name=name, limit=MAX_FILE_BYTES // MB)
         try:
             excerpt = await services.knowledge.read(name, content)
         except Unreadable as error:
-            raise Refusal(colleague.FILE_UNREADABLE, name=name, cause=error) from None
+            raise Refusal(threads.FILE_UNREADABLE, name=name, cause=error) from None
         id = digest(f"{batch}/{name.casefold()}")
         facts = {"batch": batch, "collection": "", "name": name, "size": len(content)}
         author = {"author": person.id, "author_name": person.name}

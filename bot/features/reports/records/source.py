@@ -4,9 +4,9 @@ import asyncio
 from pathlib import Path
 
 from bot.features.reports.records.by_person import RowProblem
+from bot.features.reports.records.database import RecordsQuery
 from bot.features.reports.records.file import RecordsFile
 from bot.features.reports.records.identity import name_in, spellings
-from bot.features.reports.records.query import RecordsQuery
 from bot.people.people_file import read_people
 from config.errors import SetupError
 from config.workspace import Workspace

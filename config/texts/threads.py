@@ -1,8 +1,7 @@
-"""What the bot says about threads, files, feedback, experts, saved answers and gaps."""
+"""What the bot says about the earlier messages and the files around a question."""
 
 from config.texts import Text
 
-# Threads and files
 NO_HISTORY = Text(
     "I could not read the earlier messages in this thread.", "我无法读取这个话题中之前的消息。"
 )
@@ -41,27 +40,3 @@ QUESTION_CHANGED = Text(
     "The question was changed before I could answer it. Please ask again.",
     "问题在我回答之前已被修改或删除，请重新提问。",
 )
-
-# Feedback
-HELPFUL = Text("Helpful", "有帮助")
-NOT_HELPFUL = Text("Not helpful", "没帮助")
-THANKS = Text("Thanks for the feedback.", "感谢你的反馈。")
-SORRY = Text("Sorry that this did not help.", "抱歉，这个回答没有帮到你。")
-COMMENT = Text("Add a comment", "补充说明")
-COMMENT_LABEL = Text("What was wrong or missing?", "哪里不对，或者缺了什么？")
-CONSENT = Text(
-    "Show admins and experts my question and comment, without my name",
-    "把我的问题和说明匿名提供给管理员和专家",
-)
-TELL_ADMINS = Text("Tell the admins (anonymously)", "匿名告知管理员")
-ADMINS_TOLD = Text(
-    "Thanks. Admins and experts will see the question, without your name.",
-    "谢谢，管理员和专家会看到这个问题，但不会看到你的名字。",
-)
-
-# Experts
-ASK_A_PERSON = Text("Ask a person", "请教专家")
-EXPERTS_ONLY = Text(
-    "Sorry, only experts and admins can do that.", "抱歉，只有专家和管理员可以这样做。"
-)
-EMPTY = Text("Nothing was written, so nothing was changed.", "内容为空，未做任何修改。")

@@ -18,7 +18,7 @@ from config.texts import answers, approvals, commands
 ACTION = "request offered"
 
 
-class Offers(Feature):
+class RequestButton(Feature):
     async def decorate_answer(
         self, context: MessageContext, turn: Turn, outcome: Outcome, card: Card
     ) -> Card:

@@ -1,26 +1,13 @@
-"""Brings the tables up to date."""
-
-import pkgutil
-from functools import cache
-from importlib import import_module
+"""Runs the migrations, which bring the tables up to date."""
 
 from alembic import command
 from alembic.config import Config
 from alembic.script import ScriptDirectory
 from alembic.util import CommandError
-from sqlalchemy import URL, MetaData, create_engine, text
+from sqlalchemy import URL, create_engine, text
 
-import bot.store
-from bot.store.table import Table
 from bot.store.writer_locks import ONE_WRITER
 from config.errors import SetupError
-
-
-@cache
-def all_tables() -> MetaData:
-    for module in pkgutil.iter_modules(bot.store.__path__, "bot.store."):
-        import_module(module.name)
-    return Table.metadata
 
 
 def revisions() -> list[str]:

@@ -7,7 +7,7 @@ import psycopg
 from sqlalchemy import MetaData, NullPool, create_engine
 
 from agent.checkpoints.store import Checkpoints
-from bot.store.schema import migrate
+from bot.store.migrating import migrate
 from bot.store.storage import Storage
 from config.errors import SetupError
 from knowledge.holds.register import carry_over

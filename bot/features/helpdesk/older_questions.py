@@ -33,7 +33,7 @@ MOVES = {
 }
 
 
-class InheritedQuestions(Feature):
+class OlderQuestions(Feature):
     async def settings_changed(self) -> None:
         async with self.services.database() as db:
             answers = await escalated_answers(db)

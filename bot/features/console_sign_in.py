@@ -1,18 +1,41 @@
-"""The `console` command, and the links that it sends."""
+"""Who may use the console and for what, and the `console` command, which sends them a link."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
 
 from bot.chat.cards import Card
 from bot.desk.context import MessageContext
 from bot.desk.feature import Command, Feature
 from bot.desk.services import Services
-from bot.features.console.roles import role_of
-from bot.people.directory import Person
+from bot.people.directory import People, Person
 from bot.store.console_keys import issue_key
 from bot.store.database import Database
 from config.language import Language
+from config.settings import Settings
 from config.texts.console import signing_in as texts
+
+
+@dataclass(frozen=True)
+class ConsoleRole:
+    admin: bool
+    collections: frozenset[str]
+    """Those that they look after. Never a restricted one."""
+
+
+async def role_of(people: People, settings: Settings, person: Person) -> ConsoleRole | None:
+    """The console shows what every employee may read, so a guest has no role, even if named."""
+    if person.profile.outsider:
+        return None
+    shown = {
+        name: collection
+        for name, collection in settings.collections.items()
+        if not collection.restricted and collection.shown_on(person.platform)
+    }
+    if await people.is_among(person, settings.admins):
+        return ConsoleRole(True, frozenset(shown))
+    own = [name for name, c in shown.items() if await people.is_among(person, c.experts)]
+    return ConsoleRole(False, frozenset(own)) if own else None
 
 
 class ConsoleLinks(Feature):

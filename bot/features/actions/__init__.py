@@ -1,1 +1,0 @@
-"""Tools that change something for the asker, who confirms each call."""

@@ -1,1 +1,0 @@
-"""`help`, `new`, `whoami`, and the greeting."""
