@@ -13,7 +13,7 @@ from bot.cli.workspace import start
 from bot.store import backups, restoring
 from bot.store.audit import AuditEntry
 from bot.store.audit_salvage import carry_over
-from bot.store.confirmations import confirmations_with, expire_confirmations
+from bot.store.confirmations import Confirmation, expire_confirmations
 from bot.store.console_keys import ConsoleKey
 from bot.store.curation import doubt_experts, keep_later_exclusions
 from bot.store.database import Session, delete_rows, open_database, unusable
@@ -106,5 +106,5 @@ async def _doubt_unfinished_work(db: Session) -> None:
         request = await db.get(Request, job.request) if job.request and job.fork else None
         if request and request.collection is None:
             job.side_effect = request.tool
-        for confirmed in await confirmations_with(db, fork=job.fork) if job.fork else ():
+        for confirmed in await Confirmation.having(db, fork=job.fork) if job.fork else ():
             job.side_effect = confirmed.tool

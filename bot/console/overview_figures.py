@@ -71,14 +71,11 @@ async def period_totals(
     zone = services.settings.timezone
     days = boundaries(period, services.now().astimezone(zone).date())
     moments = [datetime.combine(day, time(), zone) for day in days]
-    async with services.database() as db:
-        people = await wanted.people(db, moments[0], moments[-1])
-    async with services.database() as db:
-        handed = await wanted.hand_overs(db, moments[0])
+    people = await services.database.read(wanted.people, moments[0], moments[-1])
+    handed = await services.database.read(wanted.hand_overs, moments[0])
     parts = []
     for start, end in pairwise(moments):
-        async with services.database() as db:
-            sums = await wanted.sums(db, start, end)
+        sums = await services.database.read(wanted.sums, start, end)
         own = [(sent, replied) for sent, replied in handed if start <= sent < end]
         waits = [replied - sent for sent, replied in own if replied]
         parts.append(PeriodTotals(start.date(), sums, len(own), waits))

@@ -49,8 +49,7 @@ async def is_reader(services: Services, person: Person, name: str) -> bool:
         return True
     if not collection.grant_days or (person.profile.outsider and not collection.guests):
         return False
-    async with services.database() as db:
-        return await has_grant(db, person.names, name, services.now())
+    return await services.database.read(has_grant, person.names, name, services.now())
 
 
 async def may_draw_on(services: Services, clearance: Clearance, label: Label) -> bool:

@@ -38,8 +38,7 @@ class CardCopies:
         """If not, a platform was down or a card was in use, and the job must come again."""
 
     async def all(self) -> list[CardCopy]:
-        async with self._services.database() as db:
-            return list(await copies_of(db, self._subject))
+        return list(await self._services.database.read(copies_of, self._subject))
 
     def keep(self, db: Session, card: Card, posted: Posted, **values: Any) -> None:
         db.add(CardCopy(subject=self._subject, posted=posted, shows=_digest(card), **values))
@@ -113,8 +112,7 @@ class CardCopies:
         await set_values(db, CardCopy, copy.id, **values)
 
     async def _in_use(self, copy: CardCopy) -> bool:
-        async with self._services.database() as db:
-            row = await db.get(CardCopy, copy.id) or copy
+        row = await self._services.database.get(CardCopy, copy.id) or copy
         return bool(
             row.has_form and row.clicked_at and self._services.now() < row.clicked_at + TYPING
         )

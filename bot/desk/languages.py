@@ -36,6 +36,5 @@ async def use_language(services: Services, person: Person, language: Language) -
 
 
 async def _last_used(services: Services, person: Person) -> Language | None:
-    async with services.database() as db:
-        contact = await db.get(Contact, person.id)
+    contact = await services.database.get(Contact, person.id)
     return contact.language if contact else None

@@ -91,8 +91,7 @@ class Basics(Feature):
             or context.incoming.moved_from
         ):
             return False
-        async with self.services.database() as db:
-            contact = await db.get(Contact, context.person.id)
+        contact = await self.services.database.get(Contact, context.person.id)
         return contact is not None and not contact.welcomed
 
     def _describe(self, names: Iterable[str], language: Language) -> list[str]:

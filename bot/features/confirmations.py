@@ -14,12 +14,7 @@ from bot.desk.context import MessageContext, Resumption
 from bot.desk.feature import Feature, Press, on_click, on_job
 from bot.desk.services import Services
 from bot.jobs.inbox import JobKind
-from bot.store.confirmations import (
-    Confirmation,
-    confirmations_of_turn,
-    confirmations_with,
-    expire_confirmations,
-)
+from bot.store.confirmations import Confirmation, confirmations_of_turn, expire_confirmations
 from bot.store.database import Session
 from bot.store.jobs import Job
 from bot.store.requests import short_id
@@ -55,12 +50,11 @@ async def ask_to_confirm(
         await context.say(actions.TOO_LARGE)
         return
     # After a crash the model may word the call anew, but a card may already show the first.
-    async with services.database() as db:
-        earlier = await confirmations_with(db, fork=fork)
+    earlier = await services.database.read(Confirmation.having, fork=fork)
     if not earlier:
         await services.agent.park(fork, paused)
         async with services.database.begin() as db:
-            if not (earlier := await confirmations_with(db, fork=fork)):
+            if not (earlier := await Confirmation.having(db, fork=fork)):
                 db.add(call)
     [call] = earlier or [call]
     posted = await context.reply.send(card := _card(call))
@@ -73,7 +67,7 @@ class Confirmations(Feature):
     async def tick(self) -> None:
         async with self.services.database.begin() as db:
             await expire_confirmations(db, self.services.now() - LIFETIME)
-            for call in await confirmations_with(db, cards_behind=True):
+            for call in await Confirmation.having(db, cards_behind=True):
                 await _sync_later(self.services, db, call.id)
 
     async def erase_question(self, db: Session, turn: str) -> None:

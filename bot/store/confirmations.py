@@ -37,10 +37,6 @@ class Confirmation(Table):
     created_at: Mapped[datetime]
 
 
-async def confirmations_with(db: Session, **equal: object) -> Sequence[Confirmation]:
-    return (await db.scalars(select(Confirmation).filter_by(**equal))).all()
-
-
 async def confirmations_of_turn(db: Session, turn: str) -> Sequence[Confirmation]:
     forked = type_coerce(Confirmation.fork, String).contains(turn)
     return (await db.scalars(select(Confirmation).where(forked))).all()

@@ -2,11 +2,11 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import cache, partial
 from time import monotonic
-from typing import Any
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import URL, Insert, TextClause, delete, update
 from sqlalchemy.dialects import postgresql, sqlite
@@ -25,6 +25,8 @@ from config.errors import SetupError
 from knowledge.damage import Damaged, means_damage
 
 Session = AsyncSession
+P = ParamSpec("P")
+Result = TypeVar("Result")
 
 FULL_SECONDS = 30
 """How long a refused write counts as a full disk. Smaller writes may succeed meanwhile."""
@@ -55,6 +57,20 @@ class Database:
             except STORAGE_ERRORS as error:
                 self.note_failure(error)
                 raise
+
+    async def get(self, table: type[Result], key: object) -> Result | None:
+        async with self() as db:
+            return await db.get(table, key)
+
+    async def read(
+        self,
+        query: Callable[Concatenate[Session, P], Awaitable[Result]],
+        *args: P.args,
+        **kwargs: P.kwargs,
+    ) -> Result:
+        """Runs one query, in a session of its own."""
+        async with self() as db:
+            return await query(db, *args, **kwargs)
 
     def begin(self) -> AbstractAsyncContextManager[Session]:
         """A transaction beside which no other runs, on any replica: what it reads stays true."""

@@ -110,13 +110,9 @@ class EscalationEvent(Table):
     made_at: Mapped[datetime]
 
 
-async def escalations_with(db: Session, **equal: object) -> Sequence[Escalation]:
-    return (await db.scalars(select(Escalation).filter_by(**equal))).all()
-
-
 async def stored(db: Session, draft: Escalation) -> Escalation:
     """The draft, or what its answer has led to already."""
-    if made := await escalations_with(db, answer=draft.answer):
+    if made := await Escalation.having(db, answer=draft.answer):
         return made[0]
     db.add(draft)
     await db.flush()
@@ -180,11 +176,6 @@ async def answers_of(db: Session, turns: Collection[str]) -> Sequence[GivenAnswe
     """Oldest first."""
     answers = select(GivenAnswer).where(GivenAnswer.id.in_(turns))
     return (await db.scalars(answers.order_by(GivenAnswer.at))).all()
-
-
-async def escalated_answers(db: Session) -> Sequence[GivenAnswer]:
-    """Those that were sent to experts before questions were tracked."""
-    return (await db.scalars(select(GivenAnswer).filter_by(escalated=True))).all()
 
 
 async def comment_on(db: Session, answer: str, person: str) -> str:

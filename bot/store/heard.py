@@ -1,6 +1,5 @@
 """Which turns took in which messages, so that a message's words can be found and erased."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
@@ -58,10 +57,6 @@ def heard_as_sent(message: Message, turn: str, at: datetime) -> dict[str, object
         "role": "sent",
         "wording": wording_of(message),
     }
-
-
-async def heard_with(db: Session, **equal: object) -> Sequence[Heard]:
-    return (await db.scalars(select(Heard).filter_by(**equal))).all()
 
 
 async def turns_since(db: Session, conversation: str, moment: datetime) -> set[str]:

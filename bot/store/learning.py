@@ -52,6 +52,7 @@ class GivenAnswer(Table):
     shared: Mapped[bool] = mapped_column(default=False)
     """Its asker has agreed that admins see it."""
     escalated: Mapped[bool] = mapped_column(default=False)
+    """It was sent to experts before questions were tracked."""
 
 
 _ANSWERED = select(~GivenAnswer.unanswered).where(GivenAnswer.id == bindparam("turn"))
@@ -150,11 +151,6 @@ async def latest_saved(
     return await page_of_rows(
         db, saved.where(SavedAnswer.collection.in_(collections)), number, size
     )
-
-
-async def all_saved(db: Session) -> Sequence[SavedAnswer]:
-    """In any state."""
-    return (await db.scalars(select(SavedAnswer))).all()
 
 
 def card_subject(answer: str) -> str:

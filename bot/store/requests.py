@@ -104,10 +104,6 @@ class Request(Table):
         return self.id if self.revision == 1 else f"{self.id}.{self.revision}"
 
 
-async def requests_with(db: Session, **equal: object) -> Sequence[Request]:
-    return (await db.scalars(select(Request).filter_by(**equal))).all()
-
-
 async def requests_of_turn(db: Session, turn: str) -> Sequence[Request]:
     forked = type_coerce(Request.fork, String).contains(turn)
     return (await db.scalars(select(Request).where(forked))).all()

@@ -1,13 +1,15 @@
 """The base of every table, and the column types that they share."""
 
 import pkgutil
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import Any, Self
 
 from pydantic import TypeAdapter
-from sqlalchemy import JSON, DateTime, Dialect, MetaData, String, TypeDecorator
+from sqlalchemy import JSON, DateTime, Dialect, MetaData, String, TypeDecorator, select
+from sqlalchemy.ext.asyncio import AsyncSession
 from sqlalchemy.orm import DeclarativeBase
 
 import bot.store
@@ -63,6 +65,11 @@ class Table(DeclarativeBase):
         naming_convention={"ix": "ix_%(column_0_label)s", "uq": "uq_%(column_0_label)s"}
     )
     type_annotation_map = {datetime: Moment, Fork: ForkThread}
+
+    @classmethod
+    async def having(cls, db: AsyncSession, /, **equal: object) -> Sequence[Self]:
+        """The rows with these values."""
+        return (await db.scalars(select(cls).filter_by(**equal))).all()
 
 
 def storable(typed: str) -> str:

@@ -51,7 +51,7 @@ class SentFiles(Table):
     files: Mapped[tuple[Attachment, ...]] = mapped_column(JsonOf(tuple[Attachment, ...]))
 
 
-async def uploads_with(db: Session, **equal: object) -> Sequence[Upload]:
+async def uploads_with(db: Session, /, **equal: object) -> Sequence[Upload]:
     return (await db.scalars(select(Upload).filter_by(**equal).order_by(Upload.name))).all()
 
 

@@ -11,7 +11,7 @@ from bot.logs import log_failure
 from bot.store.conversations import Conversation
 from bot.store.database import Session
 from bot.store.erasing import erase_traces_and_gists
-from bot.store.heard import heard_with, turns_since
+from bot.store.heard import Heard, turns_since
 from bot.store.jobs import Job
 from bot.turns.revisions import DROPPED, ERASE, FOLLOW, Dropped, mark_outdated
 from config.texts import threads
@@ -37,7 +37,7 @@ class OutdatedWords(Feature):
     @on_job(ERASE)
     async def _erase(self, job: Job, conversation: str) -> None:
         async with self.services.database.begin() as db:
-            if not (outdated := await heard_with(db, conversation=conversation, outdated=True)):
+            if not (outdated := await Heard.having(db, conversation=conversation, outdated=True)):
                 return
             # From then on, the model could repeat the words in a search or an answer.
             later = await turns_since(db, conversation, min(heard.at for heard in outdated))
@@ -63,7 +63,7 @@ class OutdatedWords(Feature):
             await checkpoints.forget(thread)
 
     async def _erase_question(self, db: Session, turn: str) -> None:
-        moved = [h for h in await heard_with(db, message=turn, role="sent") if h.turn != turn]
+        moved = [h for h in await Heard.having(db, message=turn, role="sent") if h.turn != turn]
         await mark_outdated(self.services, db, moved)
         for feature in self.services.features:
             await feature.erase_question(db, turn)

@@ -14,7 +14,7 @@ from bot.logs import log_failure
 from bot.people.directory import split_id
 from bot.store.conversations import Conversation
 from bot.store.database import Session, insert_all_new
-from bot.store.heard import Heard, heard_with, message_key, wording_of
+from bot.store.heard import Heard, message_key, wording_of
 from bot.store.jobs import DELETED, Job, known_jobs, leave_tombstone, unfinished_jobs
 from config.language import Language, language_of
 from knowledge.sources.catalog import is_in_a_chat_source
@@ -42,11 +42,11 @@ async def revise(services: Services, revision: Revision) -> None:
         if said:
             await _reword_if_waiting(services, db, key, said)
             changed = [
-                h for h in await heard_with(db, message=key) if h.wording != wording_of(said)
+                h for h in await Heard.having(db, message=key) if h.wording != wording_of(said)
             ]
             await mark_outdated(services, db, changed, edited=True)
         else:
-            await mark_outdated(services, db, await heard_with(db, message=key))
+            await mark_outdated(services, db, await Heard.having(db, message=key))
             await leave_tombstone(db, key, services.now())
         if (url := revision.thread_url) and is_in_a_chat_source(url, services.workspace):
             await services.inbox.add(db, FOLLOW, url, lane=FOLLOW.name)
@@ -75,7 +75,7 @@ async def holds_outdated_words(
         return False
     await _catch_up(services, context.place)
     async with services.database() as db:
-        outdated = await heard_with(db, conversation=conversation.id, outdated=True)
+        outdated = await Heard.having(db, conversation=conversation.id, outdated=True)
     return any(heard.turn in conversation.turns for heard in outdated)
 
 
@@ -84,8 +84,8 @@ async def may_resume(services: Services, context: MessageContext, fork: Fork) ->
     origin = context.incoming.moved_from or context.place
     await _catch_up(services, origin)
     async with services.database() as db:
-        here = await heard_with(db, outdated=True, conversation=origin.conversation)
-        outdated = [*here, *await heard_with(db, outdated=True, turn=context.job.id)]
+        here = await Heard.having(db, outdated=True, conversation=origin.conversation)
+        outdated = [*here, *await Heard.having(db, outdated=True, turn=context.job.id)]
     if outdated:
         await services.agent.checkpoints.forget(fork.thread)
     questions = {heard.turn for heard in outdated if heard.role != "overheard"}
@@ -121,7 +121,7 @@ async def note_pointed_at(services: Services, context: MessageContext, said: Sai
     """Its words become the turn's question."""
     key = message_key(context.place.platform, said.id)
     async with services.database.begin() as db:
-        for heard in await heard_with(db, message=key, turn=context.job.id, role="overheard"):
+        for heard in await Heard.having(db, message=key, turn=context.job.id, role="overheard"):
             heard.role = "pointed at"
 
 

@@ -1,6 +1,6 @@
 """Questions, the helpdesk, saved answers and uploads, over HTTP."""
 
-from bot.store.escalations import escalations_with
+from bot.store.escalations import Escalation
 from tests.console.test_pages import LEAVE, MARKUP, cites_leave, figures
 from tests.scenarios.test_helpdesk import DOGS, latest, sent_on, with_teams
 
@@ -128,7 +128,7 @@ async def test_an_admin_cannot_join_experts_to_read_what_was_for_them_alone(one_
     company = await with_teams(one_company).start()
     await sent_on(company, await company.eve.ask(DOGS))
     async with company.server.desk.services.database.begin() as db:
-        [question] = await escalations_with(db)
+        [question] = await Escalation.having(db)
         question.experts_only = True  # as the first release's are
     ada = await browsers.signed_in(company.ada)
     sources, topic = await ada.get("/knowledge"), {"collection": question.topic}

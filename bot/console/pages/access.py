@@ -20,8 +20,7 @@ MOST_ACCOUNTS = 4
 
 
 async def requests(context: PageContext) -> web.Response:
-    async with context.services.database() as db:
-        current = await open_or_granted(db, context.services.now())
+    current = await context.services.database.read(open_or_granted, context.services.now())
     page = page_of(current, context.page_number, 2 * PAGE_SIZE)
     pending = [request for request in page.items if request.state in OPEN]
     grants = [request for request in page.items if request.state not in OPEN]

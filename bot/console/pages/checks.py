@@ -26,8 +26,7 @@ LONGEST_QUESTION = 1000
 
 
 async def checks(context: PageContext) -> web.Response:
-    async with context.services.database() as db:
-        kept = await kept_questions(db)
+    kept = await context.services.database.read(kept_questions)
     worst_first = sorted(kept, key=lambda check: get_args(Verdict).index(check.verdict))
     page = page_of(worst_first, context.page_number, PAGE_SIZE)
     named = (source for check in page.items for source in (*check.sources, check.first_found))
@@ -92,8 +91,7 @@ async def run(context: PageContext) -> web.Response:
 
 async def _run_all(context: PageContext, work: BackgroundWork[None]) -> None:
     services = context.services
-    async with services.database() as db:
-        kept = await kept_questions(db)
+    kept = await services.database.read(kept_questions)
     for done, check in enumerate(kept):
         work.done, work.total = done, len(kept)
         work.doing = texts.RUNNING.filled(done=done, total=len(kept))

@@ -32,8 +32,7 @@ async def documents(context: PageContext) -> web.Response:
     if wanted := context.optional("collection"):
         collections &= {wanted}
     listed = await services.knowledge.inventory(collections)
-    async with services.database() as db:
-        cited = await citation_counts(db)
+    cited = await services.database.read(citation_counts)
     excluded, outdated = marked(context, "excluded"), marked(context, "outdated")
     long_ago = f"{services.now() - OLD:%F}"
     views: dict[str, Callable[[ListedDocument], object]] = {
@@ -59,8 +58,7 @@ async def document(context: PageContext) -> web.Response:
     collection = await context.managed(source)
     if not (sections := await services.knowledge.document(source, [collection])):
         raise HttpRefusal(common.NOT_FOUND, 404)
-    async with services.database() as db:
-        cited = await db.get(CitationCount, source)
+    cited = await services.database.get(CitationCount, source)
     listed = await services.knowledge.inventory([collection])
     before = sum(section.block < context.number("block") for section in sections)
     page = page_of(sections, context.number("page") or before // PAGE_SIZE + 1, PAGE_SIZE)

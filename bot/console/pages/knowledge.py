@@ -15,7 +15,7 @@ from bot.desk.feature import Refusal
 from bot.desk.services import Services
 from bot.features.admin.reindex import reindex_everywhere
 from bot.people.directory import Person
-from bot.store.escalations import escalations_with
+from bot.store.escalations import Escalation
 from bot.store.pages import page_of
 from config.base import Who
 from config.texts import commands
@@ -102,8 +102,7 @@ async def add_expert(context: PageContext) -> web.Response:
 async def _keep_admins_from_private_questions(
     services: Services, collection: str, people: Sequence[Person]
 ) -> None:
-    async with services.database() as db:
-        private = await escalations_with(db, topic=collection, experts_only=True)
+    private = await services.database.read(Escalation.having, topic=collection, experts_only=True)
     for person in people if private else ():
         if await services.is_admin(person):
             raise HttpRefusal(texts.NOT_FOR_ADMINS, 403)

@@ -59,8 +59,7 @@ async def gap(context: PageContext) -> web.Response:
     services, shown = context.services, await _board(context).get(context.required("id"))
     askings = shown.questions[::-1]
     asked = max(askings, key=lambda one: (one.turn == context.optional("turn"), bool(one.comments)))
-    async with services.database() as db:
-        record = await db.get(TurnRecord, asked.turn)
+    record = await services.database.get(TurnRecord, asked.turn)
     grounds = record and record.grounds
     visible = await context.visible(p.source for p in (grounds.passages if grounds else ()))
     still_open = await context.may_repeat(record)

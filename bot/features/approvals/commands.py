@@ -15,7 +15,7 @@ from bot.features.approvals.changes import keep_copy
 from bot.features.approvals.decisions import Decision, look_up, record_refusal
 from bot.features.approvals.referrals import refer, restricted_search
 from bot.features.approvals.release import send_to_asker
-from bot.store.requests import Request, open_or_granted, requests_with
+from bot.store.requests import Request, open_or_granted
 from config.texts import Text, approvals, commands
 
 MOST_LISTED = 10
@@ -71,7 +71,7 @@ class ApprovalCommands(Feature):
         services, person = self.services, context.person
         async with services.database.begin() as db:
             requests = await open_or_granted(db, services.now())
-            approved = await requests_with(db, state="approved", asker_key=person.key)
+            approved = await Request.having(db, state="approved", asker_key=person.key)
             for request in (again := [r for r in approved if r.passages is not None]):
                 await send_to_asker(services, db, request, once=f"{request.id}:{context.job.id}")
         listed = [r for r in requests if is_asker(person, r) or await self._awaits(context, r)]

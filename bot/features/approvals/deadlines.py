@@ -55,8 +55,7 @@ class Deadlines(Feature):
     async def _mark(self, request: Request, news: Text, **values: Any) -> None:
         """Change the request, and tell the approvers who hold a card, and perhaps the asker."""
         services = self.services
-        async with services.database() as db:
-            cards = await copies_of(db, request.id)
+        cards = await services.database.read(copies_of, request.id)
         people = [card.holder for card in cards if card.holder and not card.withheld]
         people += [request.asker] * (news is not approvals.REMINDER)
         languages = {id: await language_by_id(services, id, request.language) for id in people}

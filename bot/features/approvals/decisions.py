@@ -181,8 +181,7 @@ def _whole(reason: str) -> str:
 
 async def look_up(services: Services, person: Person, reference: str) -> Decision:
     reference = reference.upper()
-    async with services.database() as db:
-        request = await db.get(Request, reference.partition(".")[0])
+    request = await services.database.get(Request, reference.partition(".")[0])
     if request is None:
         raise Refusal(approvals.UNKNOWN_REQUEST)
     return Decision(services, person, request, reference)

@@ -4,7 +4,7 @@ from bot.desk.context import MessageContext
 from bot.desk.feature import Feature
 from bot.features.approvals.changes import change
 from bot.store.database import Session, set_values
-from bot.store.heard import heard_with, message_key
+from bot.store.heard import Heard, message_key
 from bot.store.requests import NO_TEXT, OPEN, Request, requests_of_turn
 from bot.turns.revisions import mark_outdated
 
@@ -27,4 +27,4 @@ class RequestErasure(Feature):
                 db.add(services.audit_entry("withdrawn", None, request, detail=why))
             await change(services, db, request, **values)
             released = message_key(request.place.platform, request.id)
-            await mark_outdated(services, db, await heard_with(db, message=released))
+            await mark_outdated(services, db, await Heard.having(db, message=released))

@@ -10,7 +10,7 @@ from bot.chat.events import Message, Reaction
 from bot.desk.context import Incoming, MessageContext
 from bot.desk.feature import Feature, Press, on_click
 from bot.people.directory import split_id
-from bot.store.heard import heard_with
+from bot.store.heard import Heard
 from bot.store.learning import GivenAnswer
 from bot.turns.hand_off import queue_turn
 from config.texts import answers, approvals, commands
@@ -31,8 +31,7 @@ class RequestButton(Feature):
     async def _press(self, press: Press) -> Reaction:
         services, language = self.services, press.language
         turn, _, id = press.click.value.partition(" ")
-        async with services.database() as db:
-            given = await db.get(GivenAnswer, turn)
+        given = await services.database.get(GivenAnswer, turn)
         if given and given.asker != press.person.id:
             return Reaction(toast=approvals.NOT_ASKER(language))
         said = await services.agent.checkpoints.messages(given.place.conversation) if given else []
@@ -51,6 +50,6 @@ class RequestButton(Feature):
             if not (row := await queue_turn(services, db, Incoming(message), f"offer:{offer.id}")):
                 return False
             # Editing or deleting the question then withdraws the request.
-            question = [h for h in await heard_with(db, turn=given.id) if h.role != "overheard"]
+            question = [h for h in await Heard.having(db, turn=given.id) if h.role != "overheard"]
             db.add_all([heard.again(row["id"], row["created_at"]) for heard in question])
         return True

@@ -12,7 +12,7 @@ from bot.features.approvals.approvers import approvers_of, gate_of
 from bot.features.approvals.cards import status_card
 from bot.features.approvals.changes import keep_copy, sync_later
 from bot.people.directory import names_of
-from bot.store.requests import OPEN, Request, recent_requests, requests_with, short_id
+from bot.store.requests import OPEN, Request, recent_requests, short_id
 from bot.turns.thread import SHORT_QUESTION
 from config.texts import approvals
 from knowledge.text.keywords import word_count
@@ -73,7 +73,7 @@ async def _file(
     """Store the request, or return the one that it repeats. None when there are too many."""
     most, since = services.settings.approvals.open_per_person, services.now() - timedelta(days=1)
     async with services.database.begin() as db:
-        if filed_before_a_crash := await requests_with(db, fork=request.fork):
+        if filed_before_a_crash := await Request.having(db, fork=request.fork):
             return filed_before_a_crash[0]
         theirs = await recent_requests(db, request.asker_key, since)
         waiting = [other for other in theirs if other.state in OPEN]

@@ -109,8 +109,7 @@ def withheld_card(escalation: Escalation, language: Language) -> Card:
 
 async def what_was_tried(services: Services, escalation: Escalation) -> tuple[Sequence[str], str]:
     """The documents or collections, and the answer. Neither, if one is not for everyone now."""
-    async with services.database() as db:
-        earlier = await cited_up_to(db, {escalation.answer, *escalation.turns})
+    earlier = await services.database.read(cited_up_to, {escalation.answer, *escalation.turns})
     collections = unrestricted(services.settings.collections)
     cited = set(escalation.cited).union(*earlier.values())
     with suppress(SetupError):  # A question must reach its experts even while the index is down.

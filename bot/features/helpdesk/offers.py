@@ -17,13 +17,7 @@ from bot.features.helpdesk.experts import topics_on
 from bot.features.learning.given_answers import pressed_answer
 from bot.jobs.inbox import JobKind
 from bot.store.database import Session
-from bot.store.escalations import (
-    NO_WORDS,
-    Escalation,
-    escalations_holding,
-    escalations_with,
-    stored,
-)
+from bot.store.escalations import NO_WORDS, Escalation, escalations_holding, stored
 from bot.store.jobs import Job
 from bot.store.learning import GivenAnswer
 from config.texts import commands, helpdesk
@@ -71,7 +65,7 @@ class PersonOffers(Feature):
         """Someone who was asked back may well type their answer, which only the bot reads."""
         async with self.services.database() as db:
             theirs = {"asker_key": context.person.key, "state": "claimed", "waiting_since": None}
-            asked_back = await escalations_with(db, **theirs)
+            asked_back = await Escalation.having(db, **theirs)
         for escalation in asked_back:
             if escalation.place.conversation == context.place.conversation:
                 hint = helpdesk.NOT_PASSED_ON(card.language, name=escalation.owner_name)
@@ -81,8 +75,7 @@ class PersonOffers(Feature):
     async def _draft_for(self, context: MessageContext, turn: Turn) -> Escalation | None:
         """Of this question. If the message only asks for a person, of the one before."""
         services, person, place = self.services, context.person, context.place
-        async with services.database() as db:
-            given = await db.get(GivenAnswer, context.job.id)
+        given = await services.database.get(GivenAnswer, context.job.id)
         if given and given.question and not names_no_subject(given.question):
             return await draft_from(services, person, given, is_a_wish=True)
         if earlier := await asked_in(services, place, person):

@@ -16,7 +16,7 @@ from bot.features.helpdesk.offers import offer
 from bot.jobs.inbox import JobKind
 from bot.logs import log_failure
 from bot.store.database import set_values
-from bot.store.escalations import Escalation, escalated_answers, escalations_with, events_of, stored
+from bot.store.escalations import Escalation, events_of, stored
 from bot.store.jobs import Job
 from bot.store.learning import GivenAnswer
 from config.texts import commands, helpdesk
@@ -35,8 +35,7 @@ MOVES = {
 
 class OlderQuestions(Feature):
     async def settings_changed(self) -> None:
-        async with self.services.database() as db:
-            answers = await escalated_answers(db)
+        answers = await self.services.database.read(GivenAnswer.having, escalated=True)
         for given in answers:
             try:
                 await self._take_up(given.id)
@@ -82,7 +81,7 @@ class OlderQuestions(Feature):
         services = self.services
         async with services.database() as db:
             made, given = (
-                await escalations_with(db, answer=answer),
+                await Escalation.having(db, answer=answer),
                 await db.get(GivenAnswer, answer),
             )
         if made or not given or not given.question:

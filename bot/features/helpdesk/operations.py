@@ -20,7 +20,6 @@ from bot.store.escalations import (
     Escalation,
     EscalationEvent,
     Kind,
-    escalations_with,
     events_of,
     queue_page,
     stored,
@@ -76,8 +75,7 @@ class Helpdesk:
         escalation = await self._load(id)
         if not is_asker(self._person, escalation):
             await self._check_expert(escalation)
-        async with self._services.database() as db:
-            return escalation, await events_of(db, id)
+        return escalation, await self._services.database.read(events_of, id)
 
     # For experts and admins
 
@@ -253,8 +251,7 @@ class Helpdesk:
             raise Refusal(why, topics=", ".join(topics))
 
     async def _check_room(self) -> None:
-        async with self._services.database() as db:
-            theirs = await escalations_with(db, asker_key=self._person.key)
+        theirs = await self._services.database.read(Escalation.having, asker_key=self._person.key)
         if sum(escalation.state in OPEN for escalation in theirs) >= MOST_OPEN:
             raise Refusal(helpdesk.TOO_MANY, limit=MOST_OPEN)
 

@@ -18,8 +18,7 @@ LOOK_AGAIN = timedelta(minutes=20)
 class Reminders(Feature):
     async def tick(self) -> None:
         services = self.services
-        async with services.database() as db:
-            watched = await due_or_behind(db, services.now())
+        watched = await services.database.read(due_or_behind, services.now())
         for escalation in watched:
             due = escalation.due_at and escalation.due_at <= services.now()
             if due and escalation.waiting_since:

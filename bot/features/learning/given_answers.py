@@ -18,7 +18,7 @@ from bot.features.learning.gaps.fingerprints import (
     statement_fingerprints,
 )
 from bot.store.audit import documents_of
-from bot.store.heard import heard_with
+from bot.store.heard import Heard
 from bot.store.learning import GivenAnswer
 from bot.turns.thread import only_points
 from config.texts import learning
@@ -47,7 +47,7 @@ async def note_answer(
     async with services.database.begin_shared(context.job.lane) as db:
         if resume and not given.public:
             given.unanswered &= not turn.state.label.sensitive
-            if await heard_with(db, turn=resume.fork.turn, role="pointed at"):
+            if await Heard.having(db, turn=resume.fork.turn, role="pointed at"):
                 given.question = ""  # It is a colleague's.
         await db.merge(given)
         if given.cache_key and given.cited:
@@ -115,7 +115,6 @@ async def in_public(services: Services, given: GivenAnswer) -> bool:
 
 
 async def pressed_answer(services: Services, press: Press) -> GivenAnswer | None:
-    async with services.database() as db:
-        given = await db.get(GivenAnswer, press.click.value)
+    given = await services.database.get(GivenAnswer, press.click.value)
     # Anyone who sees a button can press it, but a DM's answer is its asker's alone.
     return None if given and given.place.direct and given.asker != press.person.id else given

@@ -89,8 +89,7 @@ class Publishing(Feature):
         except OSError as error:
             await self._undo(job, id, error)
             return
-        async with services.database() as db:
-            saved = await db.get(SavedAnswer, id)
+        saved = await services.database.get(SavedAnswer, id)
         if saved:
             await update_cards(services, saved)
         await services.knowledge.reindex(remote=False)

@@ -47,8 +47,7 @@ async def unsubscribe(services: Services, person: Person) -> bool:
 
 
 async def send_due(services: Services) -> None:
-    async with services.database() as db:
-        found = await due_subscriptions(db, services.now(), MOST_A_TICK)
+    found = await services.database.read(due_subscriptions, services.now(), MOST_A_TICK)
     for subscription in found:
         # Put off first, so that one subscription that fails cannot hold up those behind it.
         await _put_off(services, subscription, services.now() + LOOK_AGAIN)

@@ -100,12 +100,10 @@ class GapBoard:
     async def page(self, number: int, size: int) -> Page[ShownGap]:
         """The most asked first, with related gaps together."""
         services, scope, rooms = self._services, await self._scope(), await self._rooms()
-        async with services.database() as db:
-            tallies = await store.tallies(db, window_start(services), rooms, scope)
+        tallies = await services.database.read(store.tallies, window_start(services), rooms, scope)
         page, gaps = page_of(self._ordered(tallies), number, size), []
         for tally, before in zip(page.items, [None, *page.items], strict=False):
-            async with services.database() as db:
-                gap = await self._shown(db, tally.gap, rooms, IN_A_LIST)
+            gap = await services.database.read(self._shown, tally.gap, rooms, IN_A_LIST)
             if gap:
                 times = self._times(tally.shown, tally.in_all, tally.askers)
                 related = bool(before and before.topic == tally.topic)
@@ -145,8 +143,7 @@ class GapBoard:
 
     async def get(self, id: str) -> ShownGap:
         scope, rooms = await self._scope(), await self._rooms()
-        async with self._services.database() as db:
-            gap = await self._shown(db, id, rooms)
+        gap = await self._services.database.read(self._shown, id, rooms)
         if gap is None:
             raise Refusal(learning.GAP_GONE)
         if scope is not None and gap.collection not in scope:
@@ -154,8 +151,7 @@ class GapBoard:
         return (await self._without_withdrawn([gap]))[0]
 
     async def assigned_as(self, escalation: str) -> ShownGap | None:
-        async with self._services.database() as db:
-            id = await store.gap_assigned_as(db, escalation)
+        id = await self._services.database.read(store.gap_assigned_as, escalation)
         with suppress(Refusal):
             return await self.get(id) if id else None
         return None
@@ -268,8 +264,7 @@ class GapBoard:
     async def _rooms(self) -> set[str]:
         """Those that are still public."""
         if self._public is None:
-            async with self._services.database() as db:
-                samples = await store.public_rooms(db)
+            samples = await self._services.database.read(store.public_rooms)
             turns = asyncio.Semaphore(LOOK_UPS_AT_ONCE)
 
             async def if_public(given: GivenAnswer) -> str:

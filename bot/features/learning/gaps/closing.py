@@ -138,8 +138,7 @@ async def _new_answer(services: Services, asked: Sequence[GivenAnswer]) -> Passa
 
 async def tell_askers(services: Services, answered: Answered) -> None:
     """By DM, and only those who may read the answer. Each sees their own question."""
-    async with services.database() as db:
-        rows = await questions_of(db, answered.gap, window_start(services))
+    rows = await services.database.read(questions_of, answered.gap, window_start(services))
     for given in {given.person: given for given, _, times, _ in rows if times}.values():
         with suppress(Refused):  # They have left, or their platform is not connected.
             asker = await services.people.get(given.asker)

@@ -71,8 +71,7 @@ class OpenGaps:
 async def open_gaps(services: Services, questions: Sequence[str]) -> OpenGaps:
     """Ready to be compared with these questions."""
     meanings = await meanings_of(services.knowledge, _model(services), questions)
-    async with services.database() as db:
-        rows = await open_wordings(db, _model(services))
+    rows = await services.database.read(open_wordings, _model(services))
     return await asyncio.to_thread(OpenGaps, rows, meanings)
 
 

@@ -41,13 +41,11 @@ class SavedAnswers:
         """The latest first."""
         writable = await insist_on_author(self._services, self._person)
         await follow_saved_answers(self._services)
-        async with self._services.database() as db:
-            return await latest_saved(db, writable, number, size)
+        return await self._services.database.read(latest_saved, writable, number, size)
 
     async def get(self, id: str) -> SavedAnswer:
         writable = await self._prepare()
-        async with self._services.database() as db:
-            return await self._theirs(db, id, writable)
+        return await self._services.database.read(self._theirs, id, writable)
 
     async def draft(
         self, collection: str, question: str, text: str, gap: str | None = None

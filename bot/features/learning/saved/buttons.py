@@ -45,8 +45,7 @@ class SavedAnswerButtons(Feature):
     @on_job(REVIEW)
     async def _ask_for_review(self, job: Job, id: str) -> None:
         services = self.services
-        async with services.database() as db:
-            saved = await db.get(SavedAnswer, id)
+        saved = await services.database.get(SavedAnswer, id)
         if saved and saved.state == "saved":
             language = await language_by_id(services, saved.author, language_of(saved.text))
             card = cards.saved_card(saved, language, in_review=True)

@@ -16,7 +16,7 @@ from bot.jobs.inbox import JobKind
 from bot.store.audit import Action
 from bot.store.database import Session
 from bot.store.jobs import digest
-from bot.store.learning import SavedAnswer, all_saved
+from bot.store.learning import SavedAnswer
 from config.decoding import text_of
 from config.language import language_of
 from config.texts import learning
@@ -66,12 +66,12 @@ async def mirror_saved_answers(services: Services, *, write: bool = True) -> boo
     folder, zone = services.workspace.saved_answers(), services.settings.timezone
     if not await asyncio.to_thread(folder.is_dir):
         async with services.database() as db:
-            if not any(saved.state == "saved" for saved in await all_saved(db)):
+            if not any(saved.state == "saved" for saved in await SavedAnswer.having(db)):
                 return False
     async with writing(folder, "answers") as written:
         files, folders = await asyncio.to_thread(_read, folder)
         async with services.database.begin() as db:
-            answers = await all_saved(db)
+            answers = await SavedAnswer.having(db)
             for saved in answers:
                 if _take_in(saved, files.get(saved.id), folders, written):
                     documents = (source_of(services, saved),)

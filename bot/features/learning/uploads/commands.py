@@ -23,7 +23,7 @@ from bot.features.learning.uploads.library import Uploads
 from bot.logs import log_failure
 from bot.people.directory import Person
 from bot.store.database import Session, delete_rows
-from bot.store.heard import heard_with
+from bot.store.heard import Heard
 from bot.store.uploads import (
     SentFiles,
     Upload,
@@ -129,7 +129,7 @@ class AddingFiles(Feature):
         async with services.database.begin() as db:
             sent = await files_sent_since(db, context.person.id, services.now() - JUST_SENT)
             for turn in (one.turn for one in sent):
-                for heard in await heard_with(db, turn=turn, role="sent"):
+                for heard in await Heard.having(db, turn=turn, role="sent"):
                     again = heard.again(context.job.id, context.job.created_at)
                     again.role = "pointed at"
                     await db.merge(again)
@@ -188,8 +188,7 @@ class AddingFiles(Feature):
     ) -> Card:
         services = self.services
         writable = await insist_on_author(services, person, name)
-        async with services.database() as db:
-            present = await uploads_with(db, collection=name, added=True)
+        present = await services.database.read(uploads_with, collection=name, added=True)
         documents = (await services.knowledge.readable([name])).keys()
         others = sorted(documents - {source_of(services, older) for older in present})
         lines = []

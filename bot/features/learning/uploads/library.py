@@ -44,12 +44,10 @@ class Uploads:
     async def page(self, number: int, size: int) -> Page[Upload]:
         """The latest first."""
         writable = await insist_on_author(self._services, self._person)
-        async with self._services.database() as db:
-            return await latest_uploads(db, writable, number, size)
+        return await self._services.database.read(latest_uploads, writable, number, size)
 
     async def get(self, id: str) -> Upload:
-        async with self._services.database() as db:
-            upload = await db.get(Upload, id)
+        upload = await self._services.database.get(Upload, id)
         if upload is None or not upload.added:
             raise Refusal(uploads.GONE)
         await insist_on_author(self._services, self._person, upload.collection)
@@ -89,8 +87,7 @@ class Uploads:
         return excerpt
 
     async def held(self, batch: str) -> Sequence[Upload]:
-        async with self._services.database() as db:
-            return await self._held(db, batch)
+        return await self._services.database.read(self._held, batch)
 
     async def confirm(
         self, batch: str, collection: str, card: ConfirmedCard | None = None
