@@ -18,6 +18,7 @@ from bot.features.learning.gaps.fingerprints import (
     statement_fingerprints,
 )
 from bot.store.audit import documents_of
+from bot.store.database import put
 from bot.store.heard import Heard
 from bot.store.learning import GivenAnswer
 from bot.turns.thread import only_points
@@ -49,7 +50,7 @@ async def note_answer(
             given.unanswered &= not turn.state.label.sensitive
             if await Heard.having(db, turn=resume.fork.turn, role="pointed at"):
                 given.question = ""  # It is a colleague's.
-        await db.merge(given)
+        await put(db, given)
         if given.cache_key and given.cited:
             await keep(db, given, outcome.written)
     labels = {"helpful": learning.HELPFUL, "unhelpful": learning.NOT_HELPFUL}
