@@ -27,6 +27,24 @@ def on_slide(boxes: Iterable[Box], width: float, height: float) -> list[Box]:
     ]
 
 
+class Backdrop:
+    """What masters draw behind the slides. It is given once, with the first slide that shows it."""
+
+    def __init__(self) -> None:
+        self._masters: set[object] = set()
+        self._given: set[str] = set()
+
+    def of(self, master: object, boxes: Iterator[Box], width: float, height: float) -> list[str]:
+        if master in self._masters:
+            return []
+        self._masters.add(master)
+        texts = dict.fromkeys(in_reading_order(on_slide(boxes, width, height)))
+        # A slide's number is only a sign there.
+        new = [t for t in texts if t not in self._given and any(map(str.isalnum, t))]
+        self._given.update(new)
+        return new
+
+
 def in_reading_order(boxes: list[Box], depth: int = 0) -> Iterator[str]:
     boxes = [box for box in boxes if box.text.strip()]
     rows, row_gap = _strips(boxes, down=True)

@@ -28,11 +28,12 @@ _CHARACTERS = {
     **{"lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”"},
 }
 _UNSHOWN = re.compile(
-    r"colortbl|info|pict|(header|footer)[lrf]?|sp|shprslt|nonesttables|objdata|xe|tc|m\w+Pr|upr"
+    r"colortbl|info|(header|footer)[lrf]?|shprslt|nonesttables|objdata|xe|tc|m\w+Pr|upr"
 )
 _SHOWN_THOUGH_OPTIONAL = re.compile(
     r"fldinst|shpinst|formfield|footnote|moMath\w*|nesttableprops|cs|ffl|htmltag"
 )
+_WORD_ART = re.compile(rb"\s*gtextUNICODE\s*}")
 _OF_ENCODING = {"ansicpg", "deff", "f", "fcharset", "fonttbl", "stylesheet", "u", "uc"}
 # What stands before and after a group.
 _AROUND = {
@@ -52,7 +53,7 @@ class _Group:
     """What a pair of braces keeps to itself."""
 
     target: str = "text"
-    """Or "fonttbl", "stylesheet", "fldinst", "ffl" or "nowhere"."""
+    """Or "fonttbl", "stylesheet", "fldinst", "ffl", "shape" or "nowhere"."""
     marks: dict[str, int] = field(default_factory=dict)
     """The last number of each control word that sets the look of text."""
     font: int = 0
@@ -109,6 +110,12 @@ class _Reader:
                 self._groups[-1].target = self._groups[-3].target
             elif self._groups[-1].target == "nowhere":
                 continue
+            elif self._groups[-1].target == "shape":  # of whose properties only one is text
+                if name == "sn" and self._groups[2:] and _WORD_ART.match(content, at):
+                    self._groups[-2].target, self._groups[-2].closing = "text", " "
+                    self._runs.append(Run(" "))
+            elif name in {"sp", "pict"}:
+                self._groups[-1].target = "shape"
             elif text:
                 self._bytes(text)
             elif _UNSHOWN.fullmatch(name) or (

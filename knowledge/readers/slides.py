@@ -1,6 +1,7 @@
 """PowerPoint files, as the audience sees them: no hidden slides, no speaker notes."""
 
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from functools import cache
 from itertools import chain
 from xml.etree.ElementTree import Element
@@ -11,7 +12,7 @@ from knowledge.readers.drawings import graphic, icon, is_hidden, shape_text
 from knowledge.readers.limits import listed
 from knowledge.readers.markup import blocks, heading, paragraph
 from knowledge.readers.package import TRUE, Package
-from knowledge.readers.reading_order import Box, in_reading_order, on_slide
+from knowledge.readers.reading_order import Backdrop, Box, in_reading_order, on_slide
 
 TITLES = {"title", "ctrTitle"}
 FURNITURE = {"sldNum", "dt", "ftr", "hdr"}
@@ -24,7 +25,7 @@ def read(content: bytes) -> Document:
     width, height = _pair(deck.find("sldSz"), "cx", "cy")
     template = cache(package.xml)
     title = ""
-    parts, with_objects = [], []
+    parts, with_objects, backdrop = [], [], Backdrop()
     for number, entry in enumerate(deck.iterfind("sldIdLst/sldId"), 1):
         name = relations[entry.attrib["r:id"]].target
         xml = package.xml(name)
@@ -35,8 +36,11 @@ def read(content: bytes) -> Document:
             title = headline
         if xml.find(".//oleObj") is not None:
             with_objects.append(number)
-        boxes = on_slide(_Slide(package, name, xml, template).boxes(xml), width, height)
-        parts.append(Part(blocks([heading(1, headline), *in_reading_order(boxes)]), slide=number))
+        slide = _Slide(package, name, xml, template)
+        texts = [*in_reading_order(on_slide(slide.boxes(xml), width, height))]
+        for behind in slide.templates_shown():
+            texts += backdrop.of(behind, _own_boxes(package, behind, template), width, height)
+        parts.append(Part(blocks([heading(1, headline), *texts]), slide=number))
     return Document(title, tuple(parts), unread_objects(with_objects))
 
 
@@ -45,23 +49,42 @@ def unread_objects(slides: list[int]) -> tuple[str, ...]:
     return (warning,) if slides else ()
 
 
+def _own_boxes(package: Package, name: str, template: Callable[[str], Element]) -> Iterator[Box]:
+    """Of a layout or a master, whose placeholders only hold prompts."""
+    xml = deepcopy(template(name))
+    for parent in [*xml.iter("spTree"), *xml.iter("grpSp")]:
+        parent[:] = [s for s in parent if s.tag != "pic" and s.find("*/nvPr/ph") is None]
+    yield from _Slide(package, name, xml, template).boxes(xml)
+
+
 class _Slide:
     def __init__(
         self, package: Package, name: str, xml: Element, template: Callable[[str], Element]
     ) -> None:
         self._package, self._name, self._template = package, name, template
+        self._xml = xml
         self._links = package.relations(name) if xml.find(".//hlinkClick") is not None else {}
         texts = (s for s in xml.iter("sp") if _kind(s) not in TITLES | FURNITURE)
         shapes = chain(texts, xml.iter("graphicFrame"), xml.iter("pic"))
         self._has_order = len(list(shapes)) > 1
         """Layouts cost more to read than slides, and a lone box needs no place."""
 
-    def _placeholders(self) -> Iterator[Element]:
-        """Those of the layout, and then those of its master."""
+    def templates_shown(self) -> Iterator[str]:
+        """A slide may hide what its layout draws, and a layout what its master does."""
+        above = self._xml
+        for name in self._templates():
+            if above.get("showMasterSp", "1") not in TRUE:
+                return
+            yield name
+            above = self._template(name)
+
+    def _templates(self) -> Iterator[str]:
         for layout in self._package.related(self._name, "slideLayout"):
-            yield from self._template(layout).iter("sp")
-            for master in self._package.related(layout, "slideMaster"):
-                yield from self._template(master).iter("sp")
+            yield layout
+            yield from self._package.related(layout, "slideMaster")
+
+    def _placeholders(self) -> Iterator[Element]:
+        return (shape for name in self._templates() for shape in self._template(name).iter("sp"))
 
     def boxes(self, parent: Element) -> Iterator[Box]:
         for element in parent:

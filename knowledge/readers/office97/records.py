@@ -1,16 +1,20 @@
-"""The nested records that a .ppt consists of. The layout is that of [MS-PPT] and [MS-ODRAW]."""
+"""The nested records of a .ppt, and of the drawings in a .doc. See [MS-PPT] and [MS-ODRAW]."""
 
 from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from knowledge.readers.office97.binary import Cursor, number
+from knowledge.readers.office97.binary import Cursor, number, utf16
+
+_WORD_ART, _SHAPE_FLAGS, _HIDDEN = 0xC0, 0x3BF, 0x20002
 
 
 class Kind(IntEnum):
     DECK_FACTS = 0x03E9
+    SLIDE_FACTS = 0x03EF
     SLIDE_ENTRY = 0x03F3
     SHOW_FACTS = 0x03F9
+    FOOTER_PLACEHOLDER = 0x0420
     EMBEDDED_OBJECT = 0x0BC1
     PLACEHOLDER = 0x0BC3
     OUTLINE_REFERENCE = 0x0F9E
@@ -30,6 +34,7 @@ class Kind(IntEnum):
     EXTENSION = 0x138B
     GROUP = 0xF003
     SHAPE = 0xF004
+    SHAPE_FACTS = 0xF00A
     OPTIONS = 0xF00B
     TEXT_BOX = 0xF00D
     PLACE_IN_GROUP = 0xF00F
@@ -61,6 +66,14 @@ class Record(NamedTuple):
 
     def find(self, kind: Kind) -> bytes:
         return next((record.body for record in self.find_all(kind)), b"")
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.option(_SHAPE_FLAGS) & _HIDDEN == _HIDDEN
+
+    @property
+    def word_art(self) -> str:
+        return "" if self.is_hidden else utf16(self.long_option(_WORD_ART)).partition("\0")[0]
 
     def option(self, code: int) -> int:
         """Of a shape."""

@@ -13,14 +13,14 @@ from knowledge.readers.office97.newer_shapes import NewerShape
 from knowledge.readers.office97.records import Kind, Record
 from knowledge.readers.office97.slide_text import text_body, units_of
 from knowledge.readers.package import PROTECTED, Relation
-from knowledge.readers.reading_order import Box, in_reading_order, on_slide
+from knowledge.readers.reading_order import Backdrop, Box, in_reading_order, on_slide
 from knowledge.readers.slides import unread_objects
 
 _ENCRYPTED = 0xF3D1C4DF
 _TITLES = {0, 6}
 _FURNITURE = range(7, 11)
-_TABLE_FLAGS, _SHAPE_FLAGS, _HIDDEN = 0x39F, 0x3BF, 0x20002
-_WORD_ART, _NEWER_SHAPE = 0xC0, 0x3A9
+_TABLE_FLAGS, _NEWER_SHAPE = 0x39F, 0x3A9
+_FREE_TEXT = 4
 _UNITS_APART = 8
 
 Outline = list[list[Record]]
@@ -35,7 +35,7 @@ def read_slides(streams: Streams) -> Document:
     content = streams.read(f"{folder}PowerPoint Document")
     places, deck = _latest(content, streams.read(f"{folder}Current User"))
     size = struct.unpack_from("<ii", deck.find(Kind.DECK_FACTS))
-    shapes = _Shapes(deck)
+    shapes, masters, backdrop = _Shapes(deck), _masters(deck), Backdrop()
     title, parts, with_objects, with_strokes = "", [], [], []
     for count, (key, outline) in enumerate(_outlines(deck), 1):
         slide = Record.at(Cursor(content, places[key]))
@@ -43,11 +43,15 @@ def read_slides(streams: Streams) -> Document:
             continue
         titles: list[str] = []
         boxes = on_slide(shapes.boxes(slide, outline, titles), *size)
+        facts, behind = slide.find(Kind.SLIDE_FACTS), []
+        if number(facts, 20) & 1 and (master := masters.get(number(facts, 12, 4), -1)) in places:
+            drawn = Record.at(Cursor(content, places[master]))
+            behind = backdrop.of(master, shapes.boxes(drawn, None, []), *size)
         title = " ".join(titles) if count == 1 else title
         with_objects += [count] * bool(slide.find(Kind.EMBEDDED_OBJECT))
         with_strokes += [count] * shapes.lost_strokes
         shapes.lost_strokes = False
-        texts = [heading(1, " ".join(titles)), *in_reading_order(boxes)]
+        texts = [heading(1, " ".join(titles)), *in_reading_order(boxes), *behind]
         parts.append(Part(blocks(texts), slide=count))
     lost = f"struck-out text reads as current (slide {listed(with_strokes)}); save it as .pptx"
     return Document(
@@ -71,6 +75,20 @@ def _latest(content: bytes, user: bytes) -> tuple[dict[int, int], Record]:
                 places.setdefault(key, listing.number(4))
         at = number(edit, 8, 4)
     return places, Record.at(Cursor(content, places[number(edits[number(user, 16, 4)], 16, 4)]))
+
+
+def _masters(deck: Record) -> dict[int, int]:
+    """The key to the place of each, by its id."""
+    listings = (one for one in deck.find_all(Kind.OUTLINE) if one.instance == 1)
+    entries = (entry.body for one in listings for entry in one.find_all(Kind.SLIDE_ENTRY))
+    return {number(entry, 12, 4): number(entry, 0, 4) for entry in entries}
+
+
+def _is_prompt(shape: Record) -> bool:
+    """On a master, where it stands for what each slide fills in."""
+    header = shape.find(Kind.TEXT_HEADER)
+    is_placeholder = shape.find(Kind.PLACEHOLDER) or shape.find(Kind.FOOTER_PLACEHOLDER)
+    return bool(is_placeholder or (header and number(header) != _FREE_TEXT))
 
 
 def _outlines(deck: Record) -> list[tuple[int, Outline]]:
@@ -106,15 +124,16 @@ class _Shapes:
             if text.instance == 1
         }
 
-    def boxes(self, parent: Record, outline: Outline, titles: list[str]) -> Iterator[Box]:
+    def boxes(self, parent: Record, outline: Outline | None, titles: list[str]) -> Iterator[Box]:
+        """A master has no outline."""
         for shape in parent.find_all(Kind.GROUP, Kind.SHAPE):
             own = next(shape.children()) if shape.kind == Kind.GROUP else shape
             kind = number(own.find(Kind.PLACEHOLDER), 4, 1)
-            if own.option(_SHAPE_FLAGS) & _HIDDEN == _HIDDEN or kind in _FURNITURE:
+            if own.is_hidden or kind in _FURNITURE or (outline is None and _is_prompt(own)):
                 continue
             newer = NewerShape(own.long_option(_NEWER_SHAPE))
             if shape is own:
-                yield _box(shape, self._text(shape, newer, outline, titles))
+                yield _box(shape, self._text(shape, newer, outline or [], titles))
             elif parent.kind != Kind.GROUP:  # the slide's own
                 yield from self.boxes(shape, outline, titles)
             else:
@@ -132,7 +151,7 @@ class _Shapes:
         records += shape.find_all(Kind.NUMBERING)
         text = shape_text(text_body(records, self._fonts, newer.struck * fits), self._links)
         self.lost_strokes |= bool(text and newer.struck) and not fits
-        text = text or newer.text or utf16(shape.long_option(_WORD_ART)).rstrip("\0")
+        text = text or newer.text or shape.word_art
         if any(r.kind == Kind.TEXT_HEADER and number(r.body) in _TITLES for r in records):
             titles.append(text)
             return ""

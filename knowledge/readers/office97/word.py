@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element, SubElement
 from knowledge.document import Document
 from knowledge.readers.cells import places_of
 from knowledge.readers.office97.binary import Cursor, Streams, number
+from knowledge.readers.office97.word_art import floating_word_art, inline_word_art
 from knowledge.readers.office97.word_file import ROW_LAYOUT, FileSection, Properties, WordFile
 from knowledge.readers.office97.word_styles import Formatting, put
 from knowledge.readers.word import Notes, Reader
@@ -46,7 +47,7 @@ class _Text:
     def __init__(self, file: WordFile, formatting: Formatting) -> None:
         self._file, self._formatting = file, formatting
         self._anchored: dict[int, Element] = {}
-        """Text boxes and the marks of notes, by their position."""
+        """Text boxes, WordArt and the marks of notes, by their position."""
         self._fields: list[Element | None] = []
         """The start of each open field, until its instruction ends."""
 
@@ -65,6 +66,9 @@ class _Text:
     def body(self) -> Element:
         file, grouped = self._file, []
         anchors = {shape[:4]: at for at, _, shape in file.entries(FileSection.SHAPES, 26)}
+        for shape, art in floating_word_art(file.section(FileSection.DRAWINGS)):
+            if shape in anchors:
+                self._anchored[anchors[shape]] = art
         for start, end, box in file.entries(FileSection.TEXT_BOXES, 22)[:-1]:
             if not number(box, 8):  # or else it was deleted
                 story = self._story(file.text_boxes + start, file.text_boxes + end)
@@ -111,6 +115,8 @@ class _Text:
             yield mark
         elif token == "\x01" and field is not None and _IS_FORM in look and _DATA_PLACE in look:
             field.append(_form(Cursor(self._file.data, number(look[_DATA_PLACE], 0, 4))))
+        elif token == "\x01" and field is None and _DATA_PLACE in look:
+            yield from inline_word_art(self._file.data, number(look[_DATA_PLACE], 0, 4))
         elif token in _CHARACTERS:
             yield Element(_CHARACTERS[token])
         elif (symbol := look.get(_SYMBOL)) and set(token) == {"("}:

@@ -34,6 +34,7 @@ class FileSection(IntEnum):
     SHAPES = 40
     ENDNOTE_MARKS = 46
     ENDNOTES = 47
+    DRAWINGS = 50
     TEXT_BOXES = 56
     LISTS = 73
     LIST_USES = 74
@@ -75,9 +76,12 @@ class WordFile:
         start, size = self._place(which)
         return Cursor(self._tables, start) if size else Cursor(b"")
 
-    def entries(self, which: FileSection, size: int) -> list[tuple[int, int, bytes]]:
+    def section(self, which: FileSection) -> bytes:
         start, length = self._place(which)
-        return _entries(self._tables[start : start + length], size)
+        return self._tables[start : start + length]
+
+    def entries(self, which: FileSection, size: int) -> list[tuple[int, int, bytes]]:
+        return _entries(self.section(which), size)
 
     def stretches(self, start: int, end: int) -> Iterator[Stretch]:
         at = bisect(self._pieces, start, key=lambda piece: piece[0]) - 1

@@ -13,7 +13,7 @@ class OpenDocumentStyles:
         self._styles: dict[str, Element] = {}
         self._lists: dict[str, Element] = {}
         self._fonts: dict[str | None, str] = {}
-        self._layouts: dict[str | None, str | None] = {}
+        self._masters: dict[str | None, Element] = {}
         self._sizes: dict[str | None, dict[str, str]] = {}
         for element in (element for root in roots for element in root.iterfind("*/*")):
             if element.tag == "style":
@@ -25,7 +25,7 @@ class OpenDocumentStyles:
                     p for group in element for p in group.items()
                 )
             elif element.tag == "master-page":
-                self._layouts[element.get("name")] = element.get("page-layout-name")
+                self._masters[element.get("name")] = element
             elif element.tag in {"list-style", "outline-style"}:
                 self._lists[element.get("name", "") if element.tag == "list-style" else ""] = (
                     element
@@ -40,8 +40,11 @@ class OpenDocumentStyles:
         name = (found := self.of(element)).get("font-name")
         return self._fonts.get(name) or name or found.get("font-family", inherited)
 
+    def master(self, page: Element) -> Element:
+        return self._masters.get(page.get("master-page-name"), Element("none"))
+
     def layout(self, page: Element) -> dict[str, str]:
-        return self._sizes.get(self._layouts.get(page.get("master-page-name")), {})
+        return self._sizes.get(self.master(page).get("page-layout-name"), {})
 
     def run(self, element: Element, inherited: Run) -> Run:
         """The style of what an element holds."""

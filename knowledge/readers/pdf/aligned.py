@@ -147,6 +147,8 @@ class _Page:
                 break
             if columns.is_crossed_by(row) or len(taken) - max(naming, default=0) > LONGEST_LABEL:
                 break
+            if columns.is_title(row) and any(len(taken[at].phrases) > 1 for at in naming):
+                break
             if any(map(columns.is_over_values, row.phrases)):
                 naming.append(len(taken))
             taken.append(row)

@@ -1,6 +1,7 @@
 """Puts the phrases of a table without rules into cells, and joins those that wrap."""
 
 import re
+from itertools import pairwise
 
 from knowledge.readers.cells import Cell
 from knowledge.readers.markup import unwrap
@@ -13,6 +14,9 @@ _UNFINISHED = re.compile(
 
 _HEADS_ROWS = re.compile(r"[:：](?:\W|[⁰¹²³⁴-⁹]|\(\w\))*$|^\(.*\)$")
 
+TIGHTER = 0.8
+"""Lines this much closer than any two rows are one label."""
+
 Texts = list[list[str]]
 """The lines of each cell of a row."""
 
@@ -20,13 +24,15 @@ Texts = list[list[str]]
 def body_rows(rows: list[LevelLines], full: list[LevelLines], columns: Columns) -> list[list[Cell]]:
     texts = [_texts(row, columns) for row in rows]
     has_values = [row in full or _has_values(row, columns) for row in rows]
+    steps = (b.middle - a.middle for a, b in pairwise(rows) if a in full and b in full)
+    pitch = min(steps, default=0) / columns.size
     owners = list(range(len(rows)))
     for at in range(1, len(rows)):
         if not has_values[at] and _ends_row_above(at, rows, texts, has_values, columns):
             owners[at] = owners[at - 1]
     for at in reversed(range(len(rows) - 1)):
         is_free = not has_values[at] and not has_values[owners[at]]
-        if is_free and _starts_row_below(at, rows, texts, columns):
+        if is_free and _starts_row_below(at, rows, texts, columns, pitch):
             old = owners[at]
             owners = [owners[at + 1] if owner == old else owner for owner in owners]
     cells: dict[int, Texts] = {}
@@ -74,15 +80,17 @@ def _ends_row_above(
 
 
 def _starts_row_below(
-    at: int, rows: list[LevelLines], texts: list[Texts], columns: Columns
+    at: int, rows: list[LevelLines], texts: list[Texts], columns: Columns, pitch: float
 ) -> bool:
     row, below = rows[at], rows[at + 1]
     label, rest = " ".join(texts[at][0]), " ".join(texts[at + 1][0])
     step = (below.middle - row.middle) / columns.size
-    if step > 1.5 or _HEADS_ROWS.search(label):
+    if _HEADS_ROWS.search(label):
         return False
+    if step > 1.5:
+        return bool(_UNFINISHED.search(label)) and rest[:1].islower()
     if (
-        step < 0.8
+        step < max(0.8, TIGHTER * pitch)
         or not label
         or not rest
         or rest.lstrip("(")[:1].islower()

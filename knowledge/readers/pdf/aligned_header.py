@@ -40,7 +40,7 @@ def column_names(rows: list[LevelLines], columns: Columns, rules: list[Rule]) ->
                 or (wrapped if len(wrapped) < 2 or taken.isdisjoint(wrapped) else None)
                 or (periods and periods[at])
                 or _centred(
-                    phrase, others, is_group or any(names[columns.nearest(phrase)]), columns
+                    phrase, others, is_group or any(names[columns.nearest(phrase)]), columns, names
                 )
             )
             placed.append((phrase, span))
@@ -142,7 +142,13 @@ def _periods(phrases: list[Word], names: list[list[str]], columns: Columns) -> l
     return groups if all(columns.nearest(phrase) in group for phrase, group in pairs) else []
 
 
-def _centred(phrase: Word, others: list[Word], is_group: bool, columns: Columns) -> range:
+def _recurs(span: range, names: list[list[str]]) -> bool:
+    return bool(first := names[span.start]) and first in names[: span.start] + names[span.stop :]
+
+
+def _centred(
+    phrase: Word, others: list[Word], is_group: bool, columns: Columns, names: list[list[str]]
+) -> range:
     """The widest run of columns that has the phrase in its middle, or else those under it."""
     first = int(columns.has_labels)
     under = [at for at in columns.under(phrase) if at >= first]
@@ -167,7 +173,9 @@ def _centred(phrase: Word, others: list[Word], is_group: bool, columns: Columns)
     spans = [range(a, b + 1) for a in range(start, under[0] + 1) for b in range(under[-1], stop)]
     fitting = [span for span in spans if miss(span) < columns.size]
     if fitting:
-        return max(fitting, key=len)
+        # Groups side by side tend to start alike, as with "Shares" under each kind of stock.
+        alike = [span for span in fitting if others and len(span) > 1 and _recurs(span, names)]
+        return max(alike or fitting, key=len)
     # A lone phrase at the table's edge, such as its unit or its date, is for all columns.
     is_at_edge = under[0] == start or under[-1] == stop - 1
     return range(start, stop) if is_at_edge and not others else range(under[0], under[-1] + 1)

@@ -122,6 +122,15 @@ class Columns:
         crossing = (p for p in row.phrases if p.left < margin and p.right > sum(values) / 2)
         return len(row.phrases) < 3 and any(crossing)
 
+    def is_title(self, row: LevelLines) -> bool:
+        """A group's name stays over its own columns, but this starts over the rows' labels."""
+        is_alone = self.has_labels and len(row.phrases) == 1
+        return (
+            is_alone
+            and row.left < self.spans[0][1] - self.size
+            and self.is_over_values(row.phrases[0])
+        )
+
     def is_banner(self, row: LevelLines) -> bool:
         values = [phrase for phrase in row.phrases if self.is_over_values(phrase)]
         if len(values) != 1 or len(self) < 3:

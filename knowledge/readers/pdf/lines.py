@@ -139,7 +139,8 @@ def _phrases(words: list[Word], size: float) -> list[Word]:
             right = max(right, min(word.right, right + size))
             continue
         elif _CURRENCY.fullmatch(word.text) and not following.text[0].isalpha():
-            ends = gap > size * 0.6 or before.endswith("... ") or bool(_AMOUNT.fullmatch(before))
+            is_after_amount = any(map(_AMOUNT.fullmatch, (before, text.replace(" ", ""))))
+            ends = gap > size * 0.6 or before.endswith("... ") or is_after_amount
         else:
             are_amounts = _AMOUNT.fullmatch(before) and _AMOUNT.fullmatch(word.text)
             ends = not -size / 2 < gap <= size * (0.4 if are_amounts else 0.95)

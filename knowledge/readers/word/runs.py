@@ -62,8 +62,8 @@ class Runs:
                 return in_font(element.text or "", font) if is_shown else ""
             case "sym":
                 return in_font(chr(int(element.get("char", "20"), 16)), element.get("font", ""))
-            case "textpath":  # WordArt
-                return element.get("string", "")
+            case "textpath" if art := element.get("string"):  # WordArt, which stands apart
+                return f" {art} "
             case "fldChar":
                 return self._field_mark(element)
             case "instrText" if self._fields:

@@ -90,6 +90,12 @@ def test_word_clauses_get_their_numbers(style, pattern, start, labels):
     assert text_of("a.docx", saved(file)).split("\n\n") == [f"{label} x" for label in labels]
 
 
+def test_word_art_does_not_join_the_number_before_it():
+    file = docx.Document()
+    file.add_paragraph("Room 12").add_run()._r.append(parse_xml('<textpath string="30 seats"/>'))
+    assert text_of("a.docx", saved(file)) == "Room 12 30 seats"
+
+
 def test_slides():
     deck = pptx.Presentation()
     first, hidden, last = (deck.slides.add_slide(deck.slide_layouts[5]) for _ in range(3))

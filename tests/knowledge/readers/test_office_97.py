@@ -9,11 +9,13 @@ import struct
 from contextlib import suppress
 from pathlib import Path
 
+import pptx
 import pytest
 
 from knowledge.document import Unreadable
 from knowledge.readers import read_document
-from tests.knowledge.readers.files import brief, compound_file, text_of, zipped
+from knowledge.readers.office97.word_art import inline_word_art
+from tests.knowledge.readers.files import brief, compound_file, saved, text_of, zipped
 
 
 def sample(name):
@@ -151,3 +153,40 @@ def test_damage_anywhere_is_never_another_error(name):
         with suppress(Unreadable):
             read += bool(read_document(name, bytes(damaged)))
     assert 0 < read < 40
+
+
+def test_word_art_is_read_where_it_stands_but_no_watermark():
+    assert brief(text_of("a.doc", sample("art.doc"))) == (
+        "Notice/Save 15% 优惠/Room 12 30 seats/End."
+    )
+    art = rb"{\sp{\sn fillColor}{\sv 255}}{\sp{\sn gtextUNICODE}{\sv %s}}"
+    rtf = rb"{\rtf1{\header{\shp{\*\shpinst%s}}}12{\shp{\*\shpinst%s}}4{\pict{\*\picprop%s}ff00}}"
+    assert text_of("a.rtf", rtf % (art % b"SECRET", art % b"30", art % b"5")) == "12 30 4 5"
+
+
+def test_word_art_in_the_line_is_kept_like_a_picture():
+    shape = record(0xF004, long_option(0xC0, "Sale\0".encode("utf-16-le")))
+    data = b"xx" + struct.pack("<IH62x", 68 + len(shape), 68) + shape
+    assert [art.get("string") for art in inline_word_art(data, 2)] == ["Sale"]
+
+
+def test_what_a_master_draws_is_read_with_the_first_slide_that_shows_it():
+    deck = pptx.Presentation()
+    slides = [deck.slides.add_slide(deck.slide_layouts[layout]) for layout in (5, 5, 0)]
+    for slide, title in zip(slides, ("Cover", "Prices", "End"), strict=True):
+        slide.shapes.title.text = title
+    slides[0].element.set("showMasterSp", "0")
+    for template, text, left in (
+        (deck.slide_master, "Prices exclude 19% VAT", 0),
+        (deck.slide_master, "SECRET", -9000),
+        (deck.slide_layouts[0], "Call 555 0100", 0),
+        (deck.slide_layouts[3], "SECRET", 0),
+    ):
+        (box := slides[0].shapes.add_textbox(left, 0, 4000, 400)).text = text
+        template.shapes._spTree.append(box.element)
+    for name, content in {"a.pptx": saved(deck), "a.ppt": sample("master.ppt")}.items():
+        assert [brief(part.text) for part in read_document(name, content).parts] == [
+            "# Cover",
+            "# Prices/Prices exclude 19% VAT",
+            "# End/Call 555 0100",
+        ]

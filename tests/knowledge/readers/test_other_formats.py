@@ -324,3 +324,17 @@ def test_what_only_one_format_has_is_read_or_named(name, content, read, warning)
 def test_an_outlook_mail_that_is_cut_short_is_refused():
     with pytest.raises(Unreadable, match="damaged"):
         read_document("a.msg", outlook_mail()[:16500])
+
+
+def test_what_the_master_of_an_opendocument_presentation_draws():
+    master = """<master-styles><master-page name="m"><frame><p>Net prices</p></frame>
+        <frame class="outline"><p>SECRET</p></frame></master-page></master-styles><styles>
+        <style name="bare"><properties background-objects-visible="false"/></style></styles>"""
+    pages = "".join(
+        f'<page master-page-name="m" style-name="{style}"><frame><p>{style}</p></frame></page>'
+        for style in ("bare", "first", "second")
+    )
+    parts = {"styles.xml": f"<d>{master}</d>", "META-INF/manifest.xml": "<manifest/>"}
+    parts["content.xml"] = f"<d><body><presentation>{pages}</presentation></body></d>"
+    document = read_document("a.odp", zipped(parts))
+    assert [brief(part.text) for part in document.parts] == ["bare", "first/Net prices", "second"]

@@ -390,3 +390,32 @@ def test_the_first_of_several_years_is_no_part_of_the_header():
     assert brief(text_of("a.pdf", typeset(Table(rows, colWidths=90)))).endswith(
         "City,Hotel,Meals=2025,,/Lyon,90,20/Oslo,140,35/2026,,/Lyon,90,20/Oslo,140,35"
     )
+
+
+def test_a_title_a_group_and_a_wrapped_label_each_keep_to_their_own():
+    def paint(canvas):
+        canvas.drawString(135, 558, "Changes in the capital of Example Ltd")
+        for centre, name in ((243, "Common"), (411, "Treasury")):
+            canvas.drawCentredString(centre, 544, name)
+        rows = {
+            528: ("", "Shares", "Par", "Premium", "Shares", "Cost", "Profits", "Total"),
+            512: ("Balance at the start of the year", "900", "45", "310", "70", "820", "640", "1"),
+            496: ("Shares issued to plans and for",),
+            476: ("option exercises", "5", "3", "1", "2", "4", "6", "2"),
+            460: ("Net change",),
+            450: ("ESOP", "7", "8", "9", "1", "2", "3", "3"),
+            434: ("Balance at the end of the year", "912", "56", "320", "73", "826", "649", "6"),
+        }
+        for y, (label, *figures) in rows.items():
+            canvas.drawString(20, y, label)
+            for at, figure in enumerate(figures):
+                canvas.drawRightString(230 + 56 * at, y, figure)
+
+    assert brief(text_of("a.pdf", painted(paint))) == (
+        "Changes in the capital of Example Ltd/"
+        ",Common Shares,Common Par,Premium,Treasury Shares,Treasury Cost,Profits,Total="
+        "Balance at the start of the year,900,45,310,70,820,640,1/"
+        "Shares issued to plans and for option exercises,5,3,1,2,4,6,2/"
+        "Net change ESOP,7,8,9,1,2,3,3/"
+        "Balance at the end of the year,912,56,320,73,826,649,6"
+    )
