@@ -34,7 +34,7 @@ class Collection(SourceSettings, Gate):
     """No chat model ever sees its text: passages are sent as they are."""
 
     permissions_minutes: float = Field(default=15, ge=1, le=1440)
-    """With `access: source`, a document is hidden once its readers were confirmed this long ago."""
+    """Unless restricted, a service's document is hidden once its readers are this old."""
 
     @property
     def open(self) -> bool:
@@ -63,8 +63,8 @@ class Collection(SourceSettings, Gate):
             )
         if self.experts and not self.open:
             raise ValueError("experts answer in public, so only an open collection can have them")
-        if not self.per_document and "permissions_minutes" in self.model_fields_set:
-            raise ValueError("permissions_minutes has no effect without access: source")
+        if self.restricted and "permissions_minutes" in self.model_fields_set:
+            raise ValueError("permissions_minutes has no effect with access: restricted")
         if self.per_document and (self.guests or self.readers):
             raise ValueError(
                 "with access: source, only employees read, and each document's service says which; "

@@ -55,7 +55,7 @@ def test_principals_of_different_sites_never_meet():
         ({"experts": ["eve@example.com"]}, "only an open collection"),
         ({"approvers": ["eve@example.com"]}, "its sources decide"),
         ({"sources": ["docs/hr"]}, "docs/hr cannot tell who may read"),
-        ({"access": "open", "permissions_minutes": 5}, "no effect without access: source"),
+        ({"access": "restricted", "permissions_minutes": 5}, "no effect with access: restricted"),
     ],
 )
 def test_settings_that_would_overrule_the_source_are_refused(settings, cause):
