@@ -64,8 +64,14 @@ class Problem:
     """Worth knowing, but nothing to mend: an open collection left out some private pages."""
     held: bool = False
     """Whether it was read, and is kept back because its content is restricted elsewhere."""
+    warning: bool = field(default=False, compare=False)
+    """Whether it was read all the same, perhaps in part."""
     examples: Sequence[str] = field(default=(), compare=False)
     """For the operator alone: the address of a document that is shared by link opens it."""
+
+    @property
+    def unreadable(self) -> bool:
+        return not (self.held or self.expected or self.warning)
 
     @property
     def in_full(self) -> str:
@@ -86,10 +92,12 @@ class Reindexed:
     """Files that are not documents, by collection and then by extension."""
 
     def counts(self) -> dict[str, int]:
-        held = sum(problem.held for problem in self.problems)
+        """A file or a source counts once, however many things are wrong with it."""
         outcomes = {n: getattr(self, n) for n in ("added", "changed", "removed", "unchanged")}
-        unreadable = sum(not (problem.held or problem.expected) for problem in self.problems)
-        return outcomes | {"unreadable": unreadable, "held": held}
+        return outcomes | {
+            kind: len({problem.source for problem in self.problems if getattr(problem, kind)})
+            for kind in ("unreadable", "held", "warning")
+        }
 
     def skipped_in(self, collections: Collection[str]) -> dict[str, int]:
         """By extension, the commonest first."""

@@ -59,12 +59,14 @@ STAGES = {
 MINUTES_LEFT = Text("About {minutes} min left.", "预计还需 {minutes} 分钟。")
 REINDEXED = Text(
     "The index is up to date: {added:,} added, {changed:,} changed, {removed:,} removed, "
-    "{unchanged:,} unchanged, {unreadable:,} unreadable, {held:,} held.",
+    "{unchanged:,} unchanged, {unreadable:,} unreadable, {held:,} held, "
+    "{warning:,} with a warning.",
     "索引已更新：新增 {added:,}，修改 {changed:,}，删除 {removed:,}，"
-    "未变 {unchanged:,}，无法读取 {unreadable:,}，暂扣 {held:,}。",
+    "未变 {unchanged:,}，无法读取 {unreadable:,}，暂扣 {held:,}，有警告 {warning:,}。",
 )
 UNREADABLE = Text("Unreadable", "无法读取")
 HELD = Text("Held", "暂扣")
+WARNINGS = Text("Warnings", "警告")
 MORE_PROBLEMS = Text(
     "{count:,} not shown here. Run askdesk reindex on the server to list them all.",
     "另有 {count:,} 个未在此显示。在服务器上运行 askdesk reindex 可查看全部。",

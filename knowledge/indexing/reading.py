@@ -102,7 +102,7 @@ class SourcePass:
         now = entry.stamp, self._recipe(entry)
         if old and not self._has_moved(old, entry) and (old.stamp, old.recipe) == now:
             self.outcomes[entry.source] = "unchanged"
-            self._report(entry, old.warnings)
+            self._warn(entry, old.warnings)
             return False
         return True
 
@@ -149,7 +149,7 @@ class SourcePass:
             await self._index.amend(current, **place if moved else {}, stamp=entry.stamp, etag=etag)
             if entry.source in self._failures:
                 await self._index.set_failure(entry.source, None)
-            self._report(entry, current.warnings)
+            self._warn(entry, current.warnings)
             self.outcomes[entry.source] = "changed" if moved else "unchanged"
             return
         if fetched is None:
@@ -201,7 +201,7 @@ class SourcePass:
         self.outcomes[entry.source] = "changed" if old else "added"
         if entry.source in self._failures:
             await self._index.set_failure(entry.source, None)
-        self._report(entry, warnings)
+        self._warn(entry, warnings)
 
     def _has_moved(self, old: Version, entry: Entry) -> bool:
         """Also when its collection has taken up `access: source`, or given it up."""
@@ -214,13 +214,14 @@ class SourcePass:
         said = self._permissions.get(entry.source)
         return (said.readers if said and said.stamp == entry.stamp else UNKNOWN).key
 
-    def _report(self, entry: Entry, reason: str) -> None:
+    def _warn(self, entry: Entry, reason: str) -> None:
         if reason:
-            self.problems.append(Problem(entry.source, reason, entry.collection))
+            self.problems.append(Problem(entry.source, reason, entry.collection, warning=True))
 
     def _report_failure(self, entry: Entry, reason: str) -> None:
         stays = (old := self._known.get(entry.source)) and old.collection
-        self._report(entry, f"{reason}; its last good version stays in use" if stays else reason)
+        reason += "; its last good version stays in use" if stays else ""
+        self.problems.append(Problem(entry.source, reason, entry.collection))
 
     def _report_hold(self, hold: Hold) -> None:
         """As a problem of a collection whose names not everyone may see."""

@@ -87,7 +87,9 @@ class ReindexRun:
         try:
             await self._embed(setup, embedding_worker)
         except ModelUnavailable as error:
-            self._problems.append(Problem("retrieval.embeddings", str(error), sweeping=True))
+            self._problems.append(
+                Problem("retrieval.embeddings", str(error), sweeping=True, warning=True)
+            )
         if not self._look_again:
             await self._index.note(built="yes")
 

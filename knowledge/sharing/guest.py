@@ -107,7 +107,7 @@ class SharedKnowledgeBase:
         result = await self._call("reindex", Reindexed, on_progress=on_progress, remote=remote)
         if self._settings_differ:
             reason = "the running Askdesk has other settings; send it `reload`, or restart it"
-            result.problems.append(Problem(SETTINGS_FILE, reason))
+            result.problems.append(Problem(SETTINGS_FILE, reason, warning=True))
         return result
 
     async def follow(self, url: str) -> None:

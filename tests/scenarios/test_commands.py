@@ -10,9 +10,11 @@ async def test_reindex_reports_what_changed_in_one_message(company):
     (company.root / "docs/wifi.md").unlink()
     (company.root / "docs/broken.pdf").write_bytes(b"%PDF-1.7 nonsense")
     (company.root / "finance/takeover-of-acme.pdf").write_bytes(b"%PDF-1.7 nonsense")
+    (company.root / "docs/desks.adoc").write_text("Desks are shared.\n\ninclude::more.adoc[]")
     [report] = [await company.ada.ask("/reindex")]
     assert "Reindexing" in report.versions[0] and company.ada.dms == [report]
-    assert "1 added, 1 changed, 1 removed, 4 unchanged, 2 unreadable" in report.text
+    counts = "2 added, 1 changed, 1 removed, 4 unchanged, 2 unreadable, 0 held, 1 with a warning"
+    assert counts in report.text and "docs/desks.adoc" in report.text.partition("Warnings")[2]
     assert "docs/broken.pdf" in report.text and "takeover" not in report.text
     assert "level B2" in (await company.eve.ask("Where do cars park?")).text
 

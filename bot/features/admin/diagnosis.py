@@ -21,6 +21,7 @@ from config.workspace import Workspace
 from knowledge.base import KnowledgeBase
 from knowledge.clients import platform_time
 from knowledge.holds.register import Register
+from knowledge.results import Reindexed
 
 
 async def diagnose_running(services: Services) -> list[Check]:
@@ -119,8 +120,11 @@ async def check_usage_records(workspace: Workspace) -> AsyncIterator[Check]:
 
 
 async def _count_unreadable(knowledge: KnowledgeBase) -> AsyncIterator[Check]:
-    count = sum(not (p.expected or p.held) for p in (await knowledge.state()).problems)
-    yield Check("Sources", f"{count:,} could not be read. See Knowledge." if count else "")
+    counts = Reindexed(problems=list((await knowledge.state()).problems)).counts()
+    found = "{unreadable:,} could not be read, {warning:,} with a warning. See Knowledge."
+    yield Check(
+        "Sources", found.format(**counts) if counts["unreadable"] + counts["warning"] else ""
+    )
 
 
 async def check_index(workspace: Workspace, knowledge: KnowledgeBase) -> AsyncIterator[Check]:

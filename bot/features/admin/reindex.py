@@ -1,7 +1,7 @@
 """The `reindex` command."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import ceil
 
 from bot.chat.cards import Card, Quote, clip
@@ -12,7 +12,7 @@ from bot.desk.services import Services
 from bot.jobs.replicas import tell_replicas
 from config.language import Language
 from config.texts import commands, operations
-from knowledge.results import Progress, Reindexed
+from knowledge.results import Problem, Progress, Reindexed
 from knowledge.tasks import SharesWork
 
 MOST_PROBLEMS = 15
@@ -75,11 +75,16 @@ def _report_card(report: Reindexed, context: MessageContext) -> Card:
     language = context.language
     # Being an admin gives no right to the names of restricted or limited documents.
     visible = [p for p in report.problems if p.collection in context.clearance.whole]
-    lines = [(p.held, clip(f"{p.source}: {p.reason}", 300)) for p in visible[:MOST_PROBLEMS]]
-    hidden = len(report.problems) - len(lines)
+    shown = sorted(visible, key=lambda p: not p.unreadable)[:MOST_PROBLEMS]
+    hidden = len(report.problems) - len(shown)
+
+    def lines(problems: Iterable[Problem]) -> str:
+        return "\n".join(clip(f"{p.source}: {p.reason}", 300) for p in problems)
+
     listed = {
-        commands.UNREADABLE(language): "\n".join(line for held, line in lines if not held),
-        commands.HELD(language): "\n".join(line for held, line in lines if held),
+        commands.UNREADABLE(language): lines(p for p in shown if p.unreadable),
+        commands.HELD(language): lines(p for p in shown if p.held),
+        commands.WARNINGS(language): lines(p for p in shown if p.warning or p.expected),
         operations.SKIPPED(language): clip(
             operations.by_extension(report.skipped_in(context.clearance.searchable), language), 1000
         ),

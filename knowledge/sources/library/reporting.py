@@ -38,7 +38,14 @@ def state_of(
             cause += f"; `shared_with_everyone` does not overrule what {connector.service} tells"
         reason, named = f"{count}: {cause}", tuple(left_out[:MOST_NAMED])
         problems.append(
-            Problem(source.url, reason, source.collection, expected=expected, examples=named)
+            Problem(
+                source.url,
+                reason,
+                source.collection,
+                expected=expected,
+                warning=not expected,
+                examples=named,
+            )
         )
     return SourceState(
         source.url,
@@ -57,7 +64,7 @@ def _listing_problems(source: Source, connector: Connector, listing: Listing) ->
             reason += f"; other {connector.service} documents wait until it can be listed"
         yield Problem(source.url, reason, source.collection, sweeping=True)
     for reason in listing.warnings:
-        yield Problem(source.url, reason, source.collection)
+        yield Problem(source.url, reason, source.collection, warning=True)
 
 
 async def diagnose(

@@ -166,7 +166,7 @@ class WebPages:
             return False
         if elsewhere:
             reason = f"{elsewhere} of its addresses are on other sites; not followed"
-            problems.append(Problem(str(site.url), reason, site.collection))
+            problems.append(Problem(str(site.url), reason, site.collection, warning=True))
         await asyncio.to_thread(site.remember, pages)
         return True
 
