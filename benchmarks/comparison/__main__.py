@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 from benchmarks.comparison import answering, cpu, indexing, running, searching, table, wide
+from benchmarks.comparison.bots import Earlier
 from benchmarks.comparison.inputs import Inputs
 from benchmarks.comparison.processes import PROJECT, forget_outside_services
 
@@ -36,11 +37,20 @@ def parse():
     )
     add = parser.add_argument
     add("--rows", nargs="+", choices=ROWS, default=list(ROWS), metavar="ROW", help="all by default")
+    add("--prepare", action="store_true", help="only build the indexes that the rows need")
     add("--sets", nargs="+", type=Path, default=[], help="labelled sets, as `askdesk eval` takes")
     add("--documents", type=Path, help="a mixed folder to index")
     add("--earlier", type=Path, help="a checkout of another version, for the row cpu")
     add("--keep", type=Path, default=PROJECT / "build/bench", help="where the indexes stay")
     return parser.parse_args()
+
+
+async def prepare(rows, inputs):
+    """Outside the rows' time limit."""
+    if set(rows) - {"index", "wide"}:
+        corpus = await inputs.corpus()
+        if inputs.earlier and "cpu" in rows:
+            await Earlier(inputs.earlier.resolve()).index(corpus)
 
 
 async def measure(rows, inputs):
@@ -56,4 +66,6 @@ if __name__ == "__main__":
     chosen = parse()
     forget_outside_services()
     inputs = Inputs(chosen.sets, chosen.documents, chosen.keep, chosen.earlier)
-    asyncio.run(measure(chosen.rows, inputs))
+    asyncio.run(prepare(chosen.rows, inputs))
+    if not chosen.prepare:
+        asyncio.run(measure(chosen.rows, inputs))

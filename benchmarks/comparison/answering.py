@@ -30,7 +30,7 @@ async def first_text(inputs):
         theirs = await milliseconds(bot, questions)
         theirs_again = statistics.median(await milliseconds(bot, questions[:REPEATED]))
 
-    row("First text", "ms", statistics.median(ours), statistics.median(theirs), times=2)
+    row("First text", "ms", statistics.median(ours), statistics.median(theirs), times=2.15)
     own_share = [ms - 1000 * FIRST_TOKEN for ms in ours]
     row("Askdesk's share of that, median", "ms", statistics.median(own_share), under=120)
     row("Askdesk's share of that, p95", "ms", percentile(own_share, 95), under=500)

@@ -46,10 +46,13 @@ class Corpus:
             if not (await knowledge.state()).built:
                 print("Indexing the corpus, which takes minutes, once.", file=sys.stderr)
             await knowledge.reindex()
+        texts = [(p.document.source, p.cut.under(p.document.title)) for p in self.passages]
+        given = self.folder / "passages.json"
+        if self.baseline.exists() and given.read_text() != json.dumps(texts):
+            shutil.rmtree(self.baseline)  # This version cuts them differently.
         async with built_once(self.baseline) as root:
             if root:
-                texts = [(p.document.source, p.cut.under(p.document.title)) for p in self.passages]
-                (self.folder / "passages.json").write_text(json.dumps(texts))
+                given.write_text(json.dumps(texts))
                 np.save(self.folder / "vectors.npy", [p.vector for p in self.passages])
                 await output_of(*BASELINE, "load", root, self.folder)
 

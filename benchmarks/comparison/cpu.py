@@ -12,9 +12,7 @@ async def cpu(inputs):
     ours = await _milliseconds(Askdesk(), corpus)
     others = {"hybrid baseline": (Baseline(), None)}
     if inputs.earlier:
-        earlier = Earlier(inputs.earlier.resolve())
-        await earlier.index(corpus)
-        others["earlier version"] = earlier, 2
+        others["earlier version"] = Earlier(inputs.earlier.resolve()), 2
     for name, (side, times) in others.items():
         alone, in_burst = await _milliseconds(side, corpus)
         row(f"CPU for one turn ({name})", "ms", ours[0], alone, times=times)
