@@ -34,11 +34,12 @@ class Lease:
         self._on_lapse = on_lapse
         self._loop = asyncio.get_running_loop()
         self._lapse: asyncio.TimerHandle | None = None
+        self._held_until = 0.0
         self._heard: dict[tuple[str, int], float] = {}  # a replica's last beat, and since when
 
     @property
     def held(self) -> bool:
-        return self._lapse is not None and self._loop.time() < self._lapse.when()
+        return self._loop.time() < self._held_until
 
     async def living(self) -> set[str]:
         async with self._database() as db:
@@ -80,7 +81,8 @@ class Lease:
                     await delete_rows(db, Counter, name=f"beat:{replica}")
         if self._lapse and self.held:
             self._lapse.cancel()
-        self._lapse = self._loop.call_at(began + self._seconds * 0.8, self._on_lapse)
+        self._held_until = began + self._seconds * 0.8
+        self._lapse = self._loop.call_at(self._held_until, self._on_lapse)
 
 
 async def others_are_alive(db: Session) -> bool:

@@ -5,6 +5,7 @@ import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import timedelta
+from math import inf
 from typing import Any, TypeVar
 
 from dbos import DBOS
@@ -59,7 +60,7 @@ class JobRunner:
         )
         self._running: set[asyncio.Task[Any]] = set()
         self._freed: set[str] = set()
-        self._waking: asyncio.TimerHandle | None = None
+        self._wake_at = inf
         self._stopping = False
         self._loop = asyncio.get_running_loop()
 
@@ -108,14 +109,18 @@ class JobRunner:
         with metrics.RUNNING.track_inprogress():
             all_queued = await self._while_allowed(lambda: self._drain(lane.id))
         busy = len(self._running) >= self._limits.concurrent_turns // 2
-        if (busy or not all_queued) and not self._stopping:
+        if busy or self._freed or not all_queued:
             self._freed.add(lane.queue)
-            if not self._waking:
-                # Once DBOS has freed the slot. When busy, for several ended lanes at a time.
-                self._waking = self._loop.call_later(0.25 if busy else 0.02, self._wake)
+            # Once DBOS has freed the slot. When busy, for several ended lanes at a time.
+            self._wake_within(0.25 if busy else 0.02)
+
+    def _wake_within(self, seconds: float) -> None:
+        if (due := self._loop.time() + seconds) < self._wake_at:
+            self._wake_at = due
+            self._loop.call_at(due, self._wake)
 
     def _wake(self) -> None:
-        self._waking = None
+        self._wake_at = inf
         self._inbox.filled.set()  # A person's next lane may go ahead.
         for queue in () if self._stopping else self._freed:
             DBOS.wake_queue(queue)

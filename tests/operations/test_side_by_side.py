@@ -102,6 +102,7 @@ async def test_a_replica_that_refuses_work_leaves_the_queueing_to_others(tmp_pat
 
     async with open_database(Storage(tmp_path)) as database:
         inbox, idle = Inbox(database, lambda: now), SimpleNamespace(active=set, prune=list)
+        idle.schedule = SimpleNamespace(mend=list)
         dispatcher = LaneDispatcher(inbox, idle, (DESK_QUEUE,), 4, None, may_start)
         now = NOW
         async with database.begin() as db:
