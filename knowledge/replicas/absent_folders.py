@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterable
 
+import psutil
+
 from knowledge.setup import Setup
 from knowledge.sources import Scan
 from knowledge.sources.folder_walk import NAMES_KEPT
@@ -15,23 +17,33 @@ Shares = dict[str, list[str]]
 def unmounted(setup: Setup, scan: Scan, unseen: Iterable[str], shares: Shares) -> dict[str, str]:
     """The bare folders above these files, each with one of its files. Updates `shares`."""
     root, catalog = setup.workspace.root, setup.catalog
-    held: dict[str, list[str]] = {}
-    for source in (entry.source for entry in scan.entries if not is_url(entry.source)):
-        for folder in ancestry(source.rpartition("/")[0]):
-            held.setdefault(folder, []).append(source)
+    held = _by_folder(entry.source for entry in scan.entries if not is_url(entry.source))
+    lacking = _by_folder(source for source in unseen if catalog.collection_of(source, ""))
+    mounts = {mount.mountpoint for mount in psutil.disk_partitions(all=True)}  # bind mounts too
     for folder, sources in list(held.items()):
-        is_mount = os.path.ismount((root / folder).resolve())
-        if is_mount or any(os.path.lexists(root / source) for source in shares.get(folder, ())):
+        # One namesake, such as a README, does not make it the share.
+        before = shares.get(folder, [])
+        still_there = sum(os.path.lexists(root / source) for source in before)
+        is_the_same = still_there >= min(2, len(before)) > 0
+        # In a container it is a mount point even if the host has mounted nothing there.
+        is_full = len(sources) >= len(lacking.get(folder, ())) or not before
+        if is_the_same or (is_full and os.path.realpath(root / folder) in mounts):
             shares[folder] = sources[:NAMES_KEPT]
-        elif folder in shares:  # Even a README does not make it the share.
+        elif before:
             del held[folder]
-    wanted = (source for source in unseen if catalog.collection_of(source, ""))
-    above = {folder: source for source in wanted for folder in ancestry(source)}
     return {
-        folder: source
-        for folder, source in above.items()
+        folder: sources[-1]
+        for folder, sources in lacking.items()
         if folder not in held and (root / folder).is_dir() and catalog.collection_of(folder, "")
     }
+
+
+def _by_folder(sources: Iterable[str]) -> dict[str, list[str]]:
+    below: dict[str, list[str]] = {}
+    for source in sources:
+        for folder in ancestry(source.rpartition("/")[0]):
+            below.setdefault(folder, []).append(source)
+    return below
 
 
 def unwritten(setup: Setup) -> tuple[str, ...]:

@@ -6,7 +6,9 @@ import shutil
 from collections import Counter
 from contextlib import AsyncExitStack
 from itertools import cycle
+from types import SimpleNamespace
 
+import psutil
 import psycopg
 import pytest
 import yaml
@@ -190,15 +192,19 @@ async def test_a_lone_new_replica_keeps_unmounted_shares_and_unwritten_answers(
     cluster, company, monkeypatch
 ):
     left_behind = {"kept": ".keep", "marked": "NOT_MOUNTED", "nested": "old/x", "nas": "README.md"}
+    left_behind["bound"] = "README.md"  # A mount point here too, and the share has a README too.
     cluster.settings["collections"]["handbook"] = OPEN | {"sources": ["docs", "old"]}
     company.write({"old/fax.md": "The fax is in the hall.", "old/logo.xcf": "A logo."})
     new = cluster.copy("new")
     new.write({f"docs/{share}/{name}": "Mount it." for share, name in left_behind.items()})
     (new.root / "old/fax.md").unlink()
     absent = {f"docs/{share}/gym.md" for share in left_behind}
+    absent |= {"docs/bound/README.md", "docs/bound/pool.md"}
     absent |= {"saved-answers/handbook/1.md", "saved-answers/handbook/added/pets.md"}
     company.write({source: f"This is {source}." for source in (*absent, "docs/deleted.md")})
-    monkeypatch.setattr(os.path, "ismount", lambda path: path == company.root / "docs/nas")
+    mounts = [company.root / "docs/nas", *(c.root / "docs/bound" for c in (company, new))]
+    table = [SimpleNamespace(mountpoint=str(folder)) for folder in mounts]
+    monkeypatch.setattr(psutil, "disk_partitions", lambda all: table)
     before = await cluster.start(company)
     await before.reindex()
     expected = (await before.indexed()).keys() - {"docs/deleted.md", "old/fax.md"}
