@@ -139,7 +139,9 @@ async def serve(workspace: Workspace) -> None:
 
 
 async def reopen_after_a_crash(workspace: Workspace) -> None:
-    (workspace.state / "index/qdrant/closed-cleanly").unlink()
+    for seal in workspace.state.glob("index/qdrant*/closed-cleanly"):
+        if seal.parent.suffix != ".snapshot":
+            seal.unlink()
     async with contextlib.AsyncExitStack() as stack, timed("Opening after a crash"):
         await stack.enter_async_context(open_knowledge(workspace))
 

@@ -1,90 +1,130 @@
 """Memory, search and opening, with a million passages in the embedded store.
 
-python -m benchmarks.million [--passages 1000000] [--folder KEPT]
+python -m benchmarks.million [--passages 1000000] [--folder KEPT] [--vectors REAL.npy]
 
-The ledger is written directly: a thousand invented files, over and over under new names, each
-passage with a random vector of its own. Opening and searching go the real way, each in a new
-process. Times are CPU time as well as the clock's, since a busy machine stretches the clock.
+A thousand invented files are indexed over and over under new names, by the calls that a reindex
+makes, while the index is compacted in the background. Each passage has a vector of its own, near
+one of many topics, or near one of the real vectors that are given. Then a process that changes
+documents is killed, with the journal almost as long as it gets. Each step has a new process.
 """
 
 import argparse
 import asyncio
+import contextlib
 import multiprocessing
 import os
+import signal
 import statistics
+import sys
 import tempfile
 import time
-from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
 import psutil
 
-from benchmarks.indexing import SETTINGS, words
+from benchmarks.indexing import SETTINGS, timed, words
 from config.workspace import Workspace
-from knowledge.index.ledger import SPAN, Ledger
-from knowledge.index.ledger_file import LedgerFile, ledger_path
+from knowledge.index import snapshots
+from knowledge.index.compartments import Reach
+from knowledge.index.filling import batches
+from knowledge.index.ledger import SPAN
 from knowledge.index.local import LocalIndex
-from knowledge.index.records import Version
+from knowledge.index.records import Probe, Version
+from knowledge.indexing.compacting import keep_compact
 from knowledge.indexing.embedding import adopt_model
 from knowledge.indexing.preparing import prepare
 from knowledge.models import Models
 from knowledge.models.base import unit
+from knowledge.search.gathering import CANDIDATES
 from knowledge.search.query import query_for
 from knowledge.search.searching import Wanted, search
 from knowledge.setup import Setup
 from knowledge.sources import Catalog
 
-PATTERNS, SECTIONS, SEARCHES = 1000, 10, 40
+PATTERNS, SECTIONS, SEARCHES, TOPICS = 1000, 10, 200, 20_000
+CHANGED = snapshots.LONG_JOURNAL // 2 - 100
+"""Passages. Each is in the journal as the old one and as the new one."""
 
 
-async def write_ledger(workspace, passages):
-    await (index := LocalIndex(workspace)).open()
-    await adopt_model(index, Models(workspace))
-    await index.close()
+class Vectors:
+    """Clustered, since no graph finds its way among vectors that are all equally far apart."""
+
+    def __init__(self, dimensions, real):
+        self._random = np.random.default_rng(1)
+        if real:
+            self._topics = np.load(real)
+        else:
+            fields = self._random.standard_normal((TOPICS // 100, dimensions), "f")
+            topics = self._random.standard_normal((TOPICS, dimensions), "f")
+            self._topics = unit(fields.repeat(100, axis=0) + topics)
+        self._spread = (self._topics - self._topics.mean(axis=0)) * 0.5
+
+    def near(self, topics):
+        """Each is moved towards two other topics."""
+        others = self._random.integers(len(self._topics), size=(2, len(topics)))
+        return unit(self._topics[topics % len(self._topics)] + self._spread[others].sum(axis=0))
+
+
+async def write(index, workspace, passages, real):
     texts = (
         "".join(f"## {words(3)}\n\n{words(90)}.\n\n" for _ in range(SECTIONS))
         for _ in range(PATTERNS)
     )
-    size, numbers = workspace.settings.retrieval.passage_size, np.random.default_rng(1)
+    size, vectors = workspace.settings.retrieval.passage_size, Vectors(index.space.dimensions, real)
     files = [prepare("a.md", "a.md", "", text.encode(), (), size).passages for text in texts]
-    with closing(LedgerFile(ledger_path(workspace))) as db, db.transaction():
-        ledger = Ledger(db)
-        for number in range(passages // SECTIONS):
-            source = f"docs/{number % 10}/{number}.md"
-            collection = "handbook" if number % 10 else "finance"
-            id = ledger.draft(Version(source, collection, str(number), True, *[""] * 5))
-            own = [
-                passage._replace(key=(id * SPAN + n).to_bytes(16))
-                for n, passage in enumerate(files[number % PATTERNS])
-            ]
-            vectors = unit(numbers.standard_normal((len(own), index.space.dimensions), "f"))
-            ledger.add_vectors({p.key: vector for p, vector in zip(own, vectors, strict=True)}, [])
-            ledger.add_passages(range(id * SPAN, id * SPAN + len(own)), own)
-            ledger.publish(source, id)
-        ledger.note(store="")
+    for number in range(passages // SECTIONS):
+        source = f"docs/{number % 10}/{number}.md"
+        collection = "handbook" if number % 10 else "finance"
+        own = [passage._replace(key=os.urandom(16)) for passage in files[number % PATTERNS]]
+        await index.put(Version(source, collection, str(number), True, *[""] * 5), own)
+    for count, ids in enumerate(batches(await index.awaiting(()), 200)):
+        stored = await index.passages(ids)
+        made = vectors.near(200 * count + np.arange(len(ids)))
+        await index.set_vectors(stored, {p.key: v for p, v in zip(stored, made, strict=True)})
 
 
-@contextmanager
-def timed(what):
-    clock, cpu = time.perf_counter(), time.process_time()
-    yield
-    print(f"{what}: {time.perf_counter() - clock:.1f} s, {time.process_time() - cpu:.1f} s of CPU")
+async def watch_memory(most):
+    while True:
+        await asyncio.sleep(1)
+        with contextlib.suppress(psutil.NoSuchProcess):
+            for at, process in enumerate([psutil.Process(), *psutil.Process().children()[:1]]):
+                most[at] = max(most[at], process.memory_info().rss / 2**30)
 
 
-async def crash_while_writing(workspace):
-    """The store cannot be trusted then. It serves for a while afterwards, and is killed again."""
-    (workspace.state / "index/qdrant/closed-cleanly").unlink(missing_ok=True)
-    with timed("Opening after a crash during a reindex"):
+async def build(workspace, options):
+    await (index := LocalIndex(workspace)).open()
+    await adopt_model(index, Models(workspace))
+    most = [0, 0]
+    tasks = [asyncio.create_task(keep_compact(index)), asyncio.create_task(watch_memory(most))]
+    async with timed("Indexing, without reading and embedding"):
+        await write(index, workspace, options.passages, options.vectors)
+        await index.compact()
+    for task in tasks:
+        task.cancel()
+    own, workers = sum(os.times()[:2]), sum(os.times()[2:4])
+    print(f"CPU: {own:.0f} s, and {workers:.0f} s in workers")
+    print(f"Most resident memory: {most[0]:.2f} GB, and {most[1]:.2f} GB in a worker")
+    await index.close()
+
+
+async def change_and_be_killed(workspace, options):
+    async with timed("Opening after a clean stop"):
         await (index := LocalIndex(workspace)).open()
-    with timed("The server's thorough check"):
-        await index.check(thorough=True)
+    snapshots.LONG_JOURNAL = 1  # so that the journal's length is known
+    await index.compact()
+    await write(index, workspace, min(CHANGED, options.passages), options.vectors)
+    os.kill(os.getpid(), signal.SIGKILL)
 
 
-async def crash_at_rest(workspace):
-    with timed("Opening after a crash at rest"):
+async def open_and_search(workspace, options):
+    began = time.process_time()
+    async with timed("Opening after the kill"):
         await (index := LocalIndex(workspace)).open()
+    print(f"Its CPU: {time.process_time() - began:.1f} s")
     print(f"Passages: {(await index.state((), {})).passages:,}")
+    async with timed("The tidying that each reindex begins with"):
+        await index.tidy()
     setup, clock, cpu = Setup(workspace, Catalog(workspace), Models(workspace)), [], []
     await setup.models.fetch(load=True)
     for _ in range(SEARCHES):
@@ -93,33 +133,68 @@ async def crash_at_rest(workspace):
         assert (await search(index, setup, wanted)).passages
         clock.append(1000 * (time.perf_counter() - began[0]))
         cpu.append(1000 * (time.process_time() - began[1]))
-    clock, cpu = map(statistics.median, (clock, cpu))
-    print(f"A search from text, median: {clock:.0f} ms, {cpu:.0f} ms of CPU")
+    slow, (clock, cpu) = statistics.quantiles(cpu, n=20)[-1], map(statistics.median, (clock, cpu))
+    print(f"A search from text, median: {clock:.0f} ms, {cpu:.0f} ms of CPU (p95 {slow:.0f})")
+    vectors = Vectors(index.space.dimensions, options.vectors)
+    asked = vectors.near(np.arange(SEARCHES) * 7919)
+    found = {name: await nearest(index, name, asked) for name in ("handbook", "finance")}
     memory = psutil.Process().memory_info()
     rss, files = memory.rss / 2**30, memory.shared / 2**30
-    print(f"Memory with the models: {rss:.2f} GB, of which {files:.2f} GB are mapped files")
+    print(f"Resident memory with the models: {rss:.2f} GB, {files:.2f} GB of it mapped files")
+    await report_recall(index, asked, found)
+    await index.close()
 
 
-def run_and_die(step, root, *arguments):
-    asyncio.run(step(Workspace.load(root), *arguments))
-    print(end="", flush=True)
-    os._exit(0)
+async def nearest(index, collection, asked):
+    probes = [Probe({}, 0, vector, CANDIDATES) for vector in asked]
+    found = await index.find(Reach([collection]), index.space, probes)
+    return [{passage.id for passage in hits.passages} for hits in found]
+
+
+async def report_recall(index, asked, found):
+    """Against a scan of the ledger's exact vectors."""
+    documents = (await index.documents()).values()
+    for collection, sets in found.items():
+        ids, scores = np.zeros((len(asked), 0), int), np.zeros((len(asked), 0))
+        own = [
+            d.id * SPAN + n
+            for d in documents
+            if d.collection == collection
+            for n in range(SECTIONS)
+        ]
+        for some in batches(own, 10_000):
+            stored = await index.passages(some)
+            ids = np.hstack([ids, np.tile([p.id for p in stored], (len(asked), 1))])
+            scores = np.hstack([scores, asked @ np.array([p.vector for p in stored]).T])
+            best = np.argsort(-scores)[:, :CANDIDATES]
+            ids, scores = (np.take_along_axis(of, best, 1) for of in (ids, scores))
+        for count in (10, CANDIDATES):
+            hits = [
+                len(s & set(exact[:count])) for s, exact in zip(sets, ids.tolist(), strict=True)
+            ]
+            print(f"Found of the nearest {count} in {collection}: {np.mean(hits) / count:.1%}")
+
+
+def run_step(step, root, options):
+    sys.stdout.reconfigure(line_buffering=True)
+    asyncio.run(step(Workspace.load(root), options))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--passages", type=int, default=1_000_000)
-    parser.add_argument("--folder", type=Path, help="keeps the ledger, for the next run")
+    parser.add_argument("--folder", type=Path, help="keeps the index, for the next run")
+    parser.add_argument("--vectors", type=Path, help="an array of the model's own vectors")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        root, steps = options.folder or Path(scratch), [[crash_while_writing], [crash_at_rest]]
+        root, steps = options.folder or Path(scratch), [change_and_be_killed, open_and_search]
         if not (root / "askdesk.yaml").exists():
             (root / "docs/0").mkdir(parents=True)
             (root / "askdesk.yaml").write_text(SETTINGS)
-            steps.insert(0, [write_ledger, options.passages])
-        for step, *arguments in steps:
+            steps.insert(0, build)
+        for step in steps:
             spawning = multiprocessing.get_context("spawn")
-            (process := spawning.Process(target=run_and_die, args=(step, root, *arguments))).start()
+            (process := spawning.Process(target=run_step, args=(step, root, options))).start()
             process.join()
-            assert process.exitcode == 0
+            assert process.exitcode == (-signal.SIGKILL if step is change_and_be_killed else 0)
     print(f"Load: {os.getloadavg()[0]:.1f}")

@@ -101,6 +101,8 @@ async def main(root: Path, pages: int) -> None:
             )
             print(f"{what}: {time.process_time() - began:.1f} s of CPU")
         await index.tidy()
+        for one in (plain[0], index):
+            await one.compact()  # as a server does within seconds
         times = []
         for number in range(QUESTIONS):
             # Another person each time, so that nothing is remembered of them.

@@ -1,16 +1,12 @@
 """The store on Qdrant Edge, inside this process.
 
-Edge holds the GIL, so every call here is short. It keeps no log, and is flushed and sealed when it
-is closed or thoroughly checked. After a crash without a seal it counts as lost, and the index
-fills it again from the ledger. Edge does not notice damage to its files, so the seal has their
-checksum.
+Edge holds the GIL, so every call here but `optimize` is short. It keeps no log, and is flushed and
+sealed when it is closed or thoroughly checked. After a crash without a seal it counts as lost, and
+the index makes it again. Edge does not notice damage to its files, so the seal is their checksum.
 """
 
 import contextlib
-import errno
-import os
 import shutil
-import zlib
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -19,27 +15,28 @@ import qdrant_edge as edge
 from qdrant_edge import UpdateOperation
 
 from knowledge.damage import Damaged
+from knowledge.index.shard_files import SEAL, checksum_of, write_out
 from knowledge.index.store import Compartment, Point, Scope, Scores, labels
 from knowledge.text.keywords import Keywords
 
-TOLERATED_WASTE = 10_000
 FEW = 8
-SEAL = "closed-cleanly"
-BLANK = bytes(2**16)
+SEGMENT = 250_000
+"""The most points in a segment, which bounds the time and memory that building one takes."""
+SCANNED = 50_000
+"""Where a search may see fewer points of a segment, it scans them: a graph would miss too many."""
+THROUGH_THE_GRAPH = edge.SearchParams(hnsw_ef=512, acorn=edge.AcornSearchParams(enable=True))
 
 
 class EmbeddedStore:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._seal = folder / SEAL
-        """Holds the checksum, and the number of points ever added: Edge never reuses their room."""
         self._shard: edge.EdgeShard | None = None
-        self._added = 0
         self._checksum: int | None = None
         """Of the files, if nothing has been written since it was taken."""
         self._damaged = False
         with contextlib.suppress(OSError, ValueError, Damaged):  # then it will be made anew
-            self._added, self._checksum = map(int, self._seal.read_text().split())
+            self._checksum = int(self._seal.read_text().rpartition(" ")[2])
             self.check(thorough=True)
             with self._watched():
                 self._shard = edge.EdgeShard.load(str(folder), _config())
@@ -47,32 +44,32 @@ class EmbeddedStore:
         self._sealed = self._shard is not None
 
     def reset(self, dimensions: int) -> None:
-        self.close()
+        self.discard()
         self._unseal()
         self._damaged = False
         shutil.rmtree(self._folder, ignore_errors=True)
         self._folder.mkdir(parents=True)
-        config = _config(dimensions)
-        self._shard, self._added = edge.EdgeShard.create(str(self._folder), config), 0
+        self._shard = edge.EdgeShard.create(str(self._folder), _config(dimensions))
         self._update(
             UpdateOperation.create_field_index("collection", edge.PayloadSchemaType.Keyword)
         )
+        numbers = edge.IntegerIndexParams(lookup=True, range=False)
         for key in ("version", "readers"):
-            self._update(UpdateOperation.create_field_index(key, edge.PayloadSchemaType.Integer))
+            self._update(UpdateOperation.create_field_index(key, numbers))
 
     def intact(self) -> bool:
-        return self._shard is not None and self._added <= 2 * self.count() + TOLERATED_WASTE
+        return self._shard is not None
 
     def check(self, *, thorough: bool) -> None:
         if thorough and not self._damaged:
             with self._watched():
                 if self._shard and self._checksum is None:
-                    _write_out(self._folder)
+                    write_out(self._folder)
                     self._shard.flush()
                     with contextlib.suppress(OSError):  # A full disk is no damage.
                         self._put_seal()
                 elif self._checksum is not None:
-                    self._damaged = self._checksum != _checksum(self._folder)
+                    self._damaged = self._checksum != checksum_of(self._folder)
         if self._damaged:
             raise Damaged(f"{self._folder} is damaged")
 
@@ -83,7 +80,6 @@ class EmbeddedStore:
             return self._shard.count(edge.CountRequest(filter=only))
 
     def add(self, points: Sequence[Point]) -> None:
-        self._added += len(points)
         self._update(UpdateOperation.upsert_points(list(map(_point, points))))
 
     def set_vectors(self, vectors: dict[int, list[float]]) -> None:
@@ -98,7 +94,9 @@ class EmbeddedStore:
 
     def by_meaning(self, vector: list[float], scope: Scope, limit: int) -> Scores:
         query = edge.Query.Nearest(vector, "meaning")
-        return self._query(edge.QueryRequest(limit, query=query, filter=_filter(scope)))
+        return self._query(
+            edge.QueryRequest(limit, query=query, filter=_filter(scope), params=THROUGH_THE_GRAPH)
+        )
 
     def by_keywords(self, keywords: Keywords, scope: Scope, limit: int, corpus: Scope) -> Scores:
         query = edge.Query.Nearest(_sparse(keywords), "keywords")
@@ -106,6 +104,21 @@ class EmbeddedStore:
         return self._query(
             edge.QueryRequest(limit, query=query, filter=_filter(scope), params=params)
         )
+
+    def optimize(self) -> None:
+        """Packs the points into segments that are read from the disk, each with a graph."""
+        assert self._shard
+        with self._watched():
+            self._shard.optimize()
+
+    def discard(self) -> None:
+        """Close it without a seal."""
+        shard, self._shard = self._shard, None
+        if shard:
+            self._unseal()
+            with contextlib.suppress(Damaged), self._watched():
+                write_out(self._folder)
+                shard.close()
 
     def close(self) -> None:
         with contextlib.suppress(Damaged):  # then it is left without a seal
@@ -135,8 +148,8 @@ class EmbeddedStore:
             self._shard.update(operation)
 
     def _put_seal(self) -> None:
-        self._checksum = _checksum(self._folder)
-        self._seal.write_text(f"{self._added} {self._checksum}")
+        self._checksum = checksum_of(self._folder)
+        self._seal.write_text(str(self._checksum))
 
     def _unseal(self) -> None:
         self._seal.unlink(missing_ok=True)
@@ -152,50 +165,29 @@ class EmbeddedStore:
 
 
 def _config(dimensions: int = 0) -> edge.EdgeConfig:
-    """Without `dimensions`, it is for a shard that exists, and keeps its vectors as they are."""
+    """Without `dimensions`, it is for a shard that exists, and keeps the rest as it is."""
+    on_disk, types = edge.Memory.Cold, edge.VectorStorageDatatype
     # A byte a number halves the time of a search. Ranking uses the ledger's exact vectors.
-    small = edge.VectorStorageDatatype.Turbo8
-    meaning = edge.EdgeVectorParams(dimensions, edge.Distance.Dot, datatype=small)
+    meaning = edge.EdgeVectorParams(
+        dimensions, edge.Distance.Dot, datatype=types.Turbo8, memory=on_disk
+    )
+    keywords = edge.EdgeSparseVectorParams(
+        modifier=edge.Modifier.Idf, datatype=types.Float16, memory=on_disk
+    )
+    # Edge measures a segment in kilobytes of vectors.
+    scanned, largest = (points * dimensions // 1024 for points in (SCANNED, SEGMENT))
+    graph = edge.HnswIndexConfig(16, 100, scanned, max_indexing_threads=1, payload_m=0)
+    packing = edge.EdgeOptimizersConfig(
+        default_segment_number=2, max_segment_size=largest, indexing_threshold=1
+    )
     return edge.EdgeConfig(
         vectors={"meaning": meaning} if dimensions else None,
-        sparse_vectors={"keywords": edge.EdgeSparseVectorParams(modifier=edge.Modifier.Idf)},
+        sparse_vectors={"keywords": keywords},
+        hnsw_config=graph if dimensions else None,
+        optimizers=packing if dimensions else None,
         max_search_threads=1,  # Queries come one at a time, and find that thread's caches warm.
         wal_enabled=False,
     )
-
-
-def _write_out(folder: Path) -> None:
-    """Waits for the disk without the GIL, which Edge would hold meanwhile."""
-    for file in filter(Path.is_file, folder.rglob("*")):
-        with file.open("rb") as stream:
-            os.fsync(stream.fileno())
-
-
-def _checksum(folder: Path) -> int:
-    checksum = 0
-    for file in sorted(folder.rglob("*")):
-        if file.is_file() and file.name != SEAL:
-            checksum = zlib.crc32(f"{file.name} {file.stat().st_size}".encode(), checksum)
-            for offset, block in _written_blocks(file):
-                checksum = zlib.crc32(block, zlib.crc32(offset.to_bytes(8), checksum))
-    return checksum
-
-
-def _written_blocks(file: Path) -> Iterator[tuple[int, bytes]]:
-    """The files are mostly holes, which a copy of the folder may have filled with zeros."""
-    offset = 0
-    with file.open("rb", buffering=0) as stream:
-        while True:
-            try:
-                offset = stream.seek(offset, os.SEEK_DATA) // len(BLANK) * len(BLANK)
-            except OSError as error:
-                if error.errno == errno.ENXIO:  # nothing follows
-                    return
-                raise
-            block = os.pread(stream.fileno(), len(BLANK), offset)
-            if not BLANK.startswith(block):
-                yield offset, block
-            offset += len(BLANK)
 
 
 def _point(point: Point) -> edge.Point:

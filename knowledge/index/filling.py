@@ -11,14 +11,7 @@ from knowledge.index.store import Point, Store
 T = TypeVar("T")
 
 BATCH = 100
-
-
-def repair(ledger: Ledger, store: Store, place: str, dimensions: int) -> None:
-    """Remove what is hidden, and fill the store again if it is not what the ledger says."""
-    if not remove_hidden(ledger, store, place):
-        ledger.note(store="")
-        fill(ledger, store, dimensions)
-        ledger.note(store=place)
+COUNTED_AT_ONCE = 5000
 
 
 def remove_hidden(ledger: Ledger, store: Store, place: str) -> bool:
@@ -30,8 +23,12 @@ def remove_hidden(ledger: Ledger, store: Store, place: str) -> bool:
                 store.remove(ids)
             ledger.remove_passages(ids)
         ledger.remove_version(version)
-    live = [version.id for version in ledger.live_versions() if version.id]
-    return usable and store.count() == store.count(live) == ledger.passage_count()
+    return usable and agree(ledger, store)
+
+
+def agree(ledger: Ledger, store: Store) -> bool:
+    live = sum(map(store.count, batches(ledger.live_version_ids(), COUNTED_AT_ONCE)))
+    return store.count() == live == ledger.passage_count()
 
 
 def fill(ledger: Ledger, store: Store, dimensions: int) -> None:

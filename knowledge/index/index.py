@@ -15,7 +15,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from config.workspace import Workspace
 from knowledge.damage import Damaged
 from knowledge.index.compartments import Compartments, Reach
-from knowledge.index.filling import BATCH, batches, point_of, repair
+from knowledge.index.filling import BATCH, batches, point_of
 from knowledge.index.ledger import SPAN, Ledger
 from knowledge.index.probing import look_up
 from knowledge.index.records import Hits, Prepared, Probe, Stored, Version
@@ -87,6 +87,9 @@ class Index(ABC):
     @abstractmethod
     async def check(self, *, thorough: bool) -> None:
         """Raise `Damaged`, or `SetupError` if a server is away."""
+
+    async def compact(self) -> None:  # noqa: B027
+        """If much has changed. It may take minutes, while all else goes on."""
 
     async def close(self) -> None:
         await self._on_thread(self._close)
@@ -297,9 +300,9 @@ class Index(ABC):
     def _place(self) -> str:
         return self._url or "embedded"
 
+    @abstractmethod
     def _repair(self) -> None:
-        if self.space:
-            repair(self._ledger, self._store, self._place, self.space.dimensions)
+        """Remove what is hidden, and make the store again if it is not what the ledger says."""
 
     def _enter_next_space(self) -> None:
         self._ledger.enter_next_space()

@@ -55,6 +55,9 @@ class Ledger:
         query = "SELECT id FROM versions WHERE source IN ?"
         return self._column(query, list(sources)) if sources else []
 
+    def live_version_ids(self) -> list[int]:
+        return self._column("SELECT id FROM versions WHERE live")
+
     def hidden_versions(self) -> list[int]:
         """Those not yet published, and those replaced but not yet removed."""
         return self._column("SELECT id FROM versions WHERE NOT live")
@@ -169,7 +172,7 @@ class Ledger:
             self._db.run(
                 f"INSERT INTO awaiting SELECT id FROM passages WHERE {_lacking('vectors')}"
             )
-            self.note(store="")
+            self.note(store="", snapshot="")
             self.set_spaces(self.spaces()[1], None)
 
     def drop_spare_vectors(self) -> None:

@@ -63,8 +63,9 @@ def ledger_path(workspace: Workspace) -> Path:
 
 
 class LedgerFile:
-    def __init__(self, file: Path) -> None:
-        self._db = sqlite3.connect(file, isolation_level=None)
+    def __init__(self, file: Path, *, read_only: bool = False) -> None:
+        address = f"{file.absolute().as_uri()}?mode={'ro' if read_only else 'rwc'}"
+        self._db = sqlite3.connect(address, isolation_level=None, uri=True)
         try:
             (found,) = self._db.execute("PRAGMA user_version").fetchone()
             if found > FORMAT:

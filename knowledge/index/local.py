@@ -10,17 +10,20 @@ import logging
 import sqlite3
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from config.errors import SetupError
 from config.workspace import Workspace
 from knowledge.damage import Damaged, damage_in, delete_database, means_damage
 from knowledge.index.compartments import Compartments
 from knowledge.index.embedded import EmbeddedStore
+from knowledge.index.filling import agree, fill, remove_hidden
 from knowledge.index.index import Index, step
 from knowledge.index.ledger import Ledger
 from knowledge.index.ledger_file import LedgerFile, ledger_path
+from knowledge.index.snapshots import Compaction, Snapshots, delete
 from knowledge.index.store import Store, new_collection_name
+from knowledge.worker_process import WorkerProcess
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +37,9 @@ class LocalIndex(Index):
         self._folder = self._file.parent
         self._closers: list[Callable[[], None]] = []
         self._ledger_damage = self._name = ""
+        self._snapshots: Snapshots | None = None
+        """Only the embedded store has them."""
+        self._compacting = asyncio.Lock()
 
     async def open(self) -> None:
         """Also to open it again, while nothing is being written."""
@@ -47,6 +53,49 @@ class LocalIndex(Index):
         if found := await asyncio.to_thread(damage_in, self._file, thorough=thorough):
             self.damaged = self._ledger_damage = found
         await self._check_store(thorough)
+
+    async def compact(self) -> None:
+        async with self._compacting:
+            if not (due := await self._due()):
+                return
+            (compaction, old), new = due, None
+            try:
+                async with WorkerProcess() as worker:
+                    mark = await worker.call(compaction.run)
+                new = await asyncio.to_thread(EmbeddedStore, compaction.store)
+                reached: int | None = mark
+                while reached is not None:
+                    reached = await self._switch(old, new, compaction, mark, reached)
+            finally:
+                await self._drop_unused(old, new)
+
+    @step
+    def _due(self) -> tuple[Compaction, EmbeddedStore] | None:
+        compaction = self._snapshots and self.space and self._snapshots.due(self.space.dimensions)
+        return (compaction, cast(EmbeddedStore, self._store)) if compaction else None
+
+    @step
+    def _switch(
+        self, old: Store, new: EmbeddedStore, made: Compaction, mark: int, reached: int
+    ) -> int | None:
+        """Gives the mark to go on from, until the new store has caught up and is in use."""
+        assert self._snapshots
+        if self._store is not old:  # It has been made again, perhaps for another model.
+            return None
+        if not new.intact():
+            raise SetupError(f"{made.store} was not written as it should be. Check its disk.")
+        if (further := self._snapshots.catch_up(new, reached)) is None:
+            self._snapshots.adopt(made, mark)
+            self._use(new)
+        return further
+
+    async def _drop_unused(self, *stores: EmbeddedStore | None) -> None:
+        assert self._snapshots
+        folders = await self._on_thread(self._snapshots.leftovers)
+        for store in stores:
+            if store and store is not self._store:
+                await asyncio.to_thread(store.discard)
+        await asyncio.to_thread(delete, folders)
 
     @step
     def _check_store(self, thorough: bool) -> None:
@@ -73,9 +122,8 @@ class LocalIndex(Index):
         self._close()
         self._folder.mkdir(exist_ok=True)
         self._open_ledger()
-        self._store = self._connect()
-        self._closers.append(self._store.close)
-        self._compartments = Compartments(self._ledger, self._store)
+        self._use(self._connect())
+        self._closers.append(lambda: self._store.close())
         self.space, self.next_space = self._ledger.spaces()
         self.changes += 1
         try:
@@ -96,12 +144,33 @@ class LocalIndex(Index):
             self.damaged = damage
             self._name = self._name or _name_in(self._file)
             delete_database(self._file)
-        self._ledger = Ledger(LedgerFile(self._file))
+        self._ledger = Ledger(db := LedgerFile(self._file))
         self._closers.append(self._ledger.close)
+        if self._url:
+            self._ledger.note(snapshot="")  # No journal is kept meanwhile.
+        else:
+            self._snapshots = Snapshots(db, self._file)
+            delete(self._snapshots.leftovers())
         if damage:
             # Under its old name, so that no copy of the documents is left behind on a server.
             self._ledger.note(lost=damage, name=self._name)
         self._ledger_damage, self.lost = "", bool(self._ledger.fact("lost"))
+
+    def _repair(self) -> None:
+        ledger = self._ledger
+        if not self.space or remove_hidden(ledger, self._store, self._place):
+            return
+        ledger.note(store="")
+        if self._snapshots:
+            cast(EmbeddedStore, self._store).discard()
+            self._use(self._snapshots.restore())
+        if not (self._snapshots and self._store.intact() and agree(ledger, self._store)):
+            ledger.note(snapshot="")
+            fill(ledger, self._store, self.space.dimensions)
+        ledger.note(store=self._place)
+
+    def _use(self, store: Store) -> None:
+        self._store, self._compartments = store, Compartments(self._ledger, store)
 
     def _close(self) -> None:
         while self._closers:
@@ -109,7 +178,8 @@ class LocalIndex(Index):
 
     def _connect(self) -> Store:
         if not self._url:
-            return EmbeddedStore(self._folder / "qdrant")
+            assert self._snapshots
+            return EmbeddedStore(self._snapshots.store_folder)
         from knowledge.index.server import ServerStore
 
         if not self._ledger.fact("name"):

@@ -14,6 +14,7 @@ from knowledge.curation import UNCURATED, Curation
 from knowledge.damage import Damaged
 from knowledge.index.index import Index
 from knowledge.index.local import LocalIndex
+from knowledge.indexing.compacting import compact, keep_compact
 from knowledge.indexing.confirming import Confirmer
 from knowledge.indexing.following import fingerprint, follow_settings
 from knowledge.indexing.progress import Listener
@@ -61,6 +62,7 @@ class OwnedKnowledgeBase:
         self._rechecker = Rechecker(self._read_followed)
         self._changing = asyncio.Lock()
         self._rebuilding: asyncio.Task[None] | None = None
+        self._compacting: asyncio.Task[None] | None = None
 
     @property
     def workspace(self) -> Workspace:
@@ -69,9 +71,13 @@ class OwnedKnowledgeBase:
     async def open(self) -> None:
         await self._index.open()
         await self._follow_settings()
+        self._compacting = asyncio.create_task(keep_compact(self._writer))
 
     async def close(self) -> None:
         await self._stop_watching()
+        if self._compacting:
+            self._compacting.cancel()
+            await asyncio.wait([self._compacting])
         if self._rebuilding:
             self._rebuilding.cancel()
         if self._run:
@@ -218,6 +224,8 @@ class OwnedKnowledgeBase:
             return await run.join(on_progress, remote=remote or self._index.lost)
 
         result = await self._mending(join)
+        if not self._serving:  # This process is about to end.
+            await compact(self._writer)
         not_seen_again = () if remote else (p for p in self._problems if is_url(p.source))
         self._problems = tuple(dict.fromkeys([*not_seen_again, *result.problems]))
         return result

@@ -6,7 +6,7 @@ import uuid
 import pytest
 from qdrant_client import QdrantClient
 
-from knowledge.index.embedded import TOLERATED_WASTE, EmbeddedStore
+from knowledge.index.embedded import EmbeddedStore
 from knowledge.index.server import ServerStore
 from knowledge.index.store import NOTHING, Point, Scope
 from tests.knowledge.qdrant_server import qdrant_server
@@ -80,16 +80,6 @@ def test_numbered_compartments_are_searched_and_counted_only_if_listed(store, ot
     assert list(store.by_keywords({APPLE: 1}, OPEN, 9, OPEN)) == [10]
     unweighed = store.by_keywords({APPLE: 1, PEAR: 1}, scope, 9, NOTHING)
     assert unweighed.keys() == {10, 11, 20} and len(set(unweighed.values())) == 1
-
-
-def test_the_embedded_store_asks_to_be_refilled_once_it_is_mostly_waste(tmp_path):
-    store = EmbeddedStore(tmp_path / "qdrant")
-    store.reset(2)
-    store.add([point(id) for id in range(TOLERATED_WASTE + 10)])
-    assert store.intact()
-    store.remove(range(TOLERATED_WASTE + 9))
-    assert not store.intact()
-    store.close()
 
 
 def test_moves_counts_and_removes(store):
