@@ -91,6 +91,9 @@ class Index(ABC):
     async def compact(self) -> None:  # noqa: B027
         """If much has changed. It may take minutes, while all else goes on."""
 
+    async def _keep_pace(self) -> None:  # noqa: B027
+        """Wait while compacting has fallen far behind the changes."""
+
     async def close(self) -> None:
         await self._on_thread(self._close)
         self._thread.shutdown(wait=False)
@@ -194,6 +197,7 @@ class Index(ABC):
     async def put(self, version: Version, passages: Sequence[Prepared]) -> None:
         number = await self._draft(version)
         for start in range(0, len(passages), BATCH):
+            await self._keep_pace()
             await self._add(number * SPAN + start, passages[start : start + BATCH])
         await self._replace(version.source, number)
 
@@ -216,8 +220,12 @@ class Index(ABC):
     def passages(self, ids: Sequence[int]) -> list[Stored]:
         return self._ledger.passages(ids)
 
+    async def set_vectors(self, passages: Sequence[Stored], vectors: dict[bytes, Vectors]) -> None:
+        await self._keep_pace()
+        await self._set_vectors(passages, vectors)
+
     @overhaul
-    def set_vectors(self, passages: Sequence[Stored], vectors: dict[bytes, Vectors]) -> None:
+    def _set_vectors(self, passages: Sequence[Stored], vectors: dict[bytes, Vectors]) -> None:
         # Qdrant refuses a vector for a point that has been removed meanwhile.
         present = self._ledger.present([passage.id for passage in passages])
         if points := {p.id: vectors[p.key].tolist() for p in passages if p.id in present}:

@@ -21,7 +21,7 @@ from knowledge.index.filling import agree, fill, remove_hidden
 from knowledge.index.index import Index, step
 from knowledge.index.ledger import Ledger
 from knowledge.index.ledger_file import LedgerFile, ledger_path
-from knowledge.index.snapshots import Compaction, Snapshots, delete
+from knowledge.index.snapshots import LONGEST_JOURNAL, Compaction, Snapshots, delete
 from knowledge.index.store import Store, new_collection_name
 from knowledge.worker_process import WorkerProcess
 
@@ -68,6 +68,15 @@ class LocalIndex(Index):
                     reached = await self._switch(old, new, compaction, mark, reached)
             finally:
                 await self._drop_unused(old, new)
+
+    async def _keep_pace(self) -> None:
+        if self._compacting.locked() and await self._is_far_behind():
+            async with self._compacting:
+                pass
+
+    @step
+    def _is_far_behind(self) -> bool:
+        return bool(self._snapshots and self._snapshots.changed() >= LONGEST_JOURNAL)
 
     @step
     def _due(self) -> tuple[Compaction, EmbeddedStore] | None:

@@ -22,6 +22,8 @@ from knowledge.index.shard_files import copy_shard
 
 LONG_JOURNAL = 30_000
 """Passages."""
+LONGEST_JOURNAL = 3 * LONG_JOURNAL
+"""Indexing then waits for the worker. This bounds the memory, and the work after a crash."""
 STEP = 500
 STORE = "qdrant"
 
@@ -80,9 +82,12 @@ class Snapshots:
             _put_again(self._ledger, store, sorted(_changes(self._db, 0)[1]))
         return store
 
+    def changed(self) -> int:
+        return int(self._db.run("SELECT count(*) FROM journal")[0][0])
+
     def due(self, dimensions: int) -> Compaction | None:
-        [(changed,)] = self._db.run("SELECT count(*) FROM journal")
-        if max(changed, 0 if self._snapshot else self._ledger.passage_count()) < LONG_JOURNAL:
+        never_compacted = 0 if self._snapshot else self._ledger.passage_count()
+        if max(self.changed(), never_compacted) < LONG_JOURNAL:
             return None
         store = self._file.with_name(f"{STORE}-{uuid.uuid4().hex[:12]}")
         snapshot = store.with_suffix(".snapshot")

@@ -7,7 +7,7 @@ from knowledge.index.index import Index
 
 log = logging.getLogger(__name__)
 
-LOOK_SECONDS = 5
+LOOK_SECONDS = 2
 RETRY_SECONDS = 600
 
 

@@ -104,6 +104,18 @@ async def test_changes_during_and_after_a_compaction_are_kept(index, tmp_path):
         assert len(folders(tmp_path)) == 2 and not {*before} & {*folders(tmp_path)}
 
 
+async def test_indexing_waits_for_a_worker_that_is_far_behind(index, monkeypatch):
+    monkeypatch.setattr(local, "LONGEST_JOURNAL", 15)
+    version, passages = Version("a.md", "a", "", True, *[""] * 5), [passage(random.Random(5))] * 15
+    before = await index.fact("snapshot")
+    await index.put(version, passages)
+    compaction = asyncio.create_task(index.compact())
+    await index.remove("a.md")
+    assert await index.fact("snapshot") == before
+    await index.put(version, passages)
+    assert compaction.done() and await index.fact("snapshot") != before
+
+
 def change_until_killed(root, seed, moment):
     """The signal comes from a thread, so that it may fall in the middle of any write."""
 
