@@ -24,7 +24,7 @@ __all__ = [
 ]
 
 HAS_OCR = all(find_spec(package) for package in ("rapidocr", "onnxruntime"))
-VERSION = "11+ocr" if HAS_OCR else "11"
+VERSION = "12+ocr" if HAS_OCR else "12"
 """Changes whenever the same file would be read differently."""
 
 PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp")

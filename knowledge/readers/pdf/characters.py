@@ -18,6 +18,8 @@ from knowledge.readers.symbols import PRIVATE, in_font, symbol_font
 
 SLANT = 5
 """Degrees by which text may miss the page's edges and still count as straight."""
+WIDEST_DIGIT = 0.8
+"""In heights of its type. Real ones take about half."""
 
 _LINE = re.compile(r"[^\s\x02][^\r\n\x02]*\x02?")
 # Chinese has no spaces, so a row of cells could pass for one word if these ran on.
@@ -190,7 +192,17 @@ class _Characters:
         shown = text if text[0].isdigit() else self._shown(text, at)
         left, top, right, bottom = TURNS[turn](*_four_floats(self._box))
         level = self._levels.get((top, bottom)) or self._level(at, turn, top, bottom)
+        if shown.isascii() and right - left > WIDEST_DIGIT * level[1] and not shown[0].isalpha():
+            left, right = self._inked(at, turn, (right - left) / 2)
         return Word(shown, left, right, *level)
+
+    def _inked(self, at: int, turn: int, width: float) -> tuple[float, float]:
+        """Chinese typesetters give each digit a whole square, and let the squares overlap."""
+        left, right, bottom, top = edges = [ctypes.c_double() for _ in range(4)]
+        raw.FPDFText_GetCharBox(self._raw, at, *edges)
+        start, _, end, _ = TURNS[turn](left.value, top.value, right.value, bottom.value)
+        margin = max(width - (end - start), 0) / 2
+        return start - margin, end + margin
 
     def _level(self, at: int, turn: int, top: float, bottom: float) -> tuple[float, float]:
         """A character's middle and height, by its baseline: fonts differ in their boxes."""
@@ -198,7 +210,7 @@ class _Characters:
         raw.FPDFText_GetCharOrigin(self._raw, at, x, y)
         baseline = TURNS[turn](x.value, y.value, x.value, y.value)[1]
         angle, size = self._direction(at)
-        is_sound = angle == turn and size / 2 < bottom - top < size * 2
+        is_sound = angle == turn and size / 2 < bottom - top < size * 3
         level = (
             (baseline - size * 0.3, size * 1.1) if is_sound else ((top + bottom) / 2, bottom - top)
         )

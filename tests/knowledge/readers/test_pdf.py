@@ -8,6 +8,8 @@ import pytest
 from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.lib.utils import ImageReader
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import PageBreak, Paragraph, SimpleDocTemplate, Table
 
@@ -419,3 +421,17 @@ def test_a_title_a_group_and_a_wrapped_label_each_keep_to_their_own():
         "Net change ESOP,7,8,9,1,2,3,3/"
         "Balance at the end of the year,912,56,320,73,826,649,6"
     )
+
+
+def test_a_number_stays_whole_although_its_fonts_claim_far_too_much_room():
+    digits, point = TTFont("Squares", "Vera.ttf"), TTFont("Tall", "VeraIt.ttf")
+    digits.face.charWidths.update(dict.fromkeys(b"0123456789", 1000))
+    point.face.ascent, point.face.descent, point.face.bbox = 1300, -1000, [0, -1000, 1000, 1300]
+    pdfmetrics.registerFont(digits), pdfmetrics.registerFont(point)
+
+    def paint(canvas):
+        for x, sign in zip((100, 106, 112, 115, 121), "20.16", strict=True):
+            canvas.setFont("Tall" if sign == "." else "Squares", 10)
+            canvas.drawString(x, 500, sign)
+
+    assert text_of("a.pdf", painted(paint)) == "20.16"
