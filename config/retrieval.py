@@ -44,7 +44,7 @@ class SearchModel(Group):
 class RetrievalSettings(Group):
     passage_size: int = Field(default=900, ge=100, le=4000)
     """In bytes of UTF-8, so that a passage says about as much in Chinese as in English."""
-    search_bytes: int = Field(default=18_500, ge=1000, le=100_000)
+    search_bytes: int = Field(default=20_000, ge=1000, le=100_000)
     """What the passages of one search may take, with their captions."""
     passage_count: int | None = Field(default=None, ge=1, le=100)
     """If set, a search gives no more passages than this, although more would fit."""

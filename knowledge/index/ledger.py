@@ -107,18 +107,19 @@ class Ledger:
         return self._column(query, *bounds, limit)
 
     def passages(self, ids: Iterable[int], *, only_live: bool = False) -> list[Stored]:
-        others = f"SELECT 1 FROM passages AS other WHERE other.id = versions.id * {SPAN} + 1"
+        last = f"SELECT MAX(id) FROM passages WHERE id < (versions.id + 1) * {SPAN}"
         rows = self._db.run(
-            f"SELECT passages.id, key, keywords, vector, EXISTS ({others}), {_CUT}, {_VERSION} "
+            f"SELECT passages.id, key, keywords, vector, ({last}), {_CUT}, {_VERSION} "
             f"FROM passages JOIN versions ON versions.id = passages.id / {SPAN} "
             f"LEFT JOIN vectors USING (key) WHERE passages.id IN ? {'AND live' * only_live} "
             "ORDER BY passages.id",
             list(ids),
         )
         found, split = [], len(Cut._fields)
-        for id, key, keywords, vector, partial, *rest in rows:
+        for id, key, keywords, vector, last_id, *rest in rows:
             document, cut = Version(*rest[split:]), Cut(*rest[:split])
-            found.append(Stored(id, document, cut, key, keywords, _vector(vector), bool(partial)))
+            length = last_id % SPAN + 1
+            found.append(Stored(id, document, cut, key, keywords, _vector(vector), length))
         return found
 
     def present(self, ids: Sequence[int]) -> set[int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -59,8 +60,17 @@ class Stored:
     key: bytes
     keywords: bytes
     vector: Vectors | None
-    partial: bool
-    """Whether its document has other passages."""
+    document_length: int
+    """In passages."""
+
+    @property
+    def partial(self) -> bool:
+        return self.document_length > 1
+
+    @cached_property
+    def wording(self) -> str:
+        """With its headings, as the models and the keyword index read it."""
+        return self.cut.under(self.document.title)
 
 
 class Probe(NamedTuple):

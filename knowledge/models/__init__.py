@@ -1,15 +1,13 @@
 """Embedding and reranking models, on this machine or at a provider."""
 
 import logging
-from collections.abc import Callable
-from functools import partial
 
 from config.errors import SetupError
 from config.retrieval import LOCAL_RERANKER
 from config.workspace import Workspace
-from knowledge.models import encoder
 from knowledge.models.base import Embedder, Reranker, Space
 from knowledge.models.local import LocalEmbedder, LocalModel, LocalReranker
+from knowledge.models.vocabulary import Vocabulary
 
 log = logging.getLogger(__name__)
 
@@ -65,8 +63,6 @@ class Models:
         self._former[space] = None
         return None
 
-    async def dictionary(self) -> Callable[[str], bool]:
-        """Tells common words, by the vocabulary of a local model if one is in use."""
-        if not self._in_use:
-            return lambda word: False
-        return partial(encoder.knows, await self._in_use[0].load())
+    async def vocabulary(self) -> Vocabulary | None:
+        """That of a local model, if one is in use."""
+        return await self._in_use[0].load() if self._in_use else None

@@ -76,12 +76,6 @@ class Encoder:
         return np.asarray(rows.mean(axis=0))
 
 
-def knows(folder: Path, word: str) -> bool:
-    """Whether it is common enough to be one token."""
-    alone, after = (_encode(folder, text, None).ids for text in ("a", f"a {word}"))
-    return len(after) == len(alone) + 1
-
-
 def embed(folder: Path, texts: Sequence[str], prefix: str) -> Vectors:
     return vectors_of(folder, windows_of(folder, texts, prefix))
 

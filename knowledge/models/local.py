@@ -9,6 +9,7 @@ from config.workspace import Workspace
 from knowledge.models import encoder
 from knowledge.models.base import Vectors
 from knowledge.models.cache import converted
+from knowledge.models.vocabulary import Vocabulary
 from knowledge.worker_process import WorkerProcess
 
 
@@ -20,7 +21,7 @@ class LocalModel:
         self._name = name
         self._workspace = workspace
         self._folder: Path | None = None
-        self._loaded = False
+        self._vocabulary: Vocabulary | None = None
         self._fetching = asyncio.Lock()
 
     async def fetch(self) -> Path:
@@ -35,11 +36,12 @@ class LocalModel:
                 self._folder = folder
             return self._folder
 
-    async def load(self) -> Path:
-        if not self._loaded:
-            await asyncio.to_thread(encoder.load, await self.fetch())
-            self._loaded = True
-        return await self.fetch()
+    async def load(self) -> Vocabulary:
+        if self._vocabulary is None:
+            folder = await self.fetch()
+            await asyncio.to_thread(encoder.load, folder)
+            self._vocabulary = await asyncio.to_thread(Vocabulary, folder)
+        return self._vocabulary
 
 
 class LocalEmbedder(LocalModel):

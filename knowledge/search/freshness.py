@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import NamedTuple
@@ -60,7 +59,7 @@ def current_first(
         twins = [r for r in newer if overlap(r.passage, old.passage) >= SHARED_WORDS]
         at = order.index(old)
         corrected = any(_differ(answer.passage, old.passage) for answer in answers)
-        order[at] = replace(old, superseded=bool(twins) or corrected or is_marked)
+        order[at] = old._replace(superseded=bool(twins) or corrected or is_marked)
         # A question that names the older edition, by its year for one, is about that.
         ahead = [*answers, *(twin for twin in twins if twin.named >= old.named)]
         ahead += (
@@ -69,7 +68,7 @@ def current_first(
         if behind := [r for r in ahead if order.index(r) > at]:
             order[at:] = behind + [r for r in order[at:] if r not in behind]
     _put_chat_behind(order, said, space)
-    scored = (replace(r, score=place.score) for r, place in zip(order, ranked, strict=False))
+    scored = (r._replace(score=place.score) for r, place in zip(order, ranked, strict=False))
     return [*scored, *ranked[COMPARED:]]
 
 
@@ -80,7 +79,7 @@ def _put_chat_behind(order: list[Ranked], said: set[int], space: Space) -> None:
         at, ahead = order.index(chat), [r for r in written if _may_replace(r, chat, space)]
         stated = set[str]().union(*(figures_in(r.passage.cut.prose) for r in ahead))
         differs = bool(stated and figures_in(chat.passage.cut.prose) - stated)
-        order[at] = replace(chat, superseded=chat.superseded or differs)
+        order[at] = chat._replace(superseded=chat.superseded or differs)
         behind = [r for r in order[at:] if r in ahead]
         order[at:] = behind + [r for r in order[at:] if r not in behind]
 

@@ -51,7 +51,7 @@ async def gather(query: Query, view: View, embedder: Embedder | None, least: int
     count, asked = max(CANDIDATES, 2 * least), vectors[0]
     terms = list(map(keywords.of_question, texts))
     probes = [Probe(terms[0], count // 2, asked, count)]
-    probes += [Probe(t, count // 6, v, count // 4) for t, v in zip(terms[1:], vectors[1:])]  # noqa: B905
+    probes += [Probe(t, count // 4, v, count // 3) for t, v in zip(terms[1:], vectors[1:])]  # noqa: B905
     if query.subject:
         both = None if asked is None or vectors[-1] is None else unit(asked + vectors[-1])
         probes[-1] = Probe(terms[-1], count // 4, both, count // 2)

@@ -3,7 +3,6 @@
 import logging
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -70,7 +69,7 @@ async def judged(ranking: Ranking, query: Query, reranker: Reranker) -> list[Ran
     fair = {r.passage.id: verdicts[r.passage.id].logit - bias * r.foreign for r in read}
     least = min(fair.values())
     reranked = best_first(
-        replace(r, score=r.score + RERANKER_WEIGHT * fair.get(r.passage.id, least)) for r in ranked
+        r._replace(score=r.score + RERANKER_WEIGHT * fair.get(r.passage.id, least)) for r in ranked
     )
     logit, window = verdicts[reranked[0].passage.id]
     logit -= CHINESE_BIAS * (language_of(window) == "zh")
@@ -93,7 +92,7 @@ async def _verdicts(
 def _as_chances(ranked: Sequence[Ranked], odds_of_best: float) -> list[Ranked]:
     behind = (FALL * (ranked[0].score - r.score) for r in ranked)
     chances = (1 / (1 + math.exp(distance - odds_of_best)) for distance in behind)
-    return [replace(r, score=chance) for r, chance in zip(ranked, chances, strict=True)]
+    return [r._replace(score=chance) for r, chance in zip(ranked, chances, strict=True)]
 
 
 def _log_odds(ranked: Sequence[Ranked], query: Query, logit: float | None) -> float:

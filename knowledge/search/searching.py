@@ -1,7 +1,7 @@
 """One search, from the question to the findings."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, islice
 
@@ -15,7 +15,7 @@ from knowledge.search.freshness import current_first
 from knowledge.search.gathering import gather
 from knowledge.search.judging import estimated, judged
 from knowledge.search.query import Query
-from knowledge.search.scoring import Ranked, rank
+from knowledge.search.scoring import Ranked, Ranking, rank
 from knowledge.search.selection import distinct, diversified, within
 from knowledge.search.view import View
 from knowledge.search.wording import reworded
@@ -42,29 +42,29 @@ async def search(index: Index, setup: Setup, wanted: Wanted) -> Findings:
     if not (view.space and view.collections and query.question):
         return Findings(found=False)
     space, embedder = view.space, await models.embedder_of(view.space)
-    is_word = await models.dictionary()
-    query = replace(query, question=await reworded(query.question, view, glossary, is_word))
+    vocabulary = await models.vocabulary()
+    query = replace(query, question=await reworded(query.question, view, glossary, vocabulary))
     gathered = await gather(query, view, embedder, wanted.limit or 0)
     if not gathered.passages:
         return Findings(found=False)
-    ranking = await asyncio.to_thread(lambda: diversified(rank(gathered, space), space))
-    if wanted.judge:
-        quote_only = view.collections & setup.quote_only
-        ranked = await judged(
-            ranking, query, models.local_reranker if quote_only else models.reranker
-        )
-    else:
-        ranked = estimated(ranking, query)
 
-    def chosen() -> tuple[Passage, ...]:
+    def ranking() -> Ranking:
+        return diversified(rank(gathered, space, vocabulary))
+
+    def chosen(ranked: Sequence[Ranked]) -> tuple[Passage, ...]:
         is_saved, is_chat = setup.is_saved_answer, setup.catalog.is_chat
-        best = distinct(current_first(ranked, space, is_saved, is_chat, curation.outdated))
+        ordered = distinct(current_first(ranked, space, is_saved, is_chat, curation.outdated))
+        best = list(islice(ordered, wanted.limit or settings.retrieval.passage_count))
         if wanted.limit is None:
-            room, most = settings.retrieval.search_bytes, settings.retrieval.passage_count
-            best = within(room, islice(best, most))
-        return tuple(_found(setup, one) for one in islice(best, wanted.limit))
+            best = within(settings.retrieval.search_bytes, best)
+        return tuple(_found(setup, one) for one in best)
 
-    passages = await asyncio.to_thread(chosen)
+    if wanted.judge:
+        reranker = models.local_reranker if view.collections & setup.quote_only else models.reranker
+        ranked = await judged(await asyncio.to_thread(ranking), query, reranker)
+        passages = await asyncio.to_thread(chosen, ranked)
+    else:
+        passages = await asyncio.to_thread(lambda: chosen(estimated(ranking(), query)))
     return Findings(passages[0].score >= settings.retrieval.min_relevance, passages, query.question)
 
 

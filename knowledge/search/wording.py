@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from string import ascii_lowercase
 
 from knowledge.index.records import Stored
+from knowledge.models.vocabulary import Vocabulary
 from knowledge.search.view import View
 from knowledge.text import abbreviations, keywords
 
@@ -21,12 +22,14 @@ _WORD = re.compile(r"(?<![A-Za-z\d'’@/_.-])[A-Za-z]+(?:&[A-Za-z]+)?(?![A-Za-z\
 
 
 async def reworded(
-    question: str, view: View, glossary: Mapping[str, str], is_word: Callable[[str], bool]
+    question: str, view: View, glossary: Mapping[str, str], vocabulary: Vocabulary | None
 ) -> str:
-    """`is_word` knows common words, which are no typos although the documents may lack them."""
+    """The words that the `vocabulary` knows are no typos, although the documents may lack them."""
     pairs = [(keywords.normalized(a), keywords.normalized(b)) for a, b in glossary.items()]
     listed = set(_WORD.findall(" ".join(phrase for pair in pairs for phrase in pair).lower()))
-    question = await _respelt(question, view, lambda word: word in listed or is_word(word))
+    question = await _respelt(
+        question, view, lambda word: word in listed or bool(vocabulary and vocabulary.knows(word))
+    )
     learnt = await _abbreviations(question, view)
     for pair in [*pairs, *(pair for pair in learnt if pair[0] not in listed)]:
         question = _with_both(question, *pair)
@@ -65,7 +68,7 @@ def _one_slip_from(word: str) -> dict[str, int]:
 
 def _likeliest(guesses: Mapping[str, int], sample: Sequence[Stored]) -> str | None:
     """The one that is written most often there, if need be with another ending."""
-    texts = (passage.cut.under(passage.document.title).lower() for passage in sample)
+    texts = (passage.wording.lower() for passage in sample)
     written = Counter(word for text in texts for word in _WORD.findall(text))
     stems = Counter(map(keywords.number_of, keywords.stems(list(written.elements()))))
     held = (guess for guess, term in guesses.items() if term in stems)
@@ -81,7 +84,7 @@ async def _abbreviations(question: str, view: View) -> list[tuple[str, str]]:
     forms = {" ".join(words[at : at + n]) for n in lengths for at in range(len(words))}
     marks = set(map(abbreviations.mark_of, forms))
     [sample] = await view.holding([(dict.fromkeys(marks, 1), SAMPLE)])
-    texts = (keywords.normalized(p.cut.under(p.document.title)) for p in sample)
+    texts = (keywords.normalized(p.wording) for p in sample)
     explained = Counter(pair for text in texts for pair in abbreviations.explained_in(text))
     meanings: dict[str, str] = {}
     for short, long in sorted(explained, key=lambda pair: (-explained[pair], pair)):

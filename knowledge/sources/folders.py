@@ -83,8 +83,11 @@ class Folders:
         return bool(self._owner(path)) and (suffix_of(path) in SUFFIXES or Path(path).is_dir())
 
     def link(self, source: str, collection: str) -> str | None:
+        own = [root for root in self._roots if root.collection == collection]
+        if not any(root.settings.link for root in own):
+            return None
         path = self._canonical(source)
-        roots = [r for r in self._roots if r.collection == collection and r.claim(path)]
+        roots = [root for root in own if root.claim(path)]
         if not roots or not (template := roots[0].settings.link):
             return None
         return fill(template, roots[0].relative(path), roots[0].ids)

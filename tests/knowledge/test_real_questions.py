@@ -121,7 +121,10 @@ async def test_follow_ups_keep_their_subject_and_new_questions_drop_it(knowledge
     filters = ["滤网怎么换？", "打开尘盒，装入新滤网。"]
     expected = [
         (brush, "how much does it cost?", "$9"),
+        (brush, "cost?", "$9"),
+        (brush, "price", "$9"),
         (abroad, "for how long?", "four weeks"),
+        (abroad, "duration?", "four weeks"),
         ([*abroad, "really?", "Yes."], "for how long?", "four weeks"),
         (["Can I take a sabbatical?", "After five years."], "for how long?", "six months"),
         (filters, "多少钱？", "39 元"),
@@ -142,6 +145,8 @@ async def test_follow_ups_keep_their_subject_and_new_questions_drop_it(knowledge
         assert not findings.found
     alone = await best(knowledge, "gross margin?", judge=judge)
     assert await best(knowledge, "gross margin?", history=abroad, judge=judge) == alone
+    for new, title in (("parking", "Parking"), ("班车", "班车")):
+        assert (await best(knowledge, new, history=abroad, judge=judge)).title == title
 
 
 async def test_the_room_is_shared(company, knowledge):
