@@ -10,7 +10,7 @@ from config.errors import SetupError
 from config.workspace import Workspace
 from knowledge.worker_process import WorkerDied, WorkerProcess
 
-FORMAT = 2
+FORMAT = 3
 NEEDED = ["config.json", "tokenizer.json", "model.safetensors"]
 OPTIONAL = [
     "sentence_bert_config.json",

@@ -64,11 +64,12 @@ class Family:
                 return self.graph.apply("QuickGelu", x, alpha=1.0, domain=RUNTIME)
         raise ValueError(f"its activation is {name}, which does not run here")
 
-    def _first(self, x: str) -> str:
-        return self.graph.apply("Gather", x, np.array([0]), axis=1)
+    def _leading(self, x: str, count: int) -> str:
+        return self.graph.apply("Slice", x, np.array([0]), np.array([count]), np.array([1]))
 
-    def _token_count(self) -> str:
-        return self.graph.apply("Shape", self._words, start=1, end=2)
+    def _count(self, x: str) -> str:
+        """Of its tokens."""
+        return self.graph.apply("Shape", x, start=1, end=2)
 
 
 class Bert(Family):
@@ -87,7 +88,7 @@ class Bert(Family):
 
     def encode(self, first_token: bool) -> str:
         graph, config, epsilon = self.graph, self.config, self.config["layer_norm_eps"]
-        places = graph.apply("Slice", self._places, np.array([0]), self._token_count())
+        places = graph.apply("Slice", self._places, np.array([0]), self._count(self._words))
         typed = config["type_vocab_size"] > 1
         types = graph.input("types", np.int64, "tokens") if typed else np.array([0])
         kinds = graph.apply(
@@ -97,7 +98,7 @@ class Bert(Family):
         x = self._norm(x, "embeddings.LayerNorm", epsilon)
         for number in range(config["num_hidden_layers"]):
             at = f"encoder.layer.{number}"
-            asking = self._first(x) if first_token and self._is_last(number) else x
+            asking = self._leading(x, 1) if first_token and self._is_last(number) else x
             mixed = self._attend(
                 graph.linear(asking, *self._layer(f"{at}.attention.self.query")),
                 graph.linear(x, *self._layer(f"{at}.attention.self.key")),
@@ -127,24 +128,36 @@ class ModernBert(Family):
     def __init__(self, config: dict[str, Any], weights: dict[str, Floats]) -> None:
         super().__init__(config, weights)
         self.positions = min(config["max_position_embeddings"], LONGEST_WINDOW)
+        self._reach = config["local_attention"] // 2
+        places = np.arange(self.positions)
+        near = np.abs(places[:, None] - places) <= self._reach
+        self._band = self.graph.apply(
+            "Identity", np.where(near, 0, -1e9).astype(np.float32)[None, None]
+        )
 
     def encode(self, first_token: bool) -> str:
         graph, config, epsilon = self.graph, self.config, self.config["norm_eps"]
-        nearby, layers = self._nearby(), config["num_hidden_layers"]
         x = self._norm(self._words, "embeddings.norm", epsilon)
-        for number in range(layers):
+        for number, needed in enumerate(self._needed(first_token)):
             at, local = f"layers.{number}", self._is_local(number)
             normed = self._norm(x, f"{at}.attn_norm", epsilon) if number else x
             query, key, value = self._parts(normed, f"{at}.attn.Wqkv", 3)
+            if needed < self.positions:
+                x, query = self._leading(x, needed), self._leading(query, needed)
             query, key = self._rotate(query, local), self._rotate(key, local)
-            mixed = self._attend(query, key, value, nearby if local else None)
-            if first_token and number == layers - 1:
-                x, mixed = self._first(x), self._first(mixed)
+            mixed = self._attend(query, key, value, self._nearby(query, key) if local else None)
             x = self._add(x, graph.linear(mixed, *self._layer(f"{at}.attn.Wo")))
             inner, gate = self._parts(self._norm(x, f"{at}.mlp_norm", epsilon), f"{at}.mlp.Wi", 2)
             inner = graph.apply("Mul", self._activate(inner, config["hidden_activation"]), gate)
             x = self._add(x, graph.rowwise_linear(inner, *self._layer(f"{at}.mlp.Wo")))
         return self._norm(x, "final_norm", epsilon)
+
+    def _needed(self, first_token: bool) -> list[int]:
+        """For each layer, the leading tokens whose results count. A local layer sees few."""
+        needed = [1 if first_token else self.positions]
+        for number in range(self.config["num_hidden_layers"] - 1, 0, -1):
+            needed.append(needed[-1] + (self._reach if self._is_local(number) else self.positions))
+        return needed[::-1]
 
     def _is_local(self, layer: int) -> bool:
         if kinds := self.config.get("layer_types"):
@@ -172,13 +185,10 @@ class ModernBert(Family):
             "RotaryEmbedding", x, start, *turns, num_heads=heads, domain=RUNTIME
         )
 
-    def _nearby(self) -> str:
+    def _nearby(self, query: str, key: str) -> str:
         """The bias that keeps a local layer's attention to the tokens on either side."""
-        places = np.arange(self.positions)
-        near = np.abs(places[:, None] - places) <= self.config["local_attention"] // 2
-        bias = np.where(near, 0, -1e9).astype(np.float32)[None, None]
-        ends = self.graph.apply("Tile", self._token_count(), np.array([2]))
-        return self.graph.apply("Slice", bias, np.array([0, 0]), ends, np.array([2, 3]))
+        ends = self.graph.apply("Concat", self._count(query), self._count(key), axis=0)
+        return self.graph.apply("Slice", self._band, np.array([0, 0]), ends, np.array([2, 3]))
 
 
 FAMILIES: dict[str, type[Family]] = {
