@@ -23,7 +23,7 @@ from sqlalchemy import insert
 from agent.tracing.trace import Hit, Step
 from benchmarks.indexing import words
 from bot.chat.events import Place
-from bot.console.app import ROUTES
+from bot.console.page_context import ROUTES
 from bot.store.audit import AuditEntry
 from bot.store.citations import CitationCount
 from bot.store.database import Database, open_database

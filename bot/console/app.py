@@ -1,10 +1,12 @@
 """The console as an aiohttp application, and what every request passes through."""
 
 import logging
+import pkgutil
 import secrets
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 from aiohttp import web
@@ -12,21 +14,10 @@ from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
 from bot.chat.protocol import ChatError
+from bot.console import pages
 from bot.console.background_work import WorkByName
 from bot.console.guard import HEADERS, check_request
-from bot.console.page_context import HttpRefusal, PageContext, PageRoute
-from bot.console.pages import (
-    access,
-    answers,
-    checks,
-    documents,
-    frame,
-    helpdesk,
-    knowledge,
-    overview,
-    questions,
-    uploads,
-)
+from bot.console.page_context import ROUTES, HttpRefusal, PageContext, PageRoute
 from bot.console.rendering import address, asset, render
 from bot.console.sessions import ConsoleSessions, browser_language
 from bot.desk.feature import Refusal
@@ -40,19 +31,9 @@ from config.texts.console import common, signing_in
 
 log = logging.getLogger(__name__)
 
-PAGES = (
-    frame,
-    overview,
-    questions,
-    helpdesk,
-    answers,
-    knowledge,
-    documents,
-    uploads,
-    checks,
-    access,
-)
-ROUTES: list[PageRoute] = [route for page in PAGES for route in page.ROUTES]
+for page in pkgutil.iter_modules(pages.__path__, f"{pages.__name__}."):
+    import_module(page.name)  # which adds its routes
+
 TYPED_FIELDS = ("question", "text", "term", "meaning", "person", "source-0")
 """A refusal shows them again, so that nothing is lost."""
 BAD_FORM = (ValueError, LookupError, HttpProcessingError)

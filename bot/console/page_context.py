@@ -147,11 +147,28 @@ class PageContext:
         return response
 
 
+Method = Literal["GET", "POST"]
+PageHandler = Callable[[PageContext], Awaitable[web.StreamResponse]]
+
+
 @dataclass(frozen=True)
 class PageRoute:
-    method: Literal["GET", "POST"]
+    method: Method
     path: str
-    handle: Callable[[PageContext], Awaitable[web.StreamResponse]]
-    experts: bool = False
+    handle: PageHandler
+    experts: bool
     """Whether experts may use it too."""
-    largest_form: int = 2**20
+    largest_form: int
+
+
+ROUTES: list[PageRoute] = []
+
+
+def route(
+    method: Method, path: str, *, experts: bool = False, largest_form: int = 2**20
+) -> Callable[[PageHandler], PageHandler]:
+    def register(handle: PageHandler) -> PageHandler:
+        ROUTES.append(PageRoute(method, path, handle, experts, largest_form))
+        return handle
+
+    return register

@@ -86,6 +86,7 @@ def _templates(language: Language) -> Environment:
         common=common,
         paging=paging,
         address=address,
+        root=ROOT,
         static=f"{ROOT}/static/{version}",
     )
     environment.filters.update(

@@ -1,6 +1,6 @@
 """Asks the bot a question as an employee would in a channel, to see what it says now."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from uuid import uuid4
 
 from agent.answering.answer import Answer
@@ -11,14 +11,10 @@ from bot.turns.recording import recording_calls, tokens_today
 from config.language import language_of
 from config.settings import Settings
 
-
-@dataclass(frozen=True)
-class TrialAnswer:
-    turn: Turn
-    answer: Answer
+LONGEST_QUESTION = 1000
 
 
-async def try_question(context: PageContext, question: str, office: str) -> TrialAnswer:
+async def try_question(context: PageContext, question: str, office: str) -> tuple[Turn, Answer]:
     """Its tokens are counted, but it is in no conversation and among nobody's questions."""
     services, agent, thread = context.services, context.services.agent, f"console:{uuid4().hex}"
     turn = Turn(
@@ -34,7 +30,7 @@ async def try_question(context: PageContext, question: str, office: str) -> Tria
     )
     try:
         async with recording_calls(services, thread, context.person, turn):
-            return TrialAnswer(turn, (await agent.answer(thread, turn)).answer)
+            return turn, (await agent.answer(thread, turn)).answer
     finally:
         await agent.checkpoints.forget(thread)
 
@@ -45,3 +41,7 @@ def others_than(settings: Settings, office: str) -> frozenset[str]:
         return frozenset()
     theirs = (name for other in settings.offices.values() for name in other.collections)
     return frozenset(theirs) - set(settings.offices[office].collections)
+
+
+def question_and_office(context: PageContext) -> tuple[str, str]:
+    return context.required("question", LONGEST_QUESTION), context.optional("office", 200)

@@ -4,8 +4,8 @@ import asyncio
 import csv
 from datetime import date
 
-from bot.console.app import ROUTES
 from bot.console.overview_figures import boundaries
+from bot.console.page_context import ROUTES
 from bot.store.curation import CurationEntry, note_curation_changed
 from tests.operations.helpers import askdesk, edit_desk
 from tests.operations.save_state import SAVED_STATE

@@ -8,8 +8,8 @@ from aiohttp import web
 from aiohttp.test_utils import make_mocked_request
 from pydantic import ValidationError
 
-from bot.console.app import ROUTES
 from bot.console.guard import check_request
+from bot.console.page_context import ROUTES
 from config.errors import SetupError
 from config.operations import HttpSettings
 from tests.console.client import link_for, link_in

@@ -6,7 +6,7 @@ from typing import get_args
 
 from aiohttp import web
 
-from bot.console.page_context import PAGE_SIZE, PageContext, PageRoute
+from bot.console.page_context import PAGE_SIZE, PageContext, route
 from bot.desk.access import in_private, is_reader, readable_by_everyone
 from bot.desk.feature import Refusal
 from bot.people.directory import Person
@@ -19,6 +19,7 @@ from config.texts.console import access as texts
 MOST_ACCOUNTS = 4
 
 
+@route("GET", "/access")
 async def requests(context: PageContext) -> web.Response:
     current = await context.services.database.read(open_or_granted, context.services.now())
     page = page_of(current, context.page_number, 2 * PAGE_SIZE)
@@ -27,6 +28,7 @@ async def requests(context: PageContext) -> web.Response:
     return await context.page("requests", t=texts, page=page, pending=pending, grants=grants)
 
 
+@route("GET", "/access/audit")
 async def trail(context: PageContext) -> web.Response:
     wanted, zone = _audit_filter(context), context.services.settings.timezone
     async with context.services.database() as db:
@@ -36,6 +38,7 @@ async def trail(context: PageContext) -> web.Response:
     return await context.page("audit", t=texts, page=page, visible=visible, actions=actions)
 
 
+@route("GET", "/access/audit.csv")
 async def export_trail(context: PageContext) -> web.StreamResponse:
     services, wanted = context.services, _audit_filter(context)
 
@@ -50,6 +53,7 @@ async def export_trail(context: PageContext) -> web.StreamResponse:
     return await context.spreadsheet("audit", batches())
 
 
+@route("GET", "/access/person")
 async def person(context: PageContext) -> web.Response:
     name = context.optional("person", 200)
     roster = await context.services.people.roster(
@@ -94,11 +98,3 @@ def _audit_filter(context: PageContext) -> AuditFilter:
     words = map(context.optional, ("person", "subject", "action", "request"))
     person, subject, action, request = words
     return AuditFilter(person, subject, action, request, midnight("since"), midnight("until", 1))
-
-
-ROUTES = (
-    PageRoute("GET", "/access", requests),
-    PageRoute("GET", "/access/audit", trail),
-    PageRoute("GET", "/access/audit.csv", export_trail),
-    PageRoute("GET", "/access/person", person),
-)

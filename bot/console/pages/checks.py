@@ -8,9 +8,9 @@ from uuid import uuid4
 from aiohttp import web
 
 from bot.console.background_work import BackgroundWork
-from bot.console.page_context import PAGE_SIZE, HttpRefusal, PageContext, PageRoute
+from bot.console.page_context import PAGE_SIZE, HttpRefusal, PageContext, route
 from bot.console.rendering import address
-from bot.console.trial_answers import others_than
+from bot.console.trial_answers import others_than, question_and_office
 from bot.desk.feature import Refusal
 from bot.store.audit import Action, AuditEntry, documents_of
 from bot.store.database import Session
@@ -22,9 +22,9 @@ from config.texts.console import common
 RUN = "checks"
 MOST_CHECKS = 2000
 MOST_SOURCES = 10
-LONGEST_QUESTION = 1000
 
 
+@route("GET", "/checks")
 async def checks(context: PageContext) -> web.Response:
     kept = await context.services.database.read(kept_questions)
     worst_first = sorted(kept, key=lambda check: get_args(Verdict).index(check.verdict))
@@ -41,24 +41,22 @@ async def checks(context: PageContext) -> web.Response:
     )
 
 
+@route("POST", "/checks/new")
 async def choose_sources(context: PageContext) -> web.Response:
-    question, office = (
-        context.required("question", LONGEST_QUESTION),
-        context.optional("office", 200),
-    )
+    question, office = question_and_office(context)
     collections = context.unrestricted - others_than(context.services.settings, office)
     findings = await context.services.knowledge.search(question, collections, judge=False)
     found = list({p.source: p for p in findings.passages}.values())[:MOST_SOURCES]
     return await context.page("new_check", t=texts, question=question, office=office, found=found)
 
 
+@route("POST", "/checks/add")
 async def add(context: PageContext) -> web.Response:
-    services, question = context.services, context.required("question", LONGEST_QUESTION)
+    services, (question, office) = context.services, question_and_office(context)
     chosen = (context.optional(f"source-{number}") for number in range(MOST_SOURCES + 1))
     sources = tuple(dict.fromkeys(filter(None, chosen)))
     if not sources or len(await context.visible(sources)) < len(sources):
         raise Refusal(texts.NEEDS_SOURCE)
-    office = context.optional("office", 200)
     check = KeptQuestion(id=uuid4().hex[:8], question=question, office=office, sources=sources)
     check.note_run(*await _search(context, check), services.now())
     async with services.database.begin() as db:
@@ -68,6 +66,7 @@ async def add(context: PageContext) -> web.Response:
     return context.back("check added", to=address("/checks"))
 
 
+@route("POST", "/checks/remove")
 async def remove(context: PageContext) -> web.Response:
     async with context.services.database.begin() as db:
         await db.delete(check := await _named(db, context))
@@ -75,6 +74,7 @@ async def remove(context: PageContext) -> web.Response:
     return context.back("removed")
 
 
+@route("POST", "/checks/accept")
 async def accept(context: PageContext) -> web.Response:
     async with context.services.database.begin() as db:
         check = await _named(db, context)
@@ -83,6 +83,7 @@ async def accept(context: PageContext) -> web.Response:
     return context.back("saved")
 
 
+@route("POST", "/checks/run")
 async def run(context: PageContext) -> web.Response:
     work = context.background[RUN]
     work.start(partial(_run_all, context, work))
@@ -122,13 +123,3 @@ def _audited(context: PageContext, action: Action, check: KeptQuestion) -> Audit
     """Without the question, which may be an asker's."""
     what = {"documents": check.sources, "detail": f"Check {check.id}."}
     return context.services.audit_entry(action, context.person, None, **what)
-
-
-ROUTES = (
-    PageRoute("GET", "/checks", checks),
-    PageRoute("POST", "/checks/new", choose_sources),
-    PageRoute("POST", "/checks/add", add),
-    PageRoute("POST", "/checks/remove", remove),
-    PageRoute("POST", "/checks/accept", accept),
-    PageRoute("POST", "/checks/run", run),
-)

@@ -11,7 +11,7 @@ from agent.answering.evidence import location
 from bot.chat.cards import clip
 from bot.console.background_work import BackgroundWork
 from bot.console.curation_changes import curate, marked
-from bot.console.page_context import PAGE_SIZE, HttpRefusal, PageContext, PageRoute
+from bot.console.page_context import PAGE_SIZE, HttpRefusal, PageContext, route
 from bot.console.trial_answers import others_than
 from bot.store.citations import CitationCount, citation_counts
 from bot.store.curation import EntryKind
@@ -26,6 +26,7 @@ LONGEST_SECTION = 10_000
 TWINS = "search for twins"
 
 
+@route("GET", "/knowledge/documents", experts=True)
 async def documents(context: PageContext) -> web.Response:
     services, words = context.services, context.optional("q").casefold().split()
     collections = context.role.collections
@@ -53,6 +54,7 @@ async def documents(context: PageContext) -> web.Response:
     return await context.page("documents", 200, t=texts, page=page, **values)
 
 
+@route("GET", "/knowledge/document", experts=True)
 async def document(context: PageContext) -> web.Response:
     services, source = context.services, context.required("source")
     collection = await context.managed(source)
@@ -79,12 +81,16 @@ async def document(context: PageContext) -> web.Response:
     )
 
 
-async def mark(kind: EntryKind, context: PageContext) -> web.Response:
+@route("POST", "/knowledge/exclude", experts=True)
+@route("POST", "/knowledge/outdate", experts=True)
+async def mark(context: PageContext) -> web.Response:
+    kind: EntryKind = "excluded" if context.request.path.endswith("/exclude") else "outdated"
     source, on = context.required("source"), bool(context.optional("on"))
     await curate(context, kind, await context.managed(source), source, on=on)
     return context.back(kind if on else "unmarked")
 
 
+@route("GET", "/knowledge/twins", experts=True)
 async def twins(context: PageContext) -> web.Response:
     work: BackgroundWork[list[Disagreement]] = context.background[TWINS]
     if not work.task:
@@ -111,19 +117,10 @@ async def twins(context: PageContext) -> web.Response:
     return await context.page("twins", t=texts, page=page, visible=visible, work=work)
 
 
+@route("POST", "/knowledge/twins/find", experts=True)
 async def look_for_twins(context: PageContext) -> web.Response:
     services, work = context.services, context.background[TWINS]
     collections = unrestricted(services.settings.collections)
     work.start(partial(services.knowledge.disagreements, collections))
     await work.wait(0.1)  # A small index is done by then, and its page needs no reload.
     return context.back()
-
-
-ROUTES = (
-    PageRoute("GET", "/knowledge/documents", documents, experts=True),
-    PageRoute("GET", "/knowledge/document", document, experts=True),
-    PageRoute("POST", "/knowledge/exclude", partial(mark, "excluded"), experts=True),
-    PageRoute("POST", "/knowledge/outdate", partial(mark, "outdated"), experts=True),
-    PageRoute("GET", "/knowledge/twins", twins, experts=True),
-    PageRoute("POST", "/knowledge/twins/find", look_for_twins, experts=True),
-)

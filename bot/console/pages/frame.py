@@ -2,10 +2,11 @@
 
 from aiohttp import web
 
-from bot.console.page_context import PageContext, PageRoute
+from bot.console.page_context import PageContext, route
 from bot.store.console_keys import live_key
 
 
+@route("POST", "/language", experts=True)
 async def switch_language(context: PageContext) -> web.Response:
     async with context.services.database.begin() as db:
         if session := await live_key(db, "session", context.secret, context.services.now()):
@@ -13,6 +14,7 @@ async def switch_language(context: PageContext) -> web.Response:
     return context.back()
 
 
+@route("POST", "/sign-out", experts=True)
 async def sign_out(context: PageContext) -> web.Response:
     async with context.services.database.begin() as db:
         if session := await live_key(db, "session", context.secret, context.services.now()):
@@ -20,6 +22,7 @@ async def sign_out(context: PageContext) -> web.Response:
     return context.back()
 
 
+@route("GET", "/progress", experts=True)
 async def progress(context: PageContext) -> web.Response:
     work = context.background.get(context.optional("work"))
     if not (work and work.running):
@@ -28,10 +31,3 @@ async def progress(context: PageContext) -> web.Response:
     return web.json_response(
         {"running": True, "doing": doing, "done": work.done, "total": work.total}
     )
-
-
-ROUTES = (
-    PageRoute("POST", "/language", switch_language, experts=True),
-    PageRoute("POST", "/sign-out", sign_out, experts=True),
-    PageRoute("GET", "/progress", progress, experts=True),
-)

@@ -1,11 +1,9 @@
 """The questions that wait for a person."""
 
-from functools import partial
-
 from aiohttp import web
 
 from bot.chat.cards import LONGEST_LONG_INPUT
-from bot.console.page_context import PAGE_SIZE, PageContext, PageRoute
+from bot.console.page_context import PAGE_SIZE, PageContext, route
 from bot.console.rendering import address
 from bot.features.helpdesk.cards import what_was_tried
 from bot.features.helpdesk.experts import is_owner, may_work_on, topics_on
@@ -18,7 +16,10 @@ from config.texts import helpdesk as in_chat
 from config.texts.console import helpdesk as texts
 
 
-async def queue(ended: bool, context: PageContext) -> web.Response:
+@route("GET", "/helpdesk", experts=True)
+@route("GET", "/helpdesk/ended", experts=True)
+async def queue(context: PageContext) -> web.Response:
+    ended = context.request.path.endswith("/ended")
     page = await _helpdesk(context).queue(context.page_number, PAGE_SIZE, ended=ended)
     now = context.services.now()
     waits = {
@@ -29,6 +30,7 @@ async def queue(ended: bool, context: PageContext) -> web.Response:
     return await context.page("queue", t=texts, chat=in_chat, page=page, ended=ended, waits=waits)
 
 
+@route("GET", "/helpdesk/question", experts=True)
 async def question(context: PageContext) -> web.Response:
     services, person = context.services, context.person
     escalation, events = await _helpdesk(context).read(context.required("id"))
@@ -55,29 +57,33 @@ async def question(context: PageContext) -> web.Response:
     )
 
 
+@route("POST", "/helpdesk/claim", experts=True)
 async def claim(context: PageContext) -> web.Response:
     take_over = bool(context.optional("take_over"))
     await _helpdesk(context).claim(context.required("id"), take_over=take_over)
     return context.back()
 
 
+@route("POST", "/helpdesk/reply", experts=True)
 async def reply(context: PageContext) -> web.Response:
     await _helpdesk(context).reply(context.required("id"), _message(context))
     return context.back("sent")
 
 
+@route("POST", "/helpdesk/ask-back", experts=True)
 async def ask_back(context: PageContext) -> web.Response:
     await _helpdesk(context).ask_back(context.required("id"), _message(context))
     return context.back("sent")
 
 
+@route("POST", "/helpdesk/pass-on", experts=True)
 async def pass_on(context: PageContext) -> web.Response:
-    await _helpdesk(context).pass_on(
-        context.required("id"), context.required("topic"), _message(context)
-    )
+    id, topic = context.required("id"), context.required("topic")
+    await _helpdesk(context).pass_on(id, topic, _message(context))
     return context.back("passed", to=address("/helpdesk"))
 
 
+@route("POST", "/helpdesk/close", experts=True)
 async def close(context: PageContext) -> web.Response:
     await _helpdesk(context).close(context.required("id"), _message(context))
     return context.back()
@@ -89,15 +95,3 @@ def _message(context: PageContext) -> str:
 
 def _helpdesk(context: PageContext) -> Helpdesk:
     return Helpdesk(context.services, context.person)
-
-
-ROUTES = (
-    PageRoute("GET", "/helpdesk", partial(queue, False), experts=True),
-    PageRoute("GET", "/helpdesk/ended", partial(queue, True), experts=True),
-    PageRoute("GET", "/helpdesk/question", question, experts=True),
-    PageRoute("POST", "/helpdesk/claim", claim, experts=True),
-    PageRoute("POST", "/helpdesk/reply", reply, experts=True),
-    PageRoute("POST", "/helpdesk/ask-back", ask_back, experts=True),
-    PageRoute("POST", "/helpdesk/pass-on", pass_on, experts=True),
-    PageRoute("POST", "/helpdesk/close", close, experts=True),
-)

@@ -7,10 +7,9 @@ from functools import partial
 from aiohttp import web
 from pydantic import TypeAdapter, ValidationError
 
-from bot.console.background_work import BackgroundWork
 from bot.console.curation_changes import curate
 from bot.console.index_progress import advance
-from bot.console.page_context import PAGE_SIZE, HttpRefusal, PageContext, PageRoute
+from bot.console.page_context import PAGE_SIZE, HttpRefusal, PageContext, route
 from bot.desk.feature import Refusal
 from bot.desk.services import Services
 from bot.features.admin.reindex import reindex_everywhere
@@ -21,12 +20,13 @@ from config.base import Who
 from config.texts import commands
 from config.texts.console import common
 from config.texts.console import knowledge as texts
-from knowledge.results import IndexState, Problem, Reindexed
+from knowledge.results import IndexState, Problem
 
 REINDEX = "reindex"
 LONGEST_TERM = 200
 
 
+@route("GET", "/knowledge", experts=True)
 async def sources(context: PageContext) -> web.Response:
     services, state = context.services, await context.services.knowledge.state()
     collections = services.settings.collections
@@ -48,6 +48,7 @@ async def sources(context: PageContext) -> web.Response:
     )
 
 
+@route("GET", "/knowledge/unreadable", experts=True)
 async def unreadable(context: PageContext) -> web.Response:
     named, _ = _problems(context, await context.services.knowledge.state())
     wanted = context.optional("collection")
@@ -77,13 +78,14 @@ def _problems(
     return named, unnamed
 
 
+@route("POST", "/knowledge/reindex")
 async def reindex(context: PageContext) -> web.Response:
-    work: BackgroundWork[Reindexed] = context.background[REINDEX]
-
+    work = context.background[REINDEX]
     work.start(partial(reindex_everywhere, context.services, partial(advance, work)))
     return context.back()
 
 
+@route("POST", "/knowledge/experts/add")
 async def add_expert(context: PageContext) -> web.Response:
     services, collection = context.services, _open_collection(context)
     try:
@@ -108,6 +110,7 @@ async def _keep_admins_from_private_questions(
             raise HttpRefusal(texts.NOT_FOR_ADMINS, 403)
 
 
+@route("POST", "/knowledge/experts/remove")
 async def remove_expert(context: PageContext) -> web.Response:
     await _change_experts(context, _open_collection(context), context.required("person"), on=False)
     return context.back("removed")
@@ -126,6 +129,7 @@ def _open_collection(context: PageContext) -> str:
     return name
 
 
+@route("GET", "/knowledge/glossary", experts=True)
 async def glossary(context: PageContext) -> web.Response:
     services = context.services
     added = [(e.name, e.meaning, e.author) for e in services.curation.of_kind("term")]
@@ -134,6 +138,7 @@ async def glossary(context: PageContext) -> web.Response:
     return await context.page("glossary", t=texts, page=page)
 
 
+@route("POST", "/knowledge/glossary/add", experts=True)
 async def add_term(context: PageContext) -> web.Response:
     term, meaning = (
         " ".join(context.required(n, LONGEST_TERM).split()) for n in ("term", "meaning")
@@ -146,6 +151,7 @@ async def add_term(context: PageContext) -> web.Response:
     return context.back("term added")
 
 
+@route("POST", "/knowledge/glossary/remove", experts=True)
 async def remove_term(context: PageContext) -> web.Response:
     await _change_term(context, context.required("term"), "")
     return context.back("removed")
@@ -157,15 +163,3 @@ async def _change_term(context: PageContext, term: str, meaning: str) -> None:
     if not context.role.admin and authors.get(term, context.person.key) != context.person.key:
         raise HttpRefusal(texts.OTHERS_TERM, 403)
     await curate(context, "term", "", term, on=bool(meaning), meaning=meaning)
-
-
-ROUTES = (
-    PageRoute("GET", "/knowledge", sources, experts=True),
-    PageRoute("GET", "/knowledge/unreadable", unreadable, experts=True),
-    PageRoute("POST", "/knowledge/reindex", reindex),
-    PageRoute("POST", "/knowledge/experts/add", add_expert),
-    PageRoute("POST", "/knowledge/experts/remove", remove_expert),
-    PageRoute("GET", "/knowledge/glossary", glossary, experts=True),
-    PageRoute("POST", "/knowledge/glossary/add", add_term, experts=True),
-    PageRoute("POST", "/knowledge/glossary/remove", remove_term, experts=True),
-)

@@ -9,7 +9,7 @@ from bot.chat.protocol import Check
 from bot.console.background_work import BackgroundWork
 from bot.console.charts import plot
 from bot.console.overview_figures import overview_figures, period_totals
-from bot.console.page_context import PageContext, PageRoute
+from bot.console.page_context import PageContext, route
 from bot.console.rendering import address
 from bot.features.admin.diagnosis import diagnose_running
 from bot.store.kept_questions import kept_questions
@@ -21,6 +21,7 @@ from config.texts.console import overview as texts
 DOCTOR = "diagnosis"
 
 
+@route("GET", "/", experts=True)
 async def overview(context: PageContext) -> web.Response:
     if not context.role.admin:
         return context.back(to=address("/questions"))
@@ -55,11 +56,10 @@ async def overview(context: PageContext) -> web.Response:
     )
 
 
+@route("GET", "/overview.csv")
 async def export(context: PageContext) -> web.StreamResponse:
-    (_, parts), columns = (
-        await period_totals(context.services, *_filters(context)),
-        overview_figures(context.services),
-    )
+    _, parts = await period_totals(context.services, *_filters(context))
+    columns = overview_figures(context.services)
 
     def heading(label: Text, unit: Text | str = "") -> str:
         unit = unit(context.language) if isinstance(unit, Text) else unit
@@ -74,6 +74,7 @@ async def export(context: PageContext) -> web.StreamResponse:
     return await context.spreadsheet("overview", rows())
 
 
+@route("POST", "/doctor")
 async def run_doctor(context: PageContext) -> web.Response:
     context.background[DOCTOR].start(partial(diagnose_running, context.services))
     return context.back(to=address(setup=1))
@@ -85,10 +86,3 @@ def _filters(context: PageContext) -> tuple[str, TurnFilter]:
         context.optional("office"), collection * (collection in context.unrestricted)
     )
     return period if period in texts.PERIODS else "month", wanted
-
-
-ROUTES = (
-    PageRoute("GET", "/", overview, experts=True),
-    PageRoute("GET", "/overview.csv", export),
-    PageRoute("POST", "/doctor", run_doctor),
-)

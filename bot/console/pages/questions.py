@@ -8,9 +8,9 @@ from agent.answering.evidence import location
 from agent.tracing.trace import OK
 from bot.console.curation_changes import marked
 from bot.console.index_progress import PUBLISHING, follow_publishing
-from bot.console.page_context import PAGE_SIZE, PageContext, PageRoute
+from bot.console.page_context import PAGE_SIZE, PageContext, route
 from bot.console.pages.answers import written_answer
-from bot.console.trial_answers import try_question
+from bot.console.trial_answers import question_and_office, try_question
 from bot.features.helpdesk.experts import topics_on
 from bot.features.learning.authors import writable_collections
 from bot.features.learning.gaps.board import AskedQuestion, GapBoard
@@ -22,11 +22,11 @@ from config.texts import Text
 from config.texts.console import questions as texts
 
 FILING, FILING_SECONDS = "filing of questions", 2
-LONGEST_QUESTION = 1000
 PATIENCE_SECONDS = 20
 """For the index to take in an answer or a file that has just been added."""
 
 
+@route("GET", "/questions", experts=True)
 async def gaps(context: PageContext) -> web.Response:
     page = await _board(context).page(context.page_number, PAGE_SIZE)
     if not page.total:  # Questions are filed twice a minute, and "none" must be true now.
@@ -37,24 +37,20 @@ async def gaps(context: PageContext) -> web.Response:
     return await context.page("gaps", t=texts, page=page)
 
 
+@route("POST", "/questions/refresh", experts=True)
 async def refresh(context: PageContext) -> web.Response:
     await _board(context).fresh_page(PAGE_SIZE)
     return context.back()
 
 
+@route("GET", "/questions/documents", experts=True)
 async def by_document(context: PageContext) -> web.Response:
     counts = await _board(context).documents(most=PAGE_SIZE)
-    unhelpful, private = counts.unhelpful, counts.private
-    return await context.page(
-        "by_document",
-        t=texts,
-        unhelpful=unhelpful,
-        private=private,
-        private_in_all=counts.private_in_all,
-        visible=await context.visible(source for source, _ in (*unhelpful, *private)),
-    )
+    visible = await context.visible(source for source, _ in (*counts.unhelpful, *counts.private))
+    return await context.page("by_document", 200, t=texts, visible=visible, **vars(counts))
 
 
+@route("GET", "/questions/gap", experts=True)
 async def gap(context: PageContext) -> web.Response:
     services, shown = context.services, await _board(context).get(context.required("id"))
     askings = shown.questions[::-1]
@@ -93,22 +89,26 @@ def _likely_cause(asked: AskedQuestion, record: TurnRecord | None) -> Text:
     return texts.FOUND_NO_ANSWER if found else texts.FOUND_NOTHING
 
 
+@route("POST", "/questions/answer", experts=True)
 async def answer_gap(context: PageContext) -> web.Response:
     await _board(context).answer(context.required("id"), *written_answer(context))
     follow_publishing(context)
     return context.back("answer saved")
 
 
+@route("POST", "/questions/assign", experts=True)
 async def assign(context: PageContext) -> web.Response:
     await _board(context).assign(context.required("id"), context.required("collection"))
     return context.back("assigned")
 
 
+@route("POST", "/questions/dismiss", experts=True)
 async def dismiss(context: PageContext) -> web.Response:
     await _board(context).dismiss(context.required("id"))
     return context.back()
 
 
+@route("POST", "/questions/reopen", experts=True)
 async def reopen(context: PageContext) -> web.Response:
     await _board(context).reopen(context.required("id"))
     return context.back()
@@ -118,15 +118,13 @@ def _board(context: PageContext) -> GapBoard:
     return GapBoard(context.services, context.person)
 
 
+@route("POST", "/questions/try", experts=True)
 async def ask_again(context: PageContext) -> web.Response:
-    question, office = (
-        context.required("question", LONGEST_QUESTION),
-        context.optional("office", 200),
-    )
+    question, office = question_and_office(context)
     await context.background[PUBLISHING].wait(PATIENCE_SECONDS)
-    trial = await try_question(context, question, office)
-    evidence, answer = trial.turn.evidence, trial.answer
-    ours = list(filter(trial.turn.clearance.is_for_everyone, evidence.passages))
+    turn, answer = await try_question(context, question, office)
+    evidence = turn.evidence
+    ours = list(filter(turn.clearance.is_for_everyone, evidence.passages))
     scores = {(p.source, p.text): p.score for p in evidence.found}
     return await context.page(
         "trial",
@@ -134,23 +132,10 @@ async def ask_again(context: PageContext) -> web.Response:
         question=question,
         office=office,
         answer=answer,
-        notes=trial.turn.state.notes,
+        notes=turn.state.notes,
         understood=evidence.understood,
         shown=[(p, location(p, context.language), scores.get((p.source, p.text))) for p in ours],
-        right=documents_of(filter(trial.turn.clearance.is_for_everyone, answer.sources)),
+        right=documents_of(filter(turn.clearance.is_for_everyone, answer.sources)),
         visible=await context.visible(documents_of(ours)),
         outdated=marked(context, "outdated"),
     )
-
-
-ROUTES = (
-    PageRoute("GET", "/questions", gaps, experts=True),
-    PageRoute("GET", "/questions/documents", by_document, experts=True),
-    PageRoute("GET", "/questions/gap", gap, experts=True),
-    PageRoute("POST", "/questions/refresh", refresh, experts=True),
-    PageRoute("POST", "/questions/answer", answer_gap, experts=True),
-    PageRoute("POST", "/questions/assign", assign, experts=True),
-    PageRoute("POST", "/questions/dismiss", dismiss, experts=True),
-    PageRoute("POST", "/questions/reopen", reopen, experts=True),
-    PageRoute("POST", "/questions/try", ask_again, experts=True),
-)

@@ -7,28 +7,27 @@ from uuid import uuid4
 from aiohttp import web
 
 from bot.console.index_progress import PUBLISHING, follow_publishing
-from bot.console.page_context import PAGE_SIZE, PageContext, PageRoute
+from bot.console.page_context import PAGE_SIZE, PageContext, route
 from bot.desk.feature import Refusal
 from bot.features.learning.authors import insist_on_author, writable_collections
 from bot.features.learning.uploads.cards import audience
 from bot.features.learning.uploads.files import source_of
 from bot.features.learning.uploads.library import Uploads
-from bot.store.pages import page_of
+from bot.store.pages import Page
+from bot.store.uploads import Upload
 from config.texts.console import knowledge as texts
 from knowledge.readers.limits import MAX_FILE_BYTES, MB
 
+NO_PAGE: Page[Upload] = Page((), 1, 1, 0)
 LARGEST_FORM = MAX_FILE_BYTES + MB // 2
 """With room for its other fields."""
 
 
+@route("GET", "/knowledge/uploads", experts=True)
 async def uploads(context: PageContext) -> web.Response:
     services, language = context.services, context.language
     writable = await writable_collections(services, context.person)
-    page = (
-        await _uploads(context).page(context.page_number, PAGE_SIZE)
-        if writable
-        else page_of([], 1, 1)
-    )
+    page = await _uploads(context).page(context.page_number, PAGE_SIZE) if writable else NO_PAGE
     sources = {upload.id: source_of(services, upload) for upload in page.items}
     audiences = {name: audience(services.settings.collections[name], language) for name in writable}
     return await context.page(
@@ -43,6 +42,7 @@ async def uploads(context: PageContext) -> web.Response:
     )
 
 
+@route("POST", "/knowledge/uploads/add", experts=True, largest_form=LARGEST_FORM)
 async def add(context: PageContext) -> web.Response:
     """All of the files, or none if one cannot be read."""
     library, collection, batch = _uploads(context), context.required("collection"), uuid4().hex
@@ -54,6 +54,7 @@ async def add(context: PageContext) -> web.Response:
     return context.back("uploaded")
 
 
+@route("POST", "/knowledge/uploads/replace", experts=True, largest_form=LARGEST_FORM)
 async def replace(context: PageContext) -> web.Response:
     old, file = await _uploads(context).get(context.required("id")), _files(context)[0]
     if PurePath(file.filename).suffix.lower() != PurePath(old.name).suffix.lower():
@@ -63,6 +64,7 @@ async def replace(context: PageContext) -> web.Response:
     return context.back("saved")
 
 
+@route("POST", "/knowledge/uploads/remove", experts=True)
 async def remove(context: PageContext) -> web.Response:
     await _uploads(context).remove(context.required("id"))
     follow_publishing(context)
@@ -77,13 +79,3 @@ def _files(context: PageContext) -> list[web.FileField]:
 
 def _uploads(context: PageContext) -> Uploads:
     return Uploads(context.services, context.person)
-
-
-ROUTES = (
-    PageRoute("GET", "/knowledge/uploads", uploads, experts=True),
-    PageRoute("POST", "/knowledge/uploads/add", add, experts=True, largest_form=LARGEST_FORM),
-    PageRoute(
-        "POST", "/knowledge/uploads/replace", replace, experts=True, largest_form=LARGEST_FORM
-    ),
-    PageRoute("POST", "/knowledge/uploads/remove", remove, experts=True),
-)

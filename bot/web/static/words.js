@@ -44,7 +44,6 @@ const WORDS = {
     tooManyFiles: (count, megabytes) =>
       `A message takes up to ${count} files, ${megabytes} MB in all.`,
     tooLong: (count) => `A message takes up to ${count.toLocaleString("en")} characters.`,
-    sources: "Sources",
     source: (number) => `Source ${number}`,
     fromWeb: "Web",
     openSource: "Open the original",
@@ -97,7 +96,6 @@ const WORDS = {
     keys: "Shift + Enter 换行",
     tooManyFiles: (count, megabytes) => `每条消息最多 ${count} 个文件，共 ${megabytes} MB。`,
     tooLong: (count) => `每条消息最多 ${count} 个字符。`,
-    sources: "来源",
     source: (number) => `来源 ${number}`,
     fromWeb: "网页",
     openSource: "打开原文",
