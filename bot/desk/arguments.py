@@ -4,6 +4,12 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+LONGEST_ARGUMENTS = 6000
+
+
+def too_long_to_check(args: Mapping[str, Any]) -> bool:
+    return len(json.dumps(args, ensure_ascii=False)) > LONGEST_ARGUMENTS
+
 
 def as_text(argument: Any) -> str:
     return argument if isinstance(argument, str) else json.dumps(argument, ensure_ascii=False)

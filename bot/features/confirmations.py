@@ -1,6 +1,5 @@
 """Shows the asker a call, and runs it once at their click."""
 
-import json
 from datetime import timedelta
 
 from agent.checkpoints.paused import Fork, PausedCall
@@ -8,13 +7,13 @@ from agent.clearance import Label
 from agent.markdown.links import as_markdown
 from bot.chat.cards import Button, Card, Quote
 from bot.chat.events import Reaction
-from bot.desk.arguments import arguments_of
+from bot.desk.arguments import arguments_of, too_long_to_check
 from bot.desk.card_copies import CardCopies
 from bot.desk.context import MessageContext, Resumption
 from bot.desk.feature import Feature, Press, on_click, on_job
 from bot.desk.services import Services
 from bot.jobs.inbox import JobKind
-from bot.store.confirmations import Confirmation, confirmations_of_turn, expire_confirmations
+from bot.store.confirmations import Confirmation, expire_confirmations
 from bot.store.database import Session
 from bot.store.jobs import Job
 from bot.store.requests import short_id
@@ -25,7 +24,6 @@ SYNC = JobKind("sync confirmation", str)
 CONFIRM, DISMISS = "confirm call", "cancel call"
 LIFETIME = timedelta(hours=20)
 """Less than the day after which a paused run that no request holds is pruned."""
-LONGEST_ARGUMENTS = 6000
 
 
 async def ask_to_confirm(
@@ -45,8 +43,8 @@ async def ask_to_confirm(
         state="waiting",
         created_at=services.now(),
     )
-    too_long = len(json.dumps(paused.args, ensure_ascii=False)) > LONGEST_ARGUMENTS
-    if too_long or not services.chats[context.place.platform].fits(_card(call)):
+    chat = services.chats[context.place.platform]
+    if too_long_to_check(paused.args) or not chat.fits(_card(call)):
         await context.say(actions.TOO_LARGE)
         return
     # After a crash the model may word the call anew, but a card may already show the first.
@@ -71,7 +69,7 @@ class Confirmations(Feature):
                 await _sync_later(self.services, db, call.id)
 
     async def erase_question(self, db: Session, turn: str) -> None:
-        for call in await confirmations_of_turn(db, turn):
+        for call in await Confirmation.containing(db, "fork", turn):
             call.args, call.message = {}, None
             call.state = "expired" if call.state == "waiting" else call.state
             await _sync_later(self.services, db, call.id)
@@ -98,9 +96,8 @@ class Confirmations(Feature):
     @on_job(SYNC)
     async def _sync(self, job: Job, id: str) -> None:
         services, copies = self.services, CardCopies(self.services, id)
-        async with services.database() as db:
-            if (call := await db.get(Confirmation, id)) is None:
-                return
+        if (call := await services.database.get(Confirmation, id)) is None:
+            return
 
         async def draw() -> Card:
             return _card(call)

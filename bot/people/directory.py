@@ -8,6 +8,8 @@ from typing import cast
 from bot.chat.events import Place, Profile
 from bot.chat.protocol import Chat, ChatError, Refused, Unreachable
 from bot.people.people_file import PeopleFileRow
+from bot.store.escalations import Escalation
+from bot.store.requests import Request
 from config.base import Platform
 
 
@@ -40,6 +42,9 @@ class Person:
     def key(self) -> str:
         """The same for both of a person's accounts."""
         return self.email or min(self.names)
+
+    def is_asker_of(self, asked: Escalation | Request) -> bool:
+        return not self.names.isdisjoint({asked.asker, asked.asker_key})
 
     @property
     def dm(self) -> Place:
@@ -117,20 +122,19 @@ class People:
         """Every account that these names stand for."""
         roster = Roster()
         for name in names:
-            found = Roster()
+            found, why = [], "no connected platform knows this person"
             for platform in self._chats:
                 try:
                     for user in sorted(await self._accounts(name, platform)):
                         person = await self.get(f"{platform}:{user}")
                         if name in person.names or not person.profile.outsider:
-                            found.people.append(person)
+                            found.append(person)
                 except ChatError as error:
                     roster.incomplete |= isinstance(error, Unreachable)
-                    found.unmatched[name] = str(error)
-            if not found.people:
-                why = "no connected platform knows this person"
-                roster.unmatched[name] = found.unmatched.get(name, why)
-            roster.people += [person for person in found.people if person not in roster.people]
+                    why = str(error)
+            if not found:
+                roster.unmatched[name] = why
+            roster.people += [person for person in found if person not in roster.people]
         return roster
 
     async def _accounts(self, name: str, platform: Platform) -> frozenset[str]:
@@ -150,17 +154,12 @@ class People:
         # Where a profile hides the email, the platform may still find the account by it.
         platform = person.platform if "@" in name else split_id(name)[0]
         try:
-            own = (
-                person.profile.id
-                if platform == person.platform
-                else person.record.account(platform)
-            )
+            same = platform == person.platform
+            own = person.profile.id if same else person.record.account(platform)
             own = own or (person.email and await self._chat(platform).find(person.email)) or ""
-            return (
-                bool(own)
-                and platform in self._chats
-                and own in await self._accounts(name, platform)
-            )
+            if not own or platform not in self._chats:
+                return False
+            return own in await self._accounts(name, platform)
         except ChatError:
             return False
 

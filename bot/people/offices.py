@@ -1,6 +1,7 @@
 """Where a person works, and what follows from that."""
 
 import re
+from zoneinfo import ZoneInfo
 
 from agent.turn import Asker
 from bot.people.directory import Person
@@ -24,6 +25,10 @@ def asker_of(settings: Settings, person: Person) -> Asker:
         person.id,
         person.email,
     )
+
+
+def zone_of(settings: Settings, person: Person) -> ZoneInfo:
+    return asker_of(settings, person).zone or settings.timezone
 
 
 def other_offices_collections(settings: Settings, person: Person, question: str) -> frozenset[str]:

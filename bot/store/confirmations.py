@@ -1,10 +1,9 @@
 """Calls to a tool that wait for their asker's click."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, String, delete, select, type_coerce, update
+from sqlalchemy import ColumnElement, String, delete, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from agent.checkpoints.paused import Fork
@@ -35,11 +34,6 @@ class Confirmation(Table):
     state: Mapped[State] = mapped_column(String, index=True)
     cards_behind: Mapped[bool] = mapped_column(default=False, index=True)
     created_at: Mapped[datetime]
-
-
-async def confirmations_of_turn(db: Session, turn: str) -> Sequence[Confirmation]:
-    forked = type_coerce(Confirmation.fork, String).contains(turn)
-    return (await db.scalars(select(Confirmation).where(forked))).all()
 
 
 async def expire_confirmations(db: Session, before: datetime | None = None) -> None:

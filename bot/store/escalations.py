@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, String, case, cast, delete, or_, select, union, update
+from sqlalchemy import ColumnElement, String, case, delete, or_, select, union, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from bot.chat.events import Place
@@ -117,11 +117,6 @@ async def stored(db: Session, draft: Escalation) -> Escalation:
     db.add(draft)
     await db.flush()
     return draft
-
-
-async def escalations_holding(db: Session, turn: str) -> Sequence[Escalation]:
-    holding = cast(Escalation.turns, String).contains(turn)
-    return (await db.scalars(select(Escalation).where(holding))).all()
 
 
 async def events_of(db: Session, escalation: str) -> Sequence[EscalationEvent]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import String, select, type_coerce, update
+from sqlalchemy import String, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from agent.checkpoints.paused import Fork
@@ -102,11 +102,6 @@ class Request(Table):
     def reference(self) -> str:
         """What a button carries and an approver types."""
         return self.id if self.revision == 1 else f"{self.id}.{self.revision}"
-
-
-async def requests_of_turn(db: Session, turn: str) -> Sequence[Request]:
-    forked = type_coerce(Request.fork, String).contains(turn)
-    return (await db.scalars(select(Request).where(forked))).all()
 
 
 async def recent_requests(db: Session, asker_key: str, since: datetime) -> Sequence[Request]:

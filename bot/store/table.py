@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import Any, Self
 
 from pydantic import TypeAdapter
-from sqlalchemy import JSON, DateTime, Dialect, MetaData, String, TypeDecorator, select
+from sqlalchemy import JSON, DateTime, Dialect, MetaData, String, TypeDecorator, cast, select
 from sqlalchemy.ext.asyncio import AsyncSession
 from sqlalchemy.orm import DeclarativeBase
 
@@ -70,6 +70,12 @@ class Table(DeclarativeBase):
     async def having(cls, db: AsyncSession, /, **equal: object) -> Sequence[Self]:
         """The rows with these values."""
         return (await db.scalars(select(cls).filter_by(**equal))).all()
+
+    @classmethod
+    async def containing(cls, db: AsyncSession, column: str, id: str) -> Sequence[Self]:
+        """The rows whose fork or list in this column has that id in it."""
+        written = cast(cls.__table__.c[column], String)
+        return (await db.scalars(select(cls).where(written.contains(id)))).all()
 
 
 def storable(typed: str) -> str:

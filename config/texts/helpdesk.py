@@ -101,9 +101,7 @@ NO_EXPERT_TITLE = Text("No expert can take this question", "没有专家可以�
 
 # Buttons and forms
 SEND = Text("Send", "发送")
-EDIT = Text("Edit", "修改")
 WRITE = Text("Write the question", "填写问题")
-PREVIEW = Text("Preview", "预览")
 CHANGE_TOPIC = Text("Change topic", "更换主题")
 CLAIM = Text("Claim", "认领")
 TAKE_OVER = Text("Take over", "接手")

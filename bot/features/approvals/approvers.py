@@ -20,15 +20,10 @@ def grant_days_of(services: Services, request: Request) -> int | None:
     return gate.grant_days if isinstance(gate, Collection) else None
 
 
-def is_asker(person: Person, request: Request) -> bool:
-    return not person.names.isdisjoint({request.asker, request.asker_key})
-
-
 async def may_decide(services: Services, person: Person, request: Request) -> bool:
     """The one check behind every button, form and typed decision."""
-    return await _eligible(services, person, request) and await services.people.is_among(
-        person, _named(services, request)
-    )
+    eligible = await _eligible(services, person, request)
+    return eligible and await services.people.is_among(person, _named(services, request))
 
 
 async def approvers_of(services: Services, request: Request) -> Roster:
@@ -44,7 +39,6 @@ def _named(services: Services, request: Request) -> list[str]:
 
 async def _eligible(services: Services, person: Person, request: Request) -> bool:
     gate = gate_of(services, request)
-    elsewhere = isinstance(gate, Collection) and not gate.shown_on(person.platform)
-    return not elsewhere and not await services.people.may_be(
-        person, request.asker, request.asker_key
-    )
+    if isinstance(gate, Collection) and not gate.shown_on(person.platform):
+        return False
+    return not await services.people.may_be(person, request.asker, request.asker_key)

@@ -1,5 +1,6 @@
 """The buttons and forms on a request's cards."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from bot.chat.cards import Checkbox, Form, text_card
@@ -29,11 +30,11 @@ APPROVERS_ACTIONS = (
 )
 
 
-def _edit_form(request: Request, language: Language) -> Form:
-    return edit_form(request, choices_of(request), language)
-
-
-FORM_OPENERS = {"edited": _edit_form, "rejected": reject_form}
+FORMS: dict[str, Callable[[Request, Language], Form]] = {
+    "edit": lambda request, language: edit_form(request, choices_of(request), language),
+    "reject": reject_form,
+}
+SUBMITTED_FROM = {"edited": "edit", "rejected": "reject"}
 
 
 class ApprovalButtons(Feature):
@@ -47,12 +48,11 @@ class ApprovalButtons(Feature):
             form = await self._act(replace(press, language=language), decision, copy)
         except Refusal as refusal:
             await record_refusal(services, press.person, decision, refusal)
-            toast = refusal.why(press.language, **refusal.values)
-            reopen = FORM_OPENERS.get(press.click.action)
-            if not (decision and reopen and refusal.why is approvals.CHANGED_MEANWHILE):
+            toast, opener = refusal.words(press.language), SUBMITTED_FROM.get(press.click.action)
+            if not (decision and opener and refusal.why is approvals.CHANGED_MEANWHILE):
                 return Reaction(toast)  # A card would change for everyone who sees it.
             # The form is shown again as the request now stands, with what was entered.
-            form = reopen(decision.request, language).refilled(press.click.inputs)
+            form = FORMS[opener](decision.request, language).refilled(press.click.inputs)
         if copy.holder is None:
             return Reaction(card=replace(status_card(services, decision.request), form=form))
         if decision.request.state == "pending":
@@ -70,14 +70,11 @@ class ApprovalButtons(Feature):
         match press.click.action:
             case "approve" | "grant" as action:
                 await decision.approve(grant=action == "grant")
-            case "edit":
-                await decision.check("edit")
-                return _edit_form(decision.request, press.language)
+            case "edit" | "reject" as action:
+                await decision.check(action)
+                return FORMS[action](decision.request, press.language)
             case "edited":
                 await decision.edit(inputs)
-            case "reject":
-                await decision.check("reject")
-                return reject_form(decision.request, press.language)
             case "rejected":
                 await decision.reject(str(inputs.get("reason", "")))
             case "revoke":

@@ -118,9 +118,8 @@ class CardDelivery(Feature):
             copy.withheld = True
             return withheld_card(request, request.language)
         language = await language_for(services, person, request.language)
-        copy.withheld = request.state == "pending" and not await may_decide(
-            services, person, request
-        )
+        pending = request.state == "pending"
+        copy.withheld = pending and not await may_decide(services, person, request)
         if copy.withheld:
             return withheld_card(request, language)
         return approver_card(services, request, language)

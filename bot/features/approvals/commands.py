@@ -9,7 +9,7 @@ from agent.phrases.typos import is_typo_for
 from bot.chat.cards import Card
 from bot.desk.context import MessageContext
 from bot.desk.feature import Command, Feature, Refusal
-from bot.features.approvals.approvers import is_asker, may_decide
+from bot.features.approvals.approvers import may_decide
 from bot.features.approvals.cards import approver_card, status_card
 from bot.features.approvals.changes import keep_copy
 from bot.features.approvals.decisions import Decision, look_up, record_refusal
@@ -44,26 +44,25 @@ class ApprovalCommands(Feature):
             self._deciding(approvals.REVOKE_USAGE, lambda decision, _: decision.revoke()),
         )
 
-    def _collection(self, rest: str) -> str | None:
-        word, collections = _first_word(rest), self.services.settings.collections
-        return next((n for n, c in collections.items() if c.restricted and n.lower() == word), None)
+    @property
+    def _restricted(self) -> list[str]:
+        return [name for name, c in self.services.settings.collections.items() if c.restricted]
+
+    def _collection(self, rest: str) -> str:
+        """The one that the first word names, if any."""
+        return next((name for name in self._restricted if name.lower() == _first_word(rest)), "")
 
     def _is_request(self, rest: str) -> bool:
-        return len(rest.split()) > 1 and self._collection(rest) is not None
+        return len(rest.split()) > 1 and bool(self._collection(rest))
 
     def _names_a_collection(self, rest: str) -> bool:
-        word, collections = _first_word(rest), self.services.settings.collections
-        names = (name.lower() for name, c in collections.items() if c.restricted)
+        word, names = _first_word(rest), map(str.lower, self._restricted)
         return any(word == name or is_typo_for(word, name) for name in names)
 
     async def _request(self, context: MessageContext, rest: str) -> None:
         collection, question = self._collection(rest), rest.split(maxsplit=1)[1]
-        if (
-            not collection
-            or collection not in context.clearance.requestable | context.clearance.restricted
-        ):
-            await context.say(approvals.NOT_REQUESTABLE)
-            return
+        if collection not in context.clearance.requestable | context.clearance.restricted:
+            raise Refusal(approvals.NOT_REQUESTABLE)
         call = restricted_search(collection, question)
         await refer(self.services, context.about(question), [call], Label())
 
@@ -74,11 +73,11 @@ class ApprovalCommands(Feature):
             approved = await Request.having(db, state="approved", asker_key=person.key)
             for request in (again := [r for r in approved if r.passages is not None]):
                 await send_to_asker(services, db, request, once=f"{request.id}:{context.job.id}")
-        listed = [r for r in requests if is_asker(person, r) or await self._awaits(context, r)]
+        listed = [r for r in requests if person.is_asker_of(r) or await self._awaits(context, r)]
         if not listed:
             await context.say(approvals.SENDING_AGAIN if again else approvals.NONE_WAITING)
         for request in listed[:MOST_LISTED]:
-            if is_asker(person, request):
+            if person.is_asker_of(request):
                 card, approver = status_card(services, request), None
             else:
                 card, approver = approver_card(services, request, context.language), person.id
@@ -87,10 +86,8 @@ class ApprovalCommands(Feature):
             await context.say(approvals.MORE_WAITING, count=len(listed) - MOST_LISTED)
 
     async def _awaits(self, context: MessageContext, request: Request) -> bool:
-        searched = (
-            request.state != "pending" or request.passages is not None or not request.collection
-        )
-        ready = request.state != "needs_reason" and searched
+        searched = request.passages is not None or not request.collection
+        ready = searched if request.state == "pending" else request.state != "needs_reason"
         return ready and await may_decide(self.services, context.person, request)
 
     def _deciding(
@@ -100,16 +97,15 @@ class ApprovalCommands(Feature):
             [(reference, words)] = _REFERENCE.findall(rest)
             if words and not with_words:
                 # "Approve, but only if…" is no approval.
-                await context.say(commands.USAGE, usage=usage(context.language))
-                return
+                raise Refusal(commands.USAGE, usage=usage(context.language))
             decision = None
             try:
                 decision = await look_up(self.services, context.person, reference)
                 await act(decision, words)
             except Refusal as refusal:
                 await record_refusal(self.services, context.person, decision, refusal)
-                why = refusal.why(context.language, **refusal.values)
-                await context.reply.send(Card(text=as_markdown(why), language=context.language))
+                why = as_markdown(refusal.words(context.language))
+                await context.reply.send(Card(text=why, language=context.language))
             else:
                 await context.say(approvals.DONE)
 

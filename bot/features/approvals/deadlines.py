@@ -26,9 +26,8 @@ class Deadlines(Feature):
         for request in requests:
             if request.state in OPEN:
                 await self._advance(request)
-            outdated = request.state == "pending" and await has_lost_a_document(
-                self.services, request
-            )
+            pending = request.state == "pending"
+            outdated = pending and await has_lost_a_document(self.services, request)
             if request.cards_behind or outdated:
                 async with self.services.database.begin() as db:
                     await sync_later(self.services, db, request.id)

@@ -8,7 +8,7 @@ from bot.chat.cards import LONGEST_INPUT, Card, Field, clip
 from bot.desk.feature import Refusal
 from bot.desk.notices import notify
 from bot.desk.services import Services
-from bot.features.approvals.approvers import grant_days_of, is_asker, may_decide
+from bot.features.approvals.approvers import grant_days_of, may_decide
 from bot.features.approvals.cards import awaits_confirmation, offered_decisions
 from bot.features.approvals.changes import change, sync_later
 from bot.features.approvals.choices import choices_of, repeats, search_choices
@@ -35,7 +35,7 @@ class Decision:
         self.request = request
 
     async def check_approver(self) -> None:
-        if is_asker(self._person, self.request):
+        if self._person.is_asker_of(self.request):
             raise Refusal(approvals.OWN_REQUEST)
         if not await may_decide(self._services, self._person, self.request):
             raise Refusal(approvals.NOT_APPROVER)
@@ -52,7 +52,7 @@ class Decision:
             raise Refusal(approvals.NOT_OFFERED)
 
     def check_asker(self) -> None:
-        if not is_asker(self._person, self.request):
+        if not self._person.is_asker_of(self.request):
             raise Refusal(approvals.NOT_ASKER)
         self._check_open()
 
@@ -151,9 +151,8 @@ class Decision:
             raise Refusal(approvals.ALREADY_DECIDED, name=request.decided_by)
 
     async def _settle(self, db: Session, action: Action, **values: Any) -> None:
-        await self._apply(
-            db, action, decided_at=self._services.now(), decided_by=self._person.name, **values
-        )
+        now, name = self._services.now(), self._person.name
+        await self._apply(db, action, decided_at=now, decided_by=name, **values)
 
     async def _apply(self, db: Session, action: Action | None, **values: Any) -> None:
         changed = await change(self._services, db, self.request, **values)

@@ -5,7 +5,7 @@ from bot.desk.feature import Feature
 from bot.features.approvals.changes import change
 from bot.store.database import Session, set_values
 from bot.store.heard import Heard, message_key
-from bot.store.requests import NO_TEXT, OPEN, Request, requests_of_turn
+from bot.store.requests import NO_TEXT, OPEN, Request
 from bot.turns.revisions import mark_outdated
 
 
@@ -17,7 +17,7 @@ class RequestErasure(Feature):
 
     async def erase_question(self, db: Session, turn: str) -> None:
         services = self.services
-        for request in await requests_of_turn(db, turn):
+        for request in await Request.containing(db, "fork", turn):
             args = {"collection": request.collection, "query": ""} if request.collection else {}
             values = {"question": "", "args": args, **NO_TEXT}
             if request.state in OPEN:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bot.chat.cards import Card, text_card
+from bot.chat.cards import Card, one_line, text_card
 from bot.chat.events import Reaction
 from bot.desk.card_copies import CardCopies
 from bot.desk.feature import Feature, Press, Refusal, on_click
@@ -10,13 +10,24 @@ from bot.desk.languages import language_for
 from bot.desk.notices import notify_now
 from bot.desk.paging import page_wanted
 from bot.desk.services import Services
-from bot.features.helpdesk.cards import View, action_of, card_of, quotes_of, view_of, withheld_card
+from bot.features.helpdesk.cards import (
+    View,
+    action_of,
+    card_of,
+    last_reply,
+    quotes_of,
+    view_of,
+    withheld_card,
+)
 from bot.features.helpdesk.changes import sync_later
 from bot.features.helpdesk.delivery import with_recipients
 from bot.features.helpdesk.experts import may_work_on
 from bot.features.helpdesk.forms import MOVES_WITH_FORMS, form_for, topics_card
 from bot.features.helpdesk.operations import Helpdesk
-from bot.features.helpdesk.saving import offer_to_save
+from bot.features.learning.authors import writable_collections
+from bot.features.learning.gaps.board import GapBoard
+from bot.features.learning.saved.answers import SavedAnswers
+from bot.features.learning.saved.cards import saved_card
 from bot.store.card_copies import CardCopy
 from bot.store.escalations import Escalation, discard_draft, events_of
 from config.texts import Text, approvals, helpdesk
@@ -129,8 +140,7 @@ class _Click:
         async with self._services.database.begin() as db:
             if not await discard_draft(db, escalation.id):
                 raise Refusal(helpdesk.IS_SENT)
-        language = escalation.language
-        return Reaction(card=text_card(helpdesk.NOT_SENT, language))
+        return Reaction(card=text_card(helpdesk.NOT_SENT, escalation.language))
 
     async def _send_history(self) -> Reaction:
         services, press = self._services, self._press
@@ -141,6 +151,18 @@ class _Click:
         return Reaction(helpdesk.SENT_BY_DM(press.language))
 
     async def _save(self) -> Reaction:
+        """Turns an expert's reply into the preview of a saved answer."""
         await self._desk.read(self._copy.subject)
-        await offer_to_save(self._services, await self._view())
+        services, view = self._services, await self._view()
+        escalation, expert, reply = view.escalation, view.expert, last_reply(view)
+        writable = await writable_collections(services, expert) if expert else ()
+        if not (expert and reply and escalation.topic in writable):
+            raise Refusal(helpdesk.NOT_EXPERT)
+        # The asker shared their words with the experts, not with the company.
+        question = one_line(escalation.question) if escalation.public else ""
+        if gap := await GapBoard(services, expert).assigned_as(escalation.id):
+            question = gap.public_question
+        answers = SavedAnswers(services, expert)
+        draft = await answers.draft(escalation.topic, question, reply.text, gap.id if gap else None)
+        await notify_now(services, expert.dm, saved_card(draft, view.language), once=draft.id)
         return Reaction()

@@ -17,7 +17,7 @@ from config.base import Platform
 from config.collections import unrestricted
 from config.errors import SetupError
 from config.language import Language
-from config.texts import CANCEL, COMMA, Text, helpdesk
+from config.texts import CANCEL, COMMA, Text, approvals, helpdesk
 
 LONGEST_RECAP = 300
 FOR_THE_ASKER = ("offered", "replied", "asked back", "closed", "erased")
@@ -145,9 +145,8 @@ def _expert_card(services: Services, view: View) -> Card:
     title = helpdesk.ASKERS_QUESTION(language, name=escalation.asker_name)
     if needed and view.until is None:
         stranded = escalation.topic not in topics_on(services, escalation.place.platform)
-        title = _news(view) or (helpdesk.NO_EXPERT_TITLE if stranded else helpdesk.EXPERT_TITLE)(
-            language
-        )
+        call = helpdesk.NO_EXPERT_TITLE if stranded else helpdesk.EXPERT_TITLE
+        title = _news(view) or call(language)
     where = helpdesk.TO_DM if escalation.place.direct else helpdesk.TO_THREAD
     facts = {helpdesk.ASKER: escalation.asker_name, helpdesk.REPLIES_GO: where(language)}
     return Card(
@@ -239,7 +238,7 @@ def _asker_buttons(services: Services, view: View) -> tuple[Button, ...]:
     others = set(topics_on(services, escalation.place.platform)) - {escalation.topic}
     topic = [(helpdesk.CHANGE_TOPIC, "topics")] * bool(others)
     if escalation.state == "draft":
-        written = [(helpdesk.SEND, "send"), (helpdesk.EDIT, "edit")]
+        written = [(helpdesk.SEND, "send"), (approvals.EDIT, "edit")]
         moves = [*(written if escalation.question else [(helpdesk.WRITE, "edit")]), *topic]
         return _buttons(view, [*moves, (CANCEL, "discard")], lead=True)
     if escalation.state == "closed":

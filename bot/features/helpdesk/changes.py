@@ -8,14 +8,7 @@ from bot.desk.services import Services
 from bot.jobs.inbox import JobKind
 from bot.people.directory import Person
 from bot.store.database import Session
-from bot.store.escalations import (
-    UNOWNED,
-    Escalation,
-    EscalationEvent,
-    Kind,
-    change_unless_changed,
-    closed_at,
-)
+from bot.store.escalations import UNOWNED, Escalation, EscalationEvent, Kind, change_unless_changed
 from bot.store.gaps import move_assigned_gap
 
 SYNC = JobKind("sync escalation", str)
@@ -58,7 +51,3 @@ def experts_turn(services: Services) -> dict[str, Any]:
 
 def back_in_queue(services: Services) -> dict[str, Any]:
     return {"state": "waiting", "asked": None, **UNOWNED, **experts_turn(services)}
-
-
-def closed(services: Services) -> dict[str, Any]:
-    return closed_at(services.now())

@@ -22,7 +22,7 @@ from bot.features.helpdesk.cards import (
     withheld_card,
 )
 from bot.features.helpdesk.changes import SYNC, back_in_queue, change, sync_later
-from bot.features.helpdesk.experts import admin_roster, expert_roster, is_asker, responsible
+from bot.features.helpdesk.experts import admin_roster, expert_roster, responsible
 from bot.people.directory import Person, dm_of, names_of, split_id
 from bot.store.card_copies import CardCopy
 from bot.store.escalations import OPEN, Escalation, EscalationEvent, events_of, unclosed
@@ -43,9 +43,8 @@ class HelpdeskDelivery(Feature):
         async with self.services.database() as db:
             escalation, events = await db.get(Escalation, id), await events_of(db, id)
         if escalation:
-            await _Delivery(
-                self.services, job, await view_of(self.services, escalation, events)
-            ).run()
+            view = await view_of(self.services, escalation, events)
+            await _Delivery(self.services, job, view).run()
 
 
 async def with_recipients(services: Services, escalation: Escalation) -> Escalation:
@@ -100,7 +99,7 @@ class _Delivery:
         reached = [person for person in owners if await self._tell(person, FOR_THE_EXPERTS)]
         stranded = not reached and self._staff_known and self._copies.complete
         for admin in admins.people:
-            if stranded and not is_asker(admin, escalation):
+            if stranded and not admin.is_asker_of(escalation):
                 reached += [admin] * await self._tell(admin, FOR_THE_EXPERTS)
             elif admin not in owners:
                 await self._tell(admin, ())
@@ -160,9 +159,8 @@ class _Delivery:
             if current is None or current.revision != escalation.revision:
                 return
             current.asked = names
-            if (
-                escalation.public and here and self._view.events
-            ):  # The mention leads them to the thread.
+            # The mention leads them to the thread.
+            if escalation.public and here and self._view.events:
                 language = escalation.language
                 text = helpdesk.EXPERTS_ASKED(language, names=listed(names, language))
                 card = Card(text=text, notify=here[:MOST_MENTIONS], language=language)

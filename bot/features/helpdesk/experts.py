@@ -15,11 +15,7 @@ def experts_of(services: Services, topic: str) -> Sequence[str]:
 
 def topics_on(services: Services, platform: Platform) -> list[str]:
     collections = services.settings.collections
-    return [n for n, c in collections.items() if experts_of(services, n) and c.shown_on(platform)]
-
-
-def is_asker(person: Person, escalation: Escalation) -> bool:
-    return not person.names.isdisjoint({escalation.asker, escalation.asker_key})
+    return [n for n, c in collections.items() if c.experts and c.shown_on(platform)]
 
 
 def is_owner(person: Person, escalation: Escalation) -> bool:
@@ -45,11 +41,8 @@ async def may_work_on(services: Services, person: Person, escalation: Escalation
 
 async def expert_roster(services: Services, escalation: Escalation) -> Roster:
     roster = await services.people.roster(experts_of(services, escalation.topic))
-    roster.people = [
-        person
-        for person in roster.people
-        if escalation.topic in topics_on(services, person.platform)
-    ]
+    topic = escalation.topic
+    roster.people = [p for p in roster.people if topic in topics_on(services, p.platform)]
     return roster
 
 
@@ -63,7 +56,7 @@ def responsible(
     """Its owner, or else every expert but its asker."""
     if escalation.owner:
         return list({p.id: p for p in (*experts, *admins) if is_owner(p, escalation)}.values())
-    return [person for person in experts if not is_asker(person, escalation)]
+    return [person for person in experts if not person.is_asker_of(escalation)]
 
 
 def _admins_of(services: Services, escalation: Escalation) -> Sequence[str]:

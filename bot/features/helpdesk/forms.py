@@ -10,7 +10,7 @@ from bot.features.helpdesk.cards import LONGEST_RECAP, View, action_of
 from bot.features.helpdesk.experts import topics_on
 from bot.store.pages import page_of
 from config.language import half_in
-from config.texts import CANCEL, Text, helpdesk, paging
+from config.texts import CANCEL, Text, approvals, helpdesk, paging
 
 TOPICS_ON_A_PAGE = 12
 
@@ -33,7 +33,7 @@ def form_for(move: str, view: View, topic: str = "") -> Form:
             TextInput("text", helpdesk.QUESTION(language), escalation.question, required=True),
             TextInput("comment", helpdesk.COMMENT(language), escalation.comment),
         )
-        return _form(view, helpdesk.EDIT(language), inputs, helpdesk.PREVIEW, move)
+        return _form(view, approvals.EDIT(language), inputs, approvals.PREVIEW, move)
     title, label, required = _MESSAGES[move]
     if move == "reopen" and not escalation.question:
         label, required = helpdesk.QUESTION, True

@@ -10,14 +10,13 @@ from bot.chat.cards import Card, text_card
 from bot.chat.events import Reaction
 from bot.desk.context import MessageContext
 from bot.desk.feature import Feature, Press, on_click, on_job
-from bot.desk.services import Services
-from bot.features.helpdesk.changes import change, closed
+from bot.features.helpdesk.changes import change
 from bot.features.helpdesk.drafts import asked_in, draft_from, new_draft
 from bot.features.helpdesk.experts import topics_on
 from bot.features.learning.given_answers import pressed_answer
 from bot.jobs.inbox import JobKind
 from bot.store.database import Session
-from bot.store.escalations import NO_WORDS, Escalation, escalations_holding, stored
+from bot.store.escalations import NO_WORDS, Escalation, closed_at, stored
 from bot.store.jobs import Job
 from bot.store.learning import GivenAnswer
 from config.texts import commands, helpdesk
@@ -55,11 +54,11 @@ class PersonOffers(Feature):
 
     async def erase_question(self, db: Session, turn: str) -> None:
         services = self.services
-        for seen in await escalations_holding(db, turn):
+        for seen in await Escalation.containing(db, "turns", turn):
             if seen.state in ("draft", "closed"):
                 await change(services, db, seen, **NO_WORDS)
             else:
-                await change(services, db, seen, "erased", **NO_WORDS, **closed(services))
+                await change(services, db, seen, "erased", **NO_WORDS, **closed_at(services.now()))
 
     async def _with_who_waits(self, context: MessageContext, card: Card) -> Card:
         """Someone who was asked back may well type their answer, which only the bot reads."""
@@ -95,7 +94,7 @@ class PersonOffers(Feature):
             return Reaction(toast=helpdesk.NO_EXPERTS(language))
         async with services.database.begin() as db:
             if (kept := await stored(db, draft)) is draft:
-                await offer(services, db, draft)
+                await change(services, db, draft, "offered")
         if kept.state != "draft":
             return Reaction(toast=helpdesk.ALREADY_ASKED(language))
         if not given.place.direct:
@@ -106,11 +105,6 @@ class PersonOffers(Feature):
     async def _show(self, job: Job, id: str) -> None:
         async with self.services.database.begin() as db:
             if escalation := await db.get(Escalation, id):
-                await offer(self.services, db, escalation)
+                await change(self.services, db, escalation, "offered")
             await self.services.inbox.finish(db, job)
         job.finished_at = self.services.now()
-
-
-async def offer(services: Services, db: Session, escalation: Escalation) -> None:
-    """Have its card sent to its asker."""
-    await change(services, db, escalation, "offered")

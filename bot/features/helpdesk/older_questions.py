@@ -12,7 +12,6 @@ from bot.features.helpdesk.buttons import react
 from bot.features.helpdesk.changes import change, experts_turn
 from bot.features.helpdesk.drafts import draft_from
 from bot.features.helpdesk.experts import may_work_on
-from bot.features.helpdesk.offers import offer
 from bot.jobs.inbox import JobKind
 from bot.logs import log_failure
 from bot.store.database import set_values
@@ -64,7 +63,8 @@ class OlderQuestions(Feature):
         if escalation := await self._take_up(answer, agreed_to_less=False):
             async with self.services.database.begin() as db:
                 if not await events_of(db, escalation.id):
-                    await offer(self.services, db, await db.get_one(Escalation, escalation.id))
+                    seen = await db.get_one(Escalation, escalation.id)
+                    await change(self.services, db, seen, "offered")
 
     @on_job(ESCALATE)
     async def _escalate(self, job: Job, answer: str) -> None:
@@ -79,11 +79,8 @@ class OlderQuestions(Feature):
     async def _take_up(self, answer: str, agreed_to_less: bool = True) -> Escalation | None:
         """Nothing recorded whether it had its reply, so it is listed but nobody is chased."""
         services = self.services
-        async with services.database() as db:
-            made, given = (
-                await Escalation.having(db, answer=answer),
-                await db.get(GivenAnswer, answer),
-            )
+        made = await services.database.read(Escalation.having, answer=answer)
+        given = await services.database.get(GivenAnswer, answer)
         if made or not given or not given.question:
             return next(iter(made), None)
         try:

@@ -1,17 +1,18 @@
 """What people do with a question for a person, from a card or from any other page."""
 
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
-from functools import wraps
-from typing import Any, ParamSpec
+from typing import Any
+
+from tenacity import retry, retry_if_exception_type, stop_after_attempt
 
 from bot.chat.cards import LONGEST_INPUT, LONGEST_LONG_INPUT
 from bot.desk.feature import Refusal
 from bot.desk.languages import language_for
 from bot.desk.services import Services
-from bot.features.helpdesk.changes import back_in_queue, change, closed, experts_turn
+from bot.features.helpdesk.changes import back_in_queue, change, experts_turn
 from bot.features.helpdesk.drafts import new_draft
-from bot.features.helpdesk.experts import is_asker, is_owner, may_work_on, topics_of, topics_on
+from bot.features.helpdesk.experts import is_owner, may_work_on, topics_of, topics_on
 from bot.people.directory import Person
 from bot.store.escalations import (
     AT_REST,
@@ -20,6 +21,7 @@ from bot.store.escalations import (
     Escalation,
     EscalationEvent,
     Kind,
+    closed_at,
     events_of,
     queue_page,
     stored,
@@ -29,30 +31,18 @@ from bot.store.pages import Page
 from bot.store.table import storable
 from config.texts import Text, helpdesk, learning
 
-P = ParamSpec("P")
-
 MOST_OPEN = 20
 """For one asker, so that nobody can flood the experts."""
 TRIES = 3
 
 
-class _Overtaken(Exception):
+class _Overtaken(Refusal):
     """Someone else changed the question between the checks and the change."""
 
 
-def _checked_afresh(
-    operation: Callable[P, Awaitable[Escalation]],
-) -> Callable[P, Coroutine[Any, Any, Escalation]]:
-    @wraps(operation)
-    async def run(*args: P.args, **kwargs: P.kwargs) -> Escalation:
-        for _ in range(TRIES):
-            try:
-                return await operation(*args, **kwargs)
-            except _Overtaken:
-                continue
-        raise Refusal(helpdesk.CHANGED)
-
-    return run
+_checked_afresh = retry(
+    retry=retry_if_exception_type(_Overtaken), stop=stop_after_attempt(TRIES), reraise=True
+)
 
 
 class Helpdesk:
@@ -73,7 +63,7 @@ class Helpdesk:
 
     async def read(self, id: str) -> tuple[Escalation, Sequence[EscalationEvent]]:
         escalation = await self._load(id)
-        if not is_asker(self._person, escalation):
+        if not self._person.is_asker_of(escalation):
             await self._check_expert(escalation)
         return escalation, await self._services.database.read(events_of, id)
 
@@ -139,9 +129,8 @@ class Helpdesk:
         note = await self._message(note, helpdesk.NOTE_TO_TEAM, required=False)
         if (seen.topic, seen.state) == (topic, "waiting") and not note:
             return seen
-        return await self._change(
-            seen, "passed", note, topic=topic, **back_in_queue(self._services)
-        )
+        values = back_in_queue(self._services)
+        return await self._change(seen, "passed", note, topic=topic, **values)
 
     @_checked_afresh
     async def close(self, id: str, note: str = "") -> Escalation:
@@ -150,7 +139,7 @@ class Helpdesk:
         if seen.state == "closed" and not note.strip():
             return seen
         note = await self._message(note, helpdesk.NOTE_TO_ASKER, required=False)
-        return await self._change(seen, "closed", note, **closed(self._services))
+        return await self._change(seen, "closed", note, **closed_at(self._services.now()))
 
     async def workable(self, id: str) -> Escalation:
         """The question, if it is not closed and they are among its experts or the admins."""
@@ -226,18 +215,17 @@ class Helpdesk:
         seen = await self.own(id)
         if seen.state in ("draft", "closed"):
             return seen
-        return await self._change(seen, "solved", **closed(self._services))
+        return await self._change(seen, "solved", **closed_at(self._services.now()))
 
     async def own(self, id: str) -> Escalation:
         seen = await self._load(id)
-        if not is_asker(self._person, seen) or self._person.profile.outsider:
+        if not self._person.is_asker_of(seen) or self._person.profile.outsider:
             raise Refusal(helpdesk.NOT_ASKER)
         return seen
 
     async def _load(self, id: str) -> Escalation:
-        async with self._services.database() as db:
-            if escalation := await db.get(Escalation, id):
-                return escalation
+        if escalation := await self._services.database.get(Escalation, id):
+            return escalation
         raise Refusal(helpdesk.GONE)
 
     async def _check_expert(self, escalation: Escalation) -> None:
@@ -281,7 +269,7 @@ class Helpdesk:
                 return await db.get_one(Escalation, seen.id)  # A form that arrived twice.
             if changed := await change(services, db, seen, kind, [person], text, **values):
                 return changed
-        raise _Overtaken
+        raise _Overtaken(helpdesk.CHANGED)
 
 
 def _claimed_by(person: Person) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from bot.desk.paging import page_value, page_wanted, with_paging
 from bot.desk.reply import Reply
 from bot.features.helpdesk.cards import card_of, view_of
 from bot.features.helpdesk.changes import sync_later
-from bot.features.helpdesk.experts import is_asker, is_owner
+from bot.features.helpdesk.experts import is_owner
 from bot.features.helpdesk.operations import Helpdesk
 from bot.jobs.inbox import JobKind
 from bot.people.directory import Person
@@ -81,7 +81,7 @@ class Queue(Feature):
         except Refusal:
             return
         view, holder = await view_of(services, escalation, events), None
-        if not is_asker(person, escalation) or is_owner(person, escalation):
+        if not person.is_asker_of(escalation) or is_owner(person, escalation):
             view, holder = replace(view, language=opening.language, expert=person), person.id
         card = card_of(services, view, person.platform)
         posted = await Reply(services, job, person.dm).send(card)
@@ -118,14 +118,10 @@ class Queue(Feature):
     def _line(self, number: int, one: Escalation, reader: Person, language: Language) -> Quote:
         asked_back = one.state == "claimed" and not one.waiting_since
         state = helpdesk.ASKED_BACK if asked_back else helpdesk.STATES[one.state]
-        facts = [
-            helpdesk.YOU(language) if is_asker(reader, one) else one.asker_name,
-            one.topic,
-            state(language, name=one.owner_name),
-            duration(self.services.now() - one.waiting_since, language)
-            if one.waiting_since
-            else "",
-        ]
+        since = one.waiting_since
+        waited = duration(self.services.now() - since, language) if since else ""
+        asker = helpdesk.YOU(language) if reader.is_asker_of(one) else one.asker_name
+        facts = [asker, one.topic, state(language, name=one.owner_name), waited]
         words = clip_line(one.question, LONGEST_LINE) or helpdesk.NO_WORDS(language)
         return Quote(f"{number}. {' · '.join(filter(None, facts))}", words)
 

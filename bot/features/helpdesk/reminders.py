@@ -1,18 +1,46 @@
 """A question's clock: a reminder in the experts' working hours, then the admins, then the close."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
 
 from bot.desk.feature import Feature
-from bot.features.helpdesk.changes import change, closed, sync_later
-from bot.features.helpdesk.experts import admin_roster, expert_roster, is_asker, responsible
-from bot.features.helpdesk.working_hours import WorkingHours
+from bot.features.helpdesk.changes import change, sync_later
+from bot.features.helpdesk.experts import admin_roster, expert_roster, responsible
 from bot.people.directory import Person
-from bot.people.offices import asker_of
-from bot.store.escalations import Escalation, Kind, due_or_behind, events_of
+from bot.people.offices import zone_of
+from bot.store.escalations import Escalation, Kind, closed_at, due_or_behind, events_of
+from config.helpdesk import WEEKDAYS, HelpdeskSettings
 
 LOOK_AGAIN = timedelta(minutes=20)
 """Each look asks the platforms who the experts are."""
+
+
+@dataclass(frozen=True)
+class WorkingHours:
+    """When someone is at work."""
+
+    settings: HelpdeskSettings
+    zone: ZoneInfo
+
+    def include(self, moment: datetime) -> bool:
+        return self.between(moment, moment + timedelta(seconds=1)) > 0
+
+    def between(self, start: datetime, end: datetime) -> float:
+        """How many of them lie between two moments."""
+        first, last = (moment.astimezone(self.zone).date() for moment in (start, end))
+        days = (first + timedelta(days=n) for n in range((last - first).days + 1))
+        seconds = (
+            min(end.timestamp(), self._at(day, self.settings.day_ends))
+            - max(start.timestamp(), self._at(day, self.settings.day_starts))
+            for day in days
+            if WEEKDAYS[day.weekday()] in self.settings.working_days
+        )
+        return sum(max(part, 0) for part in seconds) / 3600
+
+    def _at(self, day: date, hour: float) -> float:
+        return (datetime.combine(day, time(), self.zone) + timedelta(hours=hour)).timestamp()
 
 
 class Reminders(Feature):
@@ -26,7 +54,7 @@ class Reminders(Feature):
                 continue
             async with services.database.begin() as db:
                 if due:
-                    await change(services, db, escalation, **closed(services))
+                    await change(services, db, escalation, **closed_at(services.now()))
                 else:
                     await sync_later(services, db, escalation.id)
 
@@ -41,7 +69,7 @@ class Reminders(Feature):
 
         def untold(people: Sequence[Person], kind: Kind) -> list[Person]:
             told = {event.person for event in events if event.kind == kind}
-            return [p for p in people if told.isdisjoint(p.names) and not is_asker(p, escalation)]
+            return [p for p in people if told.isdisjoint(p.names) and not p.is_asker_of(escalation)]
 
         owners = responsible(escalation, experts.people, admins.people)
         to_remind, to_tell = untold(owners, "reminded"), untold(admins.people, "overdue")
@@ -60,4 +88,4 @@ class Reminders(Feature):
 
     def _hours_of(self, person: Person) -> WorkingHours:
         settings = self.services.settings
-        return WorkingHours(settings.helpdesk, asker_of(settings, person).zone or settings.timezone)
+        return WorkingHours(settings.helpdesk, zone_of(settings, person))

@@ -10,9 +10,10 @@ from bot.chat.protocol import ChatError, Refused
 from bot.desk.context import Incoming, MessageContext
 from bot.desk.services import Services
 from bot.features.reports.call import park_report
-from bot.features.reports.usage import usage_of, zone_of
+from bot.features.reports.usage import usage_of
 from bot.logs import log_failure
 from bot.people.directory import Person
+from bot.people.offices import zone_of
 from bot.store.database import insert_new, set_values
 from bot.store.jobs import digest
 from bot.store.subscriptions import Subscription, due_subscriptions, end_subscription
@@ -67,7 +68,7 @@ async def _serve(services: Services, subscription: Subscription, person: Person)
     if person.profile.outsider:
         await unsubscribe(services, person)
         return True
-    zone, first = zone_of(services, person), Month.from_iso(subscription.next_month)
+    zone, first = zone_of(services.settings, person), Month.from_iso(subscription.next_month)
     earliest = max(services.now().astimezone(zone), (first + 1).start(zone))
     if earliest.hour not in DAYTIME or earliest > services.now():
         morning = earliest.replace(hour=DAYTIME.start, minute=0, second=0, microsecond=0)

@@ -3,7 +3,6 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
-from zoneinfo import ZoneInfo
 
 from agent.phrases.months import Month
 from bot.desk.services import Services
@@ -13,7 +12,7 @@ from bot.features.reports.records.by_person import UsageHistory
 from bot.features.reports.records.identity import RecordKeys
 from bot.features.reports.records.source import records_of
 from bot.people.directory import Person
-from bot.people.offices import asker_of
+from bot.people.offices import zone_of
 from config.base import PLAYGROUND
 from config.errors import SetupError
 
@@ -42,7 +41,7 @@ class Usage:
 
 
 async def usage_of(services: Services, person: Person) -> Usage:
-    zone = zone_of(services, person)
+    zone = zone_of(services.settings, person)
     current = Month.of(services.now().astimezone(zone))
     activity = await activity_of(services, person, zone)
     try:
@@ -67,10 +66,6 @@ async def history_at_once(services: Services, person: Person) -> UsageHistory:
         # Shielded, so that a large file that has changed is read to its end, for the next question.
         return await asyncio.wait_for(asyncio.shield(look_up()), AT_ONCE_SECONDS)
     return UsageHistory()
-
-
-def zone_of(services: Services, person: Person) -> ZoneInfo:
-    return asker_of(services.settings, person).zone or services.settings.timezone
 
 
 def _identity(person: Person) -> RecordKeys:

@@ -11,7 +11,7 @@ from bot.chat.protocol import Refused
 from bot.desk.access import in_room
 from bot.desk.notices import notify
 from bot.desk.services import Services
-from bot.features.helpdesk.changes import change, closed
+from bot.features.helpdesk.changes import change
 from bot.features.learning.gaps.filing import file_new_questions, open_gaps, window_start
 from bot.features.learning.gaps.fingerprints import (
     BEST_PASSAGES,
@@ -22,7 +22,7 @@ from bot.features.learning.saved.answers import LONGEST_ANSWER
 from bot.features.learning.saved.files import LANE
 from bot.jobs.inbox import JobKind
 from bot.store.database import Session, set_values
-from bot.store.escalations import OPEN, Escalation
+from bot.store.escalations import OPEN, Escalation, closed_at
 from bot.store.gaps import Gap, due_for_check, mark_unchecked, questions_of
 from bot.store.learning import GivenAnswer, SavedAnswer
 from config.collections import unrestricted
@@ -62,7 +62,7 @@ async def close(services: Services, db: Session, answered: Answered) -> bool:
     # A document only may answer it, so then the experts keep the question.
     assigned = await db.get(Escalation, gap.escalation) if gap.escalation else None
     if assigned and assigned.state in OPEN and answered.expert:
-        await change(services, db, assigned, **closed(services))
+        await change(services, db, assigned, **closed_at(services.now()))
     # Behind the indexing of a saved answer, so that asking again works at once.
     await services.inbox.add(db, TELL_ASKERS, answered, lane=LANE if answered.expert else "")
     return True
