@@ -1,6 +1,5 @@
 """A collection: documents whose readers are decided in the same way."""
 
-from collections.abc import Mapping
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -76,8 +75,3 @@ class Collection(SourceSettings, Gate):
                 "put it in an open or a restricted collection"
             )
         return self
-
-
-def unrestricted(collections: Mapping[str, Collection]) -> frozenset[str]:
-    """Those in which a search that names no reader finds only what every employee may read."""
-    return frozenset(name for name, c in collections.items() if c.open or c.per_document)

@@ -56,6 +56,11 @@ class Settings(AgentSettings, OperationSettings):
     def open_collections(self) -> frozenset[str]:
         return frozenset(name for name, c in self.collections.items() if c.open)
 
+    @property
+    def unrestricted_collections(self) -> frozenset[str]:
+        """Those in which a search that names no reader finds only what every employee may read."""
+        return frozenset(name for name, c in self.collections.items() if not c.restricted)
+
     @model_validator(mode="after")
     def _named_collections_exist(self) -> Self:
         lists = {f"offices.{name}": office.collections for name, office in self.offices.items()}

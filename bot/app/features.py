@@ -25,12 +25,12 @@ from bot.features.helpdesk.offers import PersonOffers
 from bot.features.helpdesk.older_questions import OlderQuestions
 from bot.features.helpdesk.queue import Queue
 from bot.features.helpdesk.reminders import Reminders
-from bot.features.learning.answer_cache import CacheUpkeep
 from bot.features.learning.feedback import Feedback
+from bot.features.learning.gaps.closing import GapClosing
 from bot.features.learning.gaps.commands import GapReports
+from bot.features.learning.given_answers import GivenAnswers
 from bot.features.learning.publishing import Publishing
-from bot.features.learning.saved.buttons import SavedAnswerButtons
-from bot.features.learning.saved.drafts import AnswerDrafts
+from bot.features.learning.saved.commands import SavedAnswerCommands
 from bot.features.learning.uploads.commands import AddingFiles
 from bot.features.own_rights.ask_by_dm import AskByDm
 from bot.features.own_rights.unconfirmed import UnconfirmedReaders
@@ -50,6 +50,7 @@ def installed_features(services: Services, in_force: SettingsInForce) -> list[Fe
         RequestErasure(services),
         Deadlines(services),
         Grants(services),
+        GivenAnswers(services),
         Feedback(services),
         AskByDm(services),
         Reports(services),
@@ -60,12 +61,11 @@ def installed_features(services: Services, in_force: SettingsInForce) -> list[Fe
         OlderQuestions(services),
         HelpdeskDelivery(services),
         Reminders(services),
-        AnswerDrafts(services),
-        SavedAnswerButtons(services),
+        SavedAnswerCommands(services),
         AddingFiles(services),
         Publishing(services),
-        CacheUpkeep(services),
         GapReports(services),
+        GapClosing(services),
         ConsoleLinks(services),
         Reindexing(services),
         HeldDocuments(services),

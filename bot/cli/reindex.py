@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bot.cli.terminal import print_json, print_text, progress_bar
 from bot.cli.workspace import start
-from config.collections import Collection, unrestricted
+from config.collections import Collection
 from config.errors import SetupError
 from config.texts import commands, operations, own_rights
 from config.workspace import Workspace
@@ -64,7 +64,7 @@ async def built_index(workspace: Workspace) -> AsyncIterator[KnowledgeBase]:
         if not state.built:
             with progress_bar() as on_progress:
                 warn_of((await knowledge.reindex(on_progress)).problems)
-        elif not any(map(state.documents.get, unrestricted(workspace.settings.collections))):
+        elif not any(map(state.documents.get, workspace.settings.unrestricted_collections)):
             print("No open document is indexed. Run `askdesk reindex`.", file=sys.stderr)
         knowledge.curate(await _curation(workspace))
         yield knowledge

@@ -8,7 +8,6 @@ from bot.cli.questions import questions_from
 from bot.cli.reindex import built_index
 from bot.cli.terminal import print_json, print_text
 from bot.cli.workspace import start
-from config.collections import unrestricted
 from knowledge.results import Findings, Passage
 
 
@@ -17,7 +16,7 @@ async def search(
 ) -> None:
     workspace = start(root)
     questions = questions_from(workspace, question, batch)
-    collections = unrestricted(workspace.settings.collections)
+    collections = workspace.settings.unrestricted_collections
     async with built_index(workspace) as knowledge:
         for asked in questions:
             findings = await knowledge.search(

@@ -13,7 +13,7 @@ from yarl import URL
 from bot.console.background_work import BackgroundWork, WorkByName
 from bot.console.guard import HEADERS
 from bot.console.rendering import ROOT, address, render
-from bot.desk.access import in_room, readable_by_everyone
+from bot.desk.access import readable_by_everyone, unrestricted_for
 from bot.desk.csv_text import BYTE_ORDER_MARK, csv_lines
 from bot.desk.feature import Refusal
 from bot.desk.services import Services
@@ -63,7 +63,7 @@ class PageContext:
     @property
     def unrestricted(self) -> frozenset[str]:
         """The collections that would answer this person in a channel."""
-        return in_room(self.services, self.person, has_outsiders=False).unrestricted
+        return unrestricted_for(self.services, self.person)
 
     @property
     def here(self) -> str:

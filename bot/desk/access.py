@@ -60,6 +60,11 @@ async def may_draw_on(services: Services, clearance: Clearance, label: Label) ->
     )
 
 
+def unrestricted_for(services: Services, person: Person) -> frozenset[str]:
+    """The collections that would answer this person in a channel of employees."""
+    return in_room(services, person, has_outsiders=False).unrestricted
+
+
 async def readable_by_everyone(
     services: Services, viewer: Person, sources: Iterable[str]
 ) -> dict[str, str]:
@@ -67,7 +72,7 @@ async def readable_by_everyone(
 
     Where others than an asker look, show nothing of a document that is not among these.
     """
-    collections, among = in_room(services, viewer, has_outsiders=False).unrestricted, set(sources)
+    collections, among = unrestricted_for(services, viewer), set(sources)
     return await services.knowledge.readable(collections, among=among) if among else {}
 
 

@@ -40,6 +40,10 @@ class CardCopies:
     async def all(self) -> list[CardCopy]:
         return list(await self._services.database.read(copies_of, self._subject))
 
+    async def showing(self, db: Session, posted: Posted) -> list[CardCopy]:
+        """Those that this message is."""
+        return [copy for copy in await copies_of(db, self._subject) if copy.posted == posted]
+
     def keep(self, db: Session, card: Card, posted: Posted, **values: Any) -> None:
         db.add(CardCopy(subject=self._subject, posted=posted, shows=_digest(card), **values))
 
@@ -97,7 +101,7 @@ class CardCopies:
     async def clicked(self, posted: Posted) -> CardCopy | None:
         # A very quick click can come before the card is on record.
         for wait in (0.05, 0.25, 0):
-            if known := [copy for copy in await self.all() if copy.posted == posted]:
+            if known := await self._services.database.read(self.showing, posted):
                 return known[0]
             await asyncio.sleep(wait)
         return None

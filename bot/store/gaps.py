@@ -4,17 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import (
-    ColumnElement,
-    String,
-    case,
-    delete,
-    exists,
-    func,
-    select,
-    union,
-    update,
-)
+from sqlalchemy import ColumnElement, String, case, delete, exists, func, select, union, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from bot.store.database import Session
@@ -199,10 +189,6 @@ async def assign_gap(db: Session, id: str, escalation: str) -> bool:
 async def move_assigned_gap(db: Session, escalation: str, collection: str) -> None:
     """The experts who have the question must see its gap, to close it."""
     await db.execute(update(Gap).filter_by(escalation=escalation).values(collection=collection))
-
-
-async def gap_assigned_as(db: Session, escalation: str) -> str | None:
-    return await db.scalar(select(Gap.id).filter_by(escalation=escalation))
 
 
 async def due_for_check(db: Session, before: datetime, limit: int) -> Sequence[str]:

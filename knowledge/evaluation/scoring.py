@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from pathlib import Path
 
-from config.collections import unrestricted
 from config.workspace import Workspace
 from knowledge.base import KnowledgeBase
 from knowledge.evaluation.question_sets import Question, read_questions
@@ -59,7 +58,7 @@ async def evaluate(
 ) -> Evaluation:
     """Ask the folder's questions of what every employee may read."""
     questions = await asyncio.to_thread(read_questions, folder)
-    collections = unrestricted(workspace.settings.collections)
+    collections = workspace.settings.unrestricted_collections
     async with open_knowledge(workspace) as knowledge:
         problems = (await knowledge.reindex(on_progress)).problems
         indexed = await knowledge.indexed()

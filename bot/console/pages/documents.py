@@ -16,7 +16,6 @@ from bot.console.trial_answers import others_than
 from bot.store.citations import CitationCount, citation_counts
 from bot.store.curation import EntryKind
 from bot.store.pages import page_of
-from config.collections import unrestricted
 from config.texts.console import common
 from config.texts.console import knowledge as texts
 from knowledge.inventory import Disagreement, ListedDocument
@@ -120,7 +119,7 @@ async def twins(context: PageContext) -> web.Response:
 @route("POST", "/knowledge/twins/find", experts=True)
 async def look_for_twins(context: PageContext) -> web.Response:
     services, work = context.services, context.background[TWINS]
-    collections = unrestricted(services.settings.collections)
+    collections = services.settings.unrestricted_collections
     work.start(partial(services.knowledge.disagreements, collections))
     await work.wait(0.1)  # A small index is done by then, and its page needs no reload.
     return context.back()

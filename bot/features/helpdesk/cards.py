@@ -14,7 +14,6 @@ from bot.store.card_copies import CardCopy
 from bot.store.escalations import OPEN, Escalation, EscalationEvent
 from bot.store.learning import cited_up_to
 from config.base import Platform
-from config.collections import unrestricted
 from config.errors import SetupError
 from config.language import Language
 from config.texts import CANCEL, COMMA, Text, approvals, helpdesk
@@ -110,7 +109,7 @@ def withheld_card(escalation: Escalation, language: Language) -> Card:
 async def what_was_tried(services: Services, escalation: Escalation) -> tuple[Sequence[str], str]:
     """The documents or collections, and the answer. Neither, if one is not for everyone now."""
     earlier = await services.database.read(cited_up_to, {escalation.answer, *escalation.turns})
-    collections = unrestricted(services.settings.collections)
+    collections = services.settings.unrestricted_collections
     cited = set(escalation.cited).union(*earlier.values())
     with suppress(SetupError):  # A question must reach its experts even while the index is down.
         readable = await services.knowledge.readable(collections, among=cited) if cited else {}

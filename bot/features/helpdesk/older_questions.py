@@ -51,8 +51,8 @@ class OlderQuestions(Feature):
         if holder and not await may_work_on(services, person, escalation):
             return Reaction(helpdesk.NOT_EXPERT(press.language))
         copies = CardCopies(services, escalation.id)
-        if all(copy.posted != click.on for copy in await copies.all()):
-            async with services.database.begin() as db:
+        async with services.database.begin() as db:
+            if not await copies.showing(db, click.on):
                 copies.keep(db, Card(), click.on, holder=holder, span=(0, escalation.revision))
         typed = {"text": click.inputs.get("answer", "")}
         click = replace(click, value=escalation.id, inputs=typed)

@@ -2,22 +2,12 @@
 
 from dataclasses import replace
 
-from agent.agent import Outcome
-from agent.answering.answer import Answer
-from agent.turn import Turn
 from bot.chat.cards import LONGEST_LONG_INPUT, Button, Card, Checkbox, Form, TextInput
 from bot.chat.events import Reaction
-from bot.desk.context import MessageContext
 from bot.desk.feature import Feature, Press, Refusal, on_click
 from bot.desk.notices import notify
-from bot.features.learning.given_answers import (
-    expert_collection,
-    in_public,
-    note_answer,
-    pressed_answer,
-)
-from bot.store.database import Session, delete_rows, set_values
-from bot.store.erasing import erase_comments_and_vectors
+from bot.features.learning.given_answers import expert_collection, in_public, pressed_answer
+from bot.store.database import delete_rows, set_values
 from bot.store.jobs import digest
 from bot.store.learning import CachedAnswer, Comment, GivenAnswer, Vote
 from bot.store.table import storable
@@ -25,21 +15,6 @@ from config.texts import CANCEL, approvals, commands, learning
 
 
 class Feedback(Feature):
-    async def decorate_answer(
-        self, context: MessageContext, turn: Turn, outcome: Outcome, card: Card
-    ) -> Card:
-        buttons = await note_answer(self.services, context, turn, outcome)
-        return replace(card, buttons=(*card.buttons, *buttons))
-
-    async def stayed_silent(self, context: MessageContext, turn: Turn) -> None:
-        await note_answer(self.services, context, turn, Outcome(Answer()))
-
-    async def erase_question(self, db: Session, turn: str) -> None:
-        if given := await db.get(GivenAnswer, turn):
-            await delete_rows(db, CachedAnswer, key=given.cache_key)
-            await erase_comments_and_vectors(db, [turn])
-            given.question, given.cache_key = "", None
-
     @on_click("helpful", "unhelpful", "comment", "commented", "no comment", "tell admins")
     async def _press(self, press: Press) -> Reaction:
         given, action = await pressed_answer(self.services, press), press.click.action
@@ -52,7 +27,8 @@ class Feedback(Feature):
         if not public and given.asker != press.person.id:
             return Reaction(toast=approvals.NOT_ASKER(press.language))
         if action == "tell admins":
-            await self._share(given)
+            async with self.services.database.begin() as db:
+                await set_values(db, GivenAnswer, given.id, shared=True)
             return Reaction(toast=learning.ADMINS_TOLD(press.language))
         card = self._follow_up(given)
         if action == "commented":
@@ -73,9 +49,8 @@ class Feedback(Feature):
             # From a restricted or personal conversation, the vote is all that is kept or shared.
             if not helpful and given.question:
                 await delete_rows(db, CachedAnswer, key=given.cache_key)
-                await notify(
-                    services, db, given.place, self._follow_up(given), once=f"sorry:{given.id}"
-                )
+                card = self._follow_up(given)
+                await notify(services, db, given.place, card, once=f"sorry:{given.id}")
 
     async def _comment(self, press: Press, given: GivenAnswer, text: str) -> None:
         services, person = self.services, press.person.key
@@ -87,10 +62,6 @@ class Feedback(Feature):
                 await db.merge(Comment(id=id, text=text, shared=shared, **facts))
             if shared:
                 await set_values(db, GivenAnswer, given.id, shared=True)
-
-    async def _share(self, given: GivenAnswer) -> None:
-        async with self.services.database.begin() as db:
-            await set_values(db, GivenAnswer, given.id, shared=True)
 
     def _follow_up(self, given: GivenAnswer) -> Card:
         language = given.language

@@ -1,34 +1,65 @@
-"""Keeps what feedback will need to know about each answer."""
+"""Keeps each answer: what feedback needs to know of it, and its text, to give again."""
+
+from dataclasses import replace
+from datetime import timedelta
 
 from agent.agent import Outcome
+from agent.answering.answer import Answer
 from agent.phrases.person_requests import only_asks_for_a_person
 from agent.phrases.small_talk import asks_for_summary
 from agent.tools.documents import DOCUMENT_TOOLS
 from agent.tools.search import SEARCH_KNOWLEDGE, SEARCH_RESTRICTED
 from agent.turn import Turn
-from bot.chat.cards import Button, clip
+from bot.chat.cards import Button, Card, clip
 from bot.chat.protocol import ChatError
 from bot.desk.context import MessageContext
-from bot.desk.feature import Press
+from bot.desk.feature import Feature, Press
 from bot.desk.services import Services
-from bot.features.learning.answer_cache import keep
 from bot.features.learning.gaps.fingerprints import (
     BEST_PASSAGES,
     fingerprint,
     statement_fingerprints,
 )
 from bot.store.audit import documents_of
-from bot.store.database import put
+from bot.store.database import Session, delete_rows, insert_new, put
+from bot.store.erasing import erase_comments_and_vectors
 from bot.store.heard import Heard
-from bot.store.learning import GivenAnswer
+from bot.store.learning import CachedAnswer, GivenAnswer, drop_cached_before, drop_cached_outside
 from bot.turns.thread import only_points
 from config.texts import learning
 
 LONGEST_QUESTION = 1000
 LONGEST_GIST = 300
+CACHED_FOR = timedelta(days=2)
+"""A key holds its date, and by then that day is over in every time zone."""
 
 
-async def note_answer(
+class GivenAnswers(Feature):
+    async def decorate_answer(
+        self, context: MessageContext, turn: Turn, outcome: Outcome, card: Card
+    ) -> Card:
+        buttons = await _note_answer(self.services, context, turn, outcome)
+        return replace(card, buttons=(*card.buttons, *buttons))
+
+    async def stayed_silent(self, context: MessageContext, turn: Turn) -> None:
+        await _note_answer(self.services, context, turn, Outcome(Answer()))
+
+    async def erase_question(self, db: Session, turn: str) -> None:
+        if given := await db.get(GivenAnswer, turn):
+            await delete_rows(db, CachedAnswer, key=given.cache_key)
+            await erase_comments_and_vectors(db, [turn])
+            given.question, given.cache_key = "", None
+
+    async def tick(self) -> None:
+        async with self.services.database.begin() as db:
+            await drop_cached_before(db, self.services.now() - CACHED_FOR)
+
+    async def settings_changed(self) -> None:
+        async with self.services.database.begin() as db:
+            await drop_cached_outside(db, self.services.settings.unrestricted_collections)
+
+
+async def _note_answer(
     services: Services, context: MessageContext, turn: Turn, outcome: Outcome
 ) -> tuple[Button, ...]:
     """Returns the buttons that go under the answer."""
@@ -52,7 +83,8 @@ async def note_answer(
                 given.question = ""  # It is a colleague's.
         await put(db, given)
         if given.cache_key and given.cited:
-            await keep(db, given, outcome.written)
+            facts = {"person": given.person, "at": given.at, "collections": given.collections}
+            await insert_new(db, CachedAnswer, key=given.cache_key, text=outcome.written, **facts)
     labels = {"helpful": learning.HELPFUL, "unhelpful": learning.NOT_HELPFUL}
     unsure = given.unanswered or kind == "guess"
     if unsure and expert_collection(services, given) and not turn.clearance.outsider:
@@ -83,11 +115,8 @@ def _describe(given: GivenAnswer, turn: Turn, outcome: Outcome) -> None:
     other_material = turn.attached or turn.images or summary or _used_live_data(turn)
     # An answer that was cut short may not have reached its citations.
     uncited = not outcome.answer.sources and turn.state.trace.outcome != "cut"
-    lacking = (
-        turn.state.quoted.kind == "guess" and not turn.state.quoted.offer
-        if turn.state.quoted
-        else uncited
-    )
+    quoted = turn.state.quoted
+    lacking = quoted.kind == "guess" and not quoted.offer if quoted else uncited
     given.unanswered = lacking and not other_material and not only_asks_for_a_person(turn.question)
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from bot.chat.protocol import Refused
 from bot.desk.feature import Feature, on_job
 from bot.desk.notices import notify
-from bot.features.learning.gaps.closing import close_same_gap, documents_changed
+from bot.features.learning.gaps.closing import check_due_gaps, close_same_gap
 from bot.features.learning.saved.cards import saved_card
 from bot.features.learning.saved.files import PUBLISH, file_of, mirror_saved_answers
 from bot.features.learning.saved.posted_cards import update_cards
@@ -63,7 +63,7 @@ class Publishing(Feature):
         if card := changed.card:
             await self._report(changed.batch, card)
         if changed.batch:
-            await documents_changed(services)
+            await check_due_gaps(services, all_are_due=True)
 
     async def _report(self, batch: str, card: ConfirmedCard) -> None:
         """Say that the files are cited only if the index does have them."""
@@ -71,14 +71,12 @@ class Publishing(Feature):
         async with services.database() as db:
             added = {source_of(services, u): u for u in await uploads_with(db, batch=batch)}
         if added and (chat := services.chats.get(card.posted.platform)):
-            indexed = await services.knowledge.readable(
-                services.settings.open_collections, among=list(added)
-            )
+            collections = services.settings.open_collections
+            indexed = await services.knowledge.readable(collections, among=list(added))
             missing = [upload for source, upload in added.items() if source not in indexed]
+            outcome = added_card(list(added.values()), card.language, missing)
             with suppress(Refused):
-                await chat.update(
-                    card.posted, added_card(list(added.values()), card.language, missing)
-                )
+                await chat.update(card.posted, outcome)
 
     @on_job(PUBLISH)
     async def _publish_answer(self, job: Job, id: str) -> None:
@@ -95,14 +93,13 @@ class Publishing(Feature):
         await services.knowledge.reindex(remote=False)
         if saved and saved.state == "saved":
             await close_same_gap(services, saved)
-            await documents_changed(services)
+            await check_due_gaps(services, all_are_due=True)
 
     async def _undo(self, job: Job, id: str, error: OSError) -> None:
         """Give the author the card of how things really stand, to try again from."""
         services = self.services
-        async with services.database() as db:
-            if (saved := await db.get(SavedAnswer, id)) is None:
-                return
+        if (saved := await services.database.get(SavedAnswer, id)) is None:
+            return
         has_file = await asyncio.to_thread(file_of(services, saved).exists)
         saved.state, saved.revision = "saved" if has_file else "draft", saved.revision + 1
         language = language_of(saved.text)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from bot.chat.cards import LONGEST_INPUT, clip
-from bot.desk.access import in_room, readable_by_everyone
+from bot.desk.access import readable_by_everyone, unrestricted_for
 from bot.desk.feature import Refusal
 from bot.desk.services import Services
 from bot.features.helpdesk.operations import Helpdesk
@@ -128,7 +128,7 @@ class GapBoard:
             private = await store.private_by_document(db, window_start(services), rooms)
             cited = await store.cited_when_unhelpful(db, window_start(services))
         blamed = Counter(source for sources in cited for source in sources)
-        anyone = in_room(services, self._person, has_outsiders=False).unrestricted
+        anyone = unrestricted_for(services, self._person)
         theirs = {listed.source for listed in await services.knowledge.inventory(scope or anyone)}
         nearest, unhelpful = (
             Counter({source: n for source, n in counts.items() if source in theirs})
@@ -151,9 +151,9 @@ class GapBoard:
         return (await self._without_withdrawn([gap]))[0]
 
     async def assigned_as(self, escalation: str) -> ShownGap | None:
-        id = await self._services.database.read(store.gap_assigned_as, escalation)
-        with suppress(Refusal):
-            return await self.get(id) if id else None
+        for gap in await self._services.database.read(Gap.having, escalation=escalation):
+            with suppress(Refusal):
+                return await self.get(gap.id)
         return None
 
     async def answer(self, id: str, collection: str, question: str, text: str) -> SavedAnswer:
@@ -162,7 +162,7 @@ class GapBoard:
         answers = SavedAnswers(self._services, self._person)
         saved = await answers.checked(collection, question, text)
         async with self._services.database.begin() as db:
-            await answers.commit(db, saved, "saved")
+            await answers.commit(db, saved)
             if not await close(self._services, db, by_expert(id, saved)):
                 raise Refusal(learning.GAP_CLOSED)
         return saved

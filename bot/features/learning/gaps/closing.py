@@ -8,8 +8,9 @@ from datetime import timedelta
 
 from bot.chat.cards import Card, Field, Quote, Source, clip
 from bot.chat.protocol import Refused
-from bot.desk.access import in_room
-from bot.desk.notices import notify
+from bot.desk.access import unrestricted_for
+from bot.desk.feature import Feature, on_job
+from bot.desk.notices import notify_now
 from bot.desk.services import Services
 from bot.features.helpdesk.changes import change
 from bot.features.learning.gaps.filing import file_new_questions, open_gaps, window_start
@@ -24,8 +25,8 @@ from bot.jobs.inbox import JobKind
 from bot.store.database import Session, set_values
 from bot.store.escalations import OPEN, Escalation, closed_at
 from bot.store.gaps import Gap, due_for_check, mark_unchecked, questions_of
+from bot.store.jobs import Job
 from bot.store.learning import GivenAnswer, SavedAnswer
-from config.collections import unrestricted
 from config.language import language_of
 from config.texts import learning
 from knowledge.models.base import ModelUnavailable
@@ -83,10 +84,6 @@ async def close_same_gap(services: Services, saved: SavedAnswer) -> None:
                 await close(services, db, by_expert(gap, saved))
 
 
-async def documents_changed(services: Services) -> None:
-    await check_due_gaps(services, all_are_due=True)
-
-
 async def check_due_gaps(services: Services, *, all_are_due: bool = False) -> None:
     with suppress(ModelUnavailable):
         await file_new_questions(services)
@@ -116,7 +113,7 @@ async def check_gaps(services: Services, gaps: Collection[str]) -> bool:
 async def _new_answer(services: Services, asked: Sequence[GivenAnswer]) -> Passage | None:
     """The passage whose sentence answers best, if none of the failed answers had that sentence."""
     knowledge, question = services.knowledge, asked[-1].question
-    collections = unrestricted(services.settings.collections)
+    collections = services.settings.unrestricted_collections
     findings = await knowledge.search(question, collections, limit=BEST_PASSAGES, judge=False)
     seen = {passage for given in asked for passage in given.seen}
     # Of these we know no sentences, so a small edit could pass for an answer.
@@ -136,16 +133,24 @@ async def _new_answer(services: Services, asked: Sequence[GivenAnswer]) -> Passa
     return None
 
 
-async def tell_askers(services: Services, answered: Answered) -> None:
-    """By DM, and only those who may read the answer. Each sees their own question."""
-    rows = await services.database.read(questions_of, answered.gap, window_start(services))
-    for given in {given.person: given for given, _, times, _ in rows if times}.values():
-        with suppress(Refused):  # They have left, or their platform is not connected.
-            asker = await services.people.get(given.asker)
-            if answered.collection in in_room(services, asker, has_outsiders=False).unrestricted:
-                async with services.database.begin() as db:
+class GapClosing(Feature):
+    async def tick(self) -> None:
+        await check_due_gaps(self.services)
+
+    async def index_changed(self) -> None:
+        await check_due_gaps(self.services, all_are_due=True)
+
+    @on_job(TELL_ASKERS)
+    async def _tell_askers(self, job: Job, answered: Answered) -> None:
+        """By DM, and only those who may read the answer. Each sees their own question."""
+        services = self.services
+        rows = await services.database.read(questions_of, answered.gap, window_start(services))
+        for given in {given.person: given for given, _, times, _ in rows if times}.values():
+            with suppress(Refused):  # They have left, or their platform is not connected.
+                asker = await services.people.get(given.asker)
+                if answered.collection in unrestricted_for(services, asker):
                     card = _answered_card(answered, given)
-                    await notify(services, db, asker.dm, card, once=f"gap:{answered.gap}")
+                    await notify_now(services, asker.dm, card, once=f"gap:{answered.gap}")
 
 
 def _answered_card(answered: Answered, given: GivenAnswer) -> Card:

@@ -14,13 +14,6 @@ from bot.features.helpdesk.experts import topics_on
 from bot.features.learning.authors import insist_on_author
 from bot.features.learning.gaps import cards
 from bot.features.learning.gaps.board import GapBoard
-from bot.features.learning.gaps.closing import (
-    TELL_ASKERS,
-    Answered,
-    check_due_gaps,
-    documents_changed,
-    tell_askers,
-)
 from bot.features.learning.gaps.filing import window_start
 from bot.jobs.inbox import JobKind
 from bot.people.directory import Person
@@ -51,14 +44,6 @@ class GapReports(Feature):
             await drop_gaps_before(db, window_start(services))
             if services.settings.gaps.weekly_digest and await insert_new(db, Digest, week=week):
                 await services.inbox.add(db, DIGEST, week)
-        await check_due_gaps(services)
-
-    async def index_changed(self) -> None:
-        await documents_changed(self.services)
-
-    @on_job(TELL_ASKERS)
-    async def _tell_askers(self, job: Job, answered: Answered) -> None:
-        await tell_askers(self.services, answered)
 
     async def _gaps(self, context: MessageContext, _: str) -> None:
         await context.reply.send(await self._first_page(context.person, context.language))
@@ -93,10 +78,8 @@ class GapReports(Feature):
         board = GapBoard(services, press.person)
         gap = await board.get(id)
         if action == "gap answered":
-            inputs = (
-                str(press.click.inputs.get(n, "")) for n in ("collection", "question", "text")
-            )
-            await board.answer(id, *(text.strip() for text in inputs))
+            inputs = (press.click.inputs.get(n, "") for n in ("collection", "question", "text"))
+            await board.answer(id, *(str(text).strip() for text in inputs))
             gap = await board.get(id)
         elif action == "reopen gap":
             gap = await board.reopen(id)
@@ -111,10 +94,7 @@ class GapReports(Feature):
             collection = gap.collection if gap.collection in writable else writable[0]
             return Reaction(card=cards.answering_card(gap, collection, language, back))
         elif action == "assign gap":
-            return Reaction(card=cards.assigning_card(gap, self._teams(press), language, back))
+            if not (teams := topics_on(services, press.person.platform)):
+                raise Refusal(learning.NO_TEAMS)
+            return Reaction(card=cards.assigning_card(gap, teams, language, back))
         return Reaction(card=cards.gap_card(gap, language, back, number))
-
-    def _teams(self, press: Press) -> list[str]:
-        if not (teams := topics_on(self.services, press.person.platform)):
-            raise Refusal(learning.NO_TEAMS)
-        return teams

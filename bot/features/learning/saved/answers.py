@@ -1,5 +1,7 @@
 """What an expert or an admin can do with saved answers, in chat or in the console."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from datetime import timedelta
 from uuid import uuid4
 
@@ -7,9 +9,8 @@ from bot.desk.feature import Refusal
 from bot.desk.languages import language_for
 from bot.desk.services import Services
 from bot.features.learning.authors import choose_among, insist_on_author, writable_collections
-from bot.features.learning.saved.files import follow_saved_answers, publish_later, source_of
+from bot.features.learning.saved.files import follow_saved_answers, publish
 from bot.people.directory import Person
-from bot.store.audit import Action
 from bot.store.conversations import Contact
 from bot.store.database import Session, insert_new
 from bot.store.learning import SavedAnswer, latest_saved
@@ -74,43 +75,34 @@ class SavedAnswers:
     async def create(self, collection: str, question: str, text: str) -> SavedAnswer:
         saved = await self.checked(collection, question, text)
         async with self._services.database.begin() as db:
-            await self.commit(db, saved, "saved")
+            await self.commit(db, saved)
         return saved
 
     async def edit(
         self, id: str, revision: int, collection: str, question: str, text: str
     ) -> SavedAnswer:
-        writable = await self._prepare()
-        async with self._services.database.begin() as db:
-            saved = await self._unchanged(db, id, revision, writable)
+        async with self._changing(id, revision) as (db, saved, writable):
             if collection not in writable:
                 raise Refusal(choose_among(writable))
             _check_words(question, text, max(LONGEST_ANSWER, len(saved.text)))
-            saved.collection, saved.question, saved.text = (
-                collection,
-                storable(question),
-                storable(text),
-            )
+            saved.collection = collection
+            saved.question, saved.text = storable(question), storable(text)
             saved.author, saved.author_name = self._person.id, self._person.name
-            await self.commit(db, saved, "saved" if saved.state == "saved" else None)
+            await self.commit(db, saved, public=saved.state == "saved")
         return saved
 
     async def save(self, id: str, revision: int) -> SavedAnswer:
         """Publish a draft, or confirm that a saved answer is still right."""
-        writable = await self._prepare()
-        async with self._services.database.begin() as db:
-            saved = await self._unchanged(db, id, revision, writable)
+        async with self._changing(id, revision) as (db, saved, _):
             _check_words(saved.question, saved.text, len(saved.text))
             saved.state = "saved"
-            await self.commit(db, saved, "saved")
+            await self.commit(db, saved)
         return saved
 
     async def retract(self, id: str, revision: int) -> SavedAnswer:
-        writable = await self._prepare()
-        async with self._services.database.begin() as db:
-            saved = await self._unchanged(db, id, revision, writable)
+        async with self._changing(id, revision) as (db, saved, _):
             was_public, saved.state = saved.state == "saved", "retracted"
-            await self.commit(db, saved, "retracted" if was_public else None)
+            await self.commit(db, saved, public=was_public)
         return saved
 
     async def checked(self, collection: str, question: str, text: str) -> SavedAnswer:
@@ -128,24 +120,14 @@ class SavedAnswers:
             revision=0,
         )
 
-    async def commit(self, db: Session, saved: SavedAnswer, action: Action | None) -> None:
-        """With no `action`, only a draft has changed."""
-        services = self._services
-        saved.revision, saved.written_at, saved.file_leads = (
-            saved.revision + 1,
-            services.now(),
-            False,
-        )
-        saved.review_at = services.now() + timedelta(services.settings.saved_answers.review_days)
+    async def commit(self, db: Session, saved: SavedAnswer, *, public: bool = True) -> None:
+        """Unless it is `public`, only a draft has changed."""
+        services, now = self._services, self._services.now()
+        saved.revision, saved.written_at, saved.file_leads = saved.revision + 1, now, False
+        saved.review_at = now + timedelta(services.settings.saved_answers.review_days)
         db.add(saved)
-        if action:
-            documents = (source_of(services, saved),)
-            db.add(
-                services.audit_entry(
-                    action, self._person, subject=saved.collection, documents=documents
-                )
-            )
-            await publish_later(services, db, saved)
+        if public:
+            await publish(services, db, saved, self._person)
 
     async def _prepare(self) -> list[str]:
         if writable := await writable_collections(self._services, self._person):
@@ -160,14 +142,18 @@ class SavedAnswers:
             raise Refusal(learning.AUTHOR_ONLY)
         return saved
 
-    async def _unchanged(
-        self, db: Session, id: str, revision: int, writable: list[str]
-    ) -> SavedAnswer:
-        saved = await self._theirs(db, id, writable)
-        if saved.revision != revision or saved.state == "retracted":
-            db.expunge(saved)  # Or the rollback would unload it.
-            raise ChangedMeanwhile(saved)
-        return saved
+    @asynccontextmanager
+    async def _changing(
+        self, id: str, revision: int
+    ) -> AsyncIterator[tuple[Session, SavedAnswer, list[str]]]:
+        """A transaction, the answer if it is as they saw it, and the collections they write to."""
+        writable = await self._prepare()
+        async with self._services.database.begin() as db:
+            saved = await self._theirs(db, id, writable)
+            if saved.revision != revision or saved.state == "retracted":
+                db.expunge(saved)  # Or the rollback would unload it.
+                raise ChangedMeanwhile(saved)
+            yield db, saved, writable
 
 
 def _check_words(question: str, text: str, longest: int) -> None:

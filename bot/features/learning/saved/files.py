@@ -13,6 +13,7 @@ from bot.chat.cards import one_line
 from bot.desk.services import Services
 from bot.features.learning.written_folder import Written, write_whole, writing
 from bot.jobs.inbox import JobKind
+from bot.people.directory import Person
 from bot.store.audit import Action
 from bot.store.database import Session
 from bot.store.jobs import digest
@@ -43,7 +44,14 @@ class AnswerFile:
         return digest(f"{self.path.parent.name}/{self.markdown}")
 
 
-async def publish_later(services: Services, db: Session, saved: SavedAnswer) -> None:
+async def publish(
+    services: Services, db: Session, saved: SavedAnswer, by: Person | None, detail: str = ""
+) -> None:
+    """Audits that it was saved or retracted, and has the index follow."""
+    action: Action = "saved" if saved.state == "saved" else "retracted"
+    entry = services.audit_entry(action, by, subject=saved.collection, detail=detail)
+    entry.documents = (_source_of(services, saved),)
+    db.add(entry)
     await services.inbox.add(db, PUBLISH, saved.id, lane=LANE)
 
 
@@ -51,7 +59,7 @@ def file_of(services: Services, saved: SavedAnswer) -> Path:
     return services.workspace.saved_answers(saved.collection) / f"{saved.id}.md"
 
 
-def source_of(services: Services, saved: SavedAnswer) -> str:
+def _source_of(services: Services, saved: SavedAnswer) -> str:
     return os.path.relpath(file_of(services, saved), services.workspace.root)
 
 
@@ -74,18 +82,7 @@ async def mirror_saved_answers(services: Services, *, write: bool = True) -> boo
             answers = await SavedAnswer.having(db)
             for saved in answers:
                 if _take_in(saved, files.get(saved.id), folders, written):
-                    documents = (source_of(services, saved),)
-                    action: Action = "saved" if saved.state == "saved" else "retracted"
-                    db.add(
-                        services.audit_entry(
-                            action,
-                            None,
-                            detail="In its file.",
-                            subject=saved.collection,
-                            documents=documents,
-                        )
-                    )
-                    await publish_later(services, db, saved)
+                    await publish(services, db, saved, None, "In its file.")
         return write and await asyncio.to_thread(_write_out, folder, answers, files, written, zone)
 
 

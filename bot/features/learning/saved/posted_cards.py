@@ -9,7 +9,7 @@ from bot.desk.languages import language_by_id
 from bot.desk.services import Services
 from bot.features.learning.saved.cards import saved_card
 from bot.store.card_copies import CardCopy
-from bot.store.database import delete_rows, set_values
+from bot.store.database import set_values
 from bot.store.learning import SavedAnswer, card_subject
 from config.language import language_of
 
@@ -19,22 +19,19 @@ async def remember_card(
 ) -> None:
     """This message now shows the card, or is about to."""
     copies = CardCopies(services, card_subject(saved.id))
-    if not any(copy.posted == posted for copy in await copies.all()):
-        async with services.database.begin() as db:
+    async with services.database.begin() as db:
+        if not await copies.showing(db, posted):
             copies.keep(db, card, posted, holder=holder)
-    for copy in await copies.all():
-        if copy.posted == posted:
-            async with services.database.begin() as db:
-                await copies.note_reaction(db, copy, card)
-                if not card.form:
-                    await set_values(db, CardCopy, copy.id, span=(0, saved.revision))
+        for copy in await copies.showing(db, posted):
+            await copies.note_reaction(db, copy, card)
+            if not card.form:
+                await set_values(db, CardCopy, copy.id, span=(0, saved.revision))
 
 
 async def forget_card(services: Services, posted: Posted, answer: str) -> None:
-    for copy in await CardCopies(services, card_subject(answer)).all():
-        if copy.posted == posted:
-            async with services.database.begin() as db:
-                await delete_rows(db, CardCopy, id=copy.id)
+    async with services.database.begin() as db:
+        for copy in await CardCopies(services, card_subject(answer)).showing(db, posted):
+            await db.delete(copy)
 
 
 async def update_cards(services: Services, saved: SavedAnswer) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import ceil
 
-from bot.chat.cards import Button, Card, Field, Quote, text_card
+from bot.chat.cards import Button, Card, Quote, fields_of, text_card
 from bot.desk.paging import page_value, with_paging
 from bot.store.jobs import digest
 from bot.store.pages import Page
@@ -38,30 +38,19 @@ def confirmation_card(
     language: Language,
 ) -> Card:
     """`others` are the collections that could take the files in place of this one."""
-    buttons = (
-        Button(
-            uploads.ADD(language),
-            "add files",
-            f"{batch}:{audience_mark(collection)}:{name}",
-            "primary",
-        ),
-        *(
-            Button(
-                uploads.INSTEAD(language, collection=other), "add elsewhere", f"{batch}::{other}"
-            )
-            for other in others[:MOST_ALTERNATIVES]
-        ),
-        Button(CANCEL(language), "add nothing", f"{batch}:"),
+    facts = {learning.COLLECTION: name, uploads.READERS: audience(collection, language)}
+    promise = f"{batch}:{audience_mark(collection)}:{name}"
+    elsewhere = (
+        Button(uploads.INSTEAD(language, collection=other), "add elsewhere", f"{batch}::{other}")
+        for other in others[:MOST_ALTERNATIVES]
     )
+    add = Button(uploads.ADD(language), "add files", promise, "primary")
     return Card(
         title=uploads.CONFIRM_TITLE(language),
-        fields=(
-            Field(learning.COLLECTION(language), name),
-            Field(uploads.READERS(language), audience(collection, language)),
-        ),
+        fields=fields_of(facts, language),
         quotes=(Quote(uploads.FILES(language), "\n".join(lines)),),
         note=uploads.CONFIRM_NOTE(language),
-        buttons=buttons,
+        buttons=(add, *elsewhere, Button(CANCEL(language), "add nothing", f"{batch}:")),
         tone="attention",
         language=language,
     )

@@ -162,10 +162,9 @@ class AddingFiles(Feature):
             raise Refusal(threads.CANNOT_OPEN, names=name)
         if (file.size or 0) > MAX_FILE_BYTES:
             raise Refusal(threads.FILE_TOO_LARGE, name=name, limit=MAX_FILE_BYTES // MB)
+        chat = self.services.chats[context.place.platform]
         try:
-            return await self.services.chats[context.place.platform].download(
-                file, MAX_FILE_BYTES + 1
-            )
+            return await chat.download(file, MAX_FILE_BYTES + 1)
         except ChatError as error:
             log_failure(log, "A download failed", error)
             raise Refusal(threads.FILE_UNAVAILABLE, name=name) from None
@@ -196,10 +195,8 @@ class AddingFiles(Feature):
             line = cards.described(upload)
             if older := next((u for u in present if same_name(u.name, upload.name)), None):
                 line += uploads.REPLACES(language, name=older.author_name, date=older.at.date())
-            elif twin := next(
-                (s for s in others if same_name(posixpath.basename(s), upload.name)), ""
-            ):
-                line += uploads.BESIDE(language, source=twin)
+            elif twins := [s for s in others if same_name(posixpath.basename(s), upload.name)]:
+                line += uploads.BESIDE(language, source=twins[0])
             lines.append(line)
         collection = services.settings.collections[name]
         writable.remove(name)
@@ -224,8 +221,7 @@ class AddingFiles(Feature):
     @on_click("add nothing")
     async def _cancel(self, press: Press) -> Reaction:
         await Uploads(self.services, press.person).cancel(press.click.value.partition(":")[0])
-        language = press.language
-        return Reaction(card=text_card(uploads.NOTHING_ADDED, language))
+        return Reaction(card=text_card(uploads.NOTHING_ADDED, press.language))
 
     async def _list(self, context: MessageContext, _: str) -> None:
         page = await Uploads(self.services, context.person).page(1, PAGE_SIZE)
@@ -245,9 +241,7 @@ class AddingFiles(Feature):
 
     @on_click("file removed")
     async def _remove(self, press: Press) -> Reaction:
-        upload = await Uploads(self.services, press.person).remove(
-            page_wanted(press.click.value)[1]
-        )
-        return replace(
-            await self._turn(press), toast=uploads.REMOVED(press.language, name=upload.name)
-        )
+        _, id = page_wanted(press.click.value)
+        upload = await Uploads(self.services, press.person).remove(id)
+        toast = uploads.REMOVED(press.language, name=upload.name)
+        return replace(await self._turn(press), toast=toast)

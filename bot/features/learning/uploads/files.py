@@ -6,7 +6,6 @@ import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path, PurePosixPath
 
 from bot.chat.cards import one_line
@@ -117,12 +116,11 @@ async def _allow_for_a_restore(
     for path, id in written.items():
         if path not in taken and id not in gone:
             with suppress(FileNotFoundError):
-                await _take_in(
-                    services, id, path, await asyncio.to_thread((folder / path).read_bytes)
-                )
+                await _take_in(services, id, folder, path)
 
 
-async def _take_in(services: Services, id: str, path: str, content: bytes) -> None:
+async def _take_in(services: Services, id: str, folder: Path, path: str) -> None:
+    content = await asyncio.to_thread((folder / path).read_bytes)
     collection, _, name = path.rpartition(f"/{SUBFOLDER}/")
     facts = {"collection": collection, "name": name, "size": len(content), "at": services.now()}
     async with services.database.begin() as db:
@@ -141,11 +139,8 @@ async def keep_content(services: Services, id: str, content: bytes) -> None:
 
 
 async def content_of(services: Services, upload: Upload) -> bytes:
-    parts = []
-    for number in count():
-        async with services.database() as db:
-            if (part := await db.get(UploadPart, (upload.id, number))) is None:
-                break
+    parts: list[bytes] = []
+    while part := await services.database.get(UploadPart, (upload.id, len(parts))):
         parts.append(part.content)
     return b"".join(parts)
 

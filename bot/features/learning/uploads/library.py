@@ -74,9 +74,8 @@ class Uploads:
         facts = {"batch": batch, "collection": "", "name": name, "size": len(content)}
         author = {"author": person.id, "author_name": person.name}
         async with services.database.begin() as db:
-            if await withdrawn(db, [id]) or (
-                (earlier := await db.get(Upload, id)) and earlier.added
-            ):
+            earlier = await db.get(Upload, id)
+            if (earlier and earlier.added) or await withdrawn(db, [id]):
                 return excerpt  # The job ran before, and its card was confirmed.
             await drop_upload(db, id)
             await insert_new(db, Upload, id=id, at=services.now(), **facts, **author)

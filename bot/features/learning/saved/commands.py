@@ -1,27 +1,31 @@
-"""The `saved` command, the buttons of a saved answer, and the reminder to review it."""
+"""The `save` and `saved` commands, a saved answer's buttons, and the reminder to review it."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
+from itertools import takewhile
 
 from bot.chat.cards import Card
 from bot.chat.events import Reaction
-from bot.chat.protocol import Refused
+from bot.chat.protocol import ChatError, Refused
 from bot.desk.context import MessageContext
 from bot.desk.feature import Command, Feature, Press, Refusal, on_click, on_job
 from bot.desk.languages import language_by_id
 from bot.desk.paging import page_wanted
 from bot.desk.reply import Reply
+from bot.features.learning.authors import insist_on_author
 from bot.features.learning.saved import cards
-from bot.features.learning.saved.answers import ChangedMeanwhile, SavedAnswers
+from bot.features.learning.saved.answers import LONGEST_ANSWER, ChangedMeanwhile, SavedAnswers
 from bot.features.learning.saved.posted_cards import forget_card, remember_card
 from bot.jobs.inbox import JobKind
 from bot.people.directory import dm_of, split_id
 from bot.store.jobs import Job
 from bot.store.learning import SavedAnswer, drop_idle_cards, due_for_review
+from bot.turns.listening import THREAD_LIMIT, is_question
+from bot.turns.thread import only_points
 from config.language import language_of
-from config.texts import learning
+from config.texts import learning, threads
 
 REVIEW = JobKind("review answer", str)
 LOOKING = ("show answer", "edit answer", "retract answer")
@@ -29,9 +33,12 @@ CHANGING = ("save answer", "answer edited", "answer retracted")
 PAGE_SIZE = 10
 
 
-class SavedAnswerButtons(Feature):
+class SavedAnswerCommands(Feature):
     def commands(self) -> Sequence[Command]:
-        return (Command(learning.SAVED_USAGE, self._list, learning.SAVED_HELP, private=True),)
+        return (
+            Command(learning.SAVE_USAGE, self._save, learning.SAVE_HELP, about_thread=True),
+            Command(learning.SAVED_USAGE, self._list, learning.SAVED_HELP, private=True),
+        )
 
     async def tick(self) -> None:
         services = self.services
@@ -52,6 +59,41 @@ class SavedAnswerButtons(Feature):
             with suppress(Refused):  # The author may have left.
                 posted = await Reply(services, job, dm_of(saved.author)).send(card)
                 await remember_card(services, posted, card, saved, saved.author)
+
+    async def _save(self, context: MessageContext, _: str) -> None:
+        """Turns an expert's reply into the preview of a saved answer."""
+        services = self.services
+        collections = await insist_on_author(services, context.person)
+        try:
+            question, text = await self._exchange(context)
+        except ChatError:
+            raise Refusal(threads.NO_HISTORY) from None
+        if not question or not text:
+            raise Refusal(learning.NOTHING_TO_SAVE)
+        if len(text) > LONGEST_ANSWER:
+            raise Refusal(learning.TOO_LONG_TO_SAVE, limit=LONGEST_ANSWER)
+        nearest = (await services.knowledge.search(f"{question}\n{text}", collections)).passages
+        collection = nearest[0].collection if nearest else collections[0]
+        # What a colleague asked in a private channel is not the expert's to publish.
+        question = question if context.clearance.public else ""
+        draft = await SavedAnswers(services, context.person).draft(collection, question, text)
+        await context.reply.send(cards.saved_card(draft, context.language))
+
+    async def _exchange(self, context: MessageContext) -> tuple[str, str]:
+        """The sender's last run of messages in this thread, and the question before it."""
+        message, chat = context.message, self.services.chats[context.place.platform]
+        # Only a shared thread is sure to hold nothing restricted or personal.
+        if message.place.direct or message.starts_thread:
+            return "", ""
+        thread = await chat.read_thread(message, THREAD_LIMIT)
+        words = {learning.SAVE_USAGE.en, learning.SAVE_USAGE.zh}
+        said = [s for s in thread if not s.ours and s.text.strip("/ ").lower() not in words]
+        while said and said[-1].sender != message.sender:
+            said.pop()
+        reply = list(takewhile(lambda s: s.sender == message.sender, reversed(said[1:])))[::-1]
+        before = [s.text for s in said[: len(said) - len(reply)] if not only_points(s.text)]
+        question = next(filter(is_question, reversed(before)), before[0] if before else "")
+        return self.services.agent.mask(question), "\n\n".join(s.text for s in reply)
 
     async def _list(self, context: MessageContext, _: str) -> None:
         page = await SavedAnswers(self.services, context.person).page(1, PAGE_SIZE)
