@@ -17,6 +17,7 @@ from bot.features.approvals.erasure import RequestErasure
 from bot.features.approvals.grants import Grants
 from bot.features.approvals.held_documents import HeldDocuments
 from bot.features.approvals.request_button import RequestButton
+from bot.features.ask_by_dm import AskByDm
 from bot.features.confirmations import Confirmations
 from bot.features.console_sign_in import ConsoleLinks
 from bot.features.helpdesk.buttons import HelpdeskButtons
@@ -32,9 +33,8 @@ from bot.features.learning.given_answers import GivenAnswers
 from bot.features.learning.publishing import Publishing
 from bot.features.learning.saved.commands import SavedAnswerCommands
 from bot.features.learning.uploads.commands import AddingFiles
-from bot.features.own_rights.ask_by_dm import AskByDm
-from bot.features.own_rights.unconfirmed import UnconfirmedReaders
 from bot.features.reports.commands import Reports
+from bot.features.reports.subscriptions import Subscriptions
 from bot.turns.erasure import OutdatedWords
 
 
@@ -54,6 +54,7 @@ def installed_features(services: Services, in_force: SettingsInForce) -> list[Fe
         Feedback(services),
         AskByDm(services),
         Reports(services),
+        Subscriptions(services),
         Confirmations(services),
         PersonOffers(services),
         Queue(services),
@@ -73,5 +74,4 @@ def installed_features(services: Services, in_force: SettingsInForce) -> list[Fe
         RetentionSchedule(services),
         Reloading(services, in_force),
         Alerts(services),
-        UnconfirmedReaders(services),
     ]

@@ -13,7 +13,7 @@ from bot.features.console_sign_in import new_link, role_of
 from bot.people.directory import People
 from bot.people.people_file import read_people
 from bot.platforms import configured_chats
-from bot.store.curation import curation_entries
+from bot.store.curation import CurationEntry
 from bot.store.database import open_database
 from bot.store.storage import Storage
 from config.base import ways_to_name_a_person
@@ -43,7 +43,7 @@ async def _link(workspace: Workspace, name: str) -> str:
         await asyncio.gather(*(chat.verify() for chat in chats))
         database = await stack.enter_async_context(open_database(Storage.of(workspace)))
         async with database() as db:
-            settings = with_experts(workspace.settings, await curation_entries(db))
+            settings = with_experts(workspace.settings, await CurationEntry.having(db))
         people = People({chat.platform: chat for chat in chats}, read_people(workspace))
         roster = await people.roster([name])
         if len({person.key for person in roster.people}) != 1:

@@ -76,12 +76,12 @@ async def _curation(workspace: Workspace) -> Curation:
         return UNCURATED
     # Imported only now, since a search in a workspace that has never served needs no database.
     from bot.desk.curation import for_searches
-    from bot.store.curation import curation_entries
+    from bot.store.curation import CurationEntry
     from bot.store.database import open_database
     from bot.store.storage import Storage
 
     async with open_database(Storage.of(workspace)) as database, database() as db:
-        return for_searches(workspace.settings, await curation_entries(db))
+        return for_searches(workspace.settings, await CurationEntry.having(db))
 
 
 def warn_of(problems: Iterable[Problem]) -> None:

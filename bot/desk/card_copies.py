@@ -12,7 +12,7 @@ from bot.chat.events import Place, Posted
 from bot.chat.protocol import ChatError, Unreachable
 from bot.desk.services import Services
 from bot.logs import log_failure
-from bot.store.card_copies import CardCopy, copies_of
+from bot.store.card_copies import CardCopy
 from bot.store.confirmations import Confirmation
 from bot.store.database import Session, set_values
 from bot.store.escalations import Escalation
@@ -38,11 +38,15 @@ class CardCopies:
         """If not, a platform was down or a card was in use, and the job must come again."""
 
     async def all(self) -> list[CardCopy]:
-        return list(await self._services.database.read(copies_of, self._subject))
+        return list(await self._services.database.read(CardCopy.having, subject=self._subject))
 
     async def showing(self, db: Session, posted: Posted) -> list[CardCopy]:
         """Those that this message is."""
-        return [copy for copy in await copies_of(db, self._subject) if copy.posted == posted]
+        return [
+            copy
+            for copy in await CardCopy.having(db, subject=self._subject)
+            if copy.posted == posted
+        ]
 
     def keep(self, db: Session, card: Card, posted: Posted, **values: Any) -> None:
         db.add(CardCopy(subject=self._subject, posted=posted, shows=_digest(card), **values))

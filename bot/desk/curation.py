@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.store.curation import CurationEntry, EntryKind, curation_entries, curation_revision
+from bot.store.curation import CurationEntry, EntryKind, curation_revision
 from bot.store.database import Database
 from config.settings import Settings
 from knowledge.base import KnowledgeBase
@@ -27,7 +27,7 @@ class CurationInForce:
     async def follow(self, settings: Settings) -> None:
         async with self._database() as db:
             if (revision := await curation_revision(db)) != self._revision:
-                self._entries = await curation_entries(db)
+                self._entries = await CurationEntry.having(db)
                 self._revision, self._applied = revision, None
         self._knowledge.curate(for_searches(settings, self._entries))
 

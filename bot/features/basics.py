@@ -100,9 +100,8 @@ class Basics(Feature):
         return [f"`{name}` {as_markdown(description)}".strip() for name, description in described]
 
     async def _help(self, context: MessageContext, _: str) -> None:
-        await context.reply.send(
-            await self.help_card(context.person, context.clearance, context.language)
-        )
+        card = await self.help_card(context.person, context.clearance, context.language)
+        await context.reply.send(card)
 
     async def _new(self, context: MessageContext, _: str) -> None:
         conversation, _lost = await load_conversation(self.services, context)

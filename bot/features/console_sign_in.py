@@ -6,7 +6,7 @@ from datetime import datetime
 
 from bot.chat.cards import Card
 from bot.desk.context import MessageContext
-from bot.desk.feature import Command, Feature
+from bot.desk.feature import Command, Feature, Refusal
 from bot.desk.services import Services
 from bot.people.directory import People, Person
 from bot.store.console_keys import issue_key
@@ -45,8 +45,7 @@ class ConsoleLinks(Feature):
     async def _send_link(self, context: MessageContext, _: str) -> None:
         services, language = self.services, context.language
         if not (link := await link_if_allowed(services, context.person, language)):
-            await context.say(texts.NO_ROLE)
-            return
+            raise Refusal(texts.NO_ROLE)
         note = "" if services.settings.http.public_url else texts.ONLY_LOCAL(language)
         text = texts.LINK(language, link=link)
         await context.reply.send(Card(text=text, note=note, private=True, language=language))

@@ -74,7 +74,7 @@ class AuditEntry(Table):
 async def record_event(db: Session, event: Event) -> None:
     """Once, however often it is given."""
     facts = {"at": event.at, "action": event.action, "subject": event.origin}
-    if not await is_audited(db, **facts):
+    if not await AuditEntry.having(db, **facts):
         moved = event.collection != event.origin
         detail = f"Now in {event.collection}." if moved else "Its access was changed to open."
         db.add(AuditEntry(**facts, **event.by, documents=event.documents, detail=detail))
@@ -82,10 +82,6 @@ async def record_event(db: Session, event: Event) -> None:
 
 def documents_of(passages: Iterable[Passage] | None) -> tuple[str, ...]:
     return tuple(dict.fromkeys(passage.source for passage in passages or ()))
-
-
-async def is_audited(db: Session, **equal: object) -> bool:
-    return await db.scalar(select(AuditEntry.id).filter_by(**equal)) is not None
 
 
 @dataclass(frozen=True)

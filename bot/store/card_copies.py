@@ -1,9 +1,9 @@
 """The messages that show a request, a question or the like, so that each can be kept true."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete
 from sqlalchemy.orm import Mapped, mapped_column
 
 from bot.chat.events import Posted
@@ -15,6 +15,7 @@ Span = tuple[int, int]
 
 class CardCopy(Table):
     __tablename__ = "card_copies"
+    in_order_of = "id"
 
     id: Mapped[int] = mapped_column(primary_key=True)
     subject: Mapped[str] = mapped_column(index=True)
@@ -32,11 +33,6 @@ class CardCopy(Table):
     """When the reaction to a click last redrew it."""
     has_form: Mapped[bool] = mapped_column(default=False)
     """That reaction put a form into it, in which someone may be typing."""
-
-
-async def copies_of(db: Session, subject: str) -> Sequence[CardCopy]:
-    oldest_first = select(CardCopy).filter_by(subject=subject).order_by(CardCopy.id)
-    return (await db.scalars(oldest_first)).all()
 
 
 async def drop_copies(db: Session, subjects: Collection[str]) -> None:

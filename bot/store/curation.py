@@ -19,6 +19,7 @@ REVISION = "curation"
 
 class CurationEntry(Table):
     __tablename__ = "curation"
+    in_order_of = "name"
 
     kind: Mapped[EntryKind] = mapped_column(String, primary_key=True)
     collection: Mapped[str] = mapped_column(primary_key=True)
@@ -30,10 +31,6 @@ class CurationEntry(Table):
     author: Mapped[str]
     """`Person.key`."""
     at: Mapped[datetime]
-
-
-async def curation_entries(db: Session) -> Sequence[CurationEntry]:
-    return (await db.scalars(select(CurationEntry).order_by(CurationEntry.name))).all()
 
 
 async def entry_named(
@@ -66,7 +63,7 @@ async def doubt_experts(db: Session, now: datetime, *, trail_is_whole: bool) -> 
     """After a restore. Returns how many wait for an admin, since they may have been removed."""
     changes = await _audited(db, "expert added", "expert removed", "expert suspended")
     latest, waiting = {(row.subject, row.detail): row.action for row in changes}, 0
-    for entry in await curation_entries(db):
+    for entry in await CurationEntry.having(db):
         if entry.kind not in ("expert", "suspended expert"):
             continue
         action = latest.get((entry.collection, entry.name))

@@ -1,14 +1,11 @@
 """Questions that are kept with their right sources, to see whether a change has done harm."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from math import inf
 from typing import Literal
 
-from sqlalchemy import select
 from sqlalchemy.orm import Mapped, mapped_column
 
-from bot.store.database import Session
 from bot.store.table import JsonOf, Table
 
 Verdict = Literal["worse", "failing", "better", "passing"]
@@ -16,6 +13,7 @@ Verdict = Literal["worse", "failing", "better", "passing"]
 
 class KeptQuestion(Table):
     __tablename__ = "checks"
+    in_order_of = "question"
 
     id: Mapped[str] = mapped_column(primary_key=True)
     question: Mapped[str]
@@ -42,7 +40,3 @@ class KeptQuestion(Table):
         earlier = (self.rank, self.usual_rank) if self.ran_at else (rank,)
         self.usual_rank = min(filter(None, earlier), default=None)
         self.rank, self.first_found, self.ran_at = rank, first_found, at
-
-
-async def kept_questions(db: Session) -> Sequence[KeptQuestion]:
-    return (await db.scalars(select(KeptQuestion).order_by(KeptQuestion.question))).all()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cache
 from importlib import import_module
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import TypeAdapter
 from sqlalchemy import JSON, DateTime, Dialect, MetaData, String, TypeDecorator, cast, select
@@ -65,11 +65,13 @@ class Table(DeclarativeBase):
         naming_convention={"ix": "ix_%(column_0_label)s", "uq": "uq_%(column_0_label)s"}
     )
     type_annotation_map = {datetime: Moment, Fork: ForkThread}
+    in_order_of: ClassVar[str | None] = None
+    """The column by which `having` sorts."""
 
     @classmethod
     async def having(cls, db: AsyncSession, /, **equal: object) -> Sequence[Self]:
         """The rows with these values."""
-        return (await db.scalars(select(cls).filter_by(**equal))).all()
+        return (await db.scalars(select(cls).filter_by(**equal).order_by(cls.in_order_of))).all()
 
     @classmethod
     async def containing(cls, db: AsyncSession, column: str, id: str) -> Sequence[Self]:

@@ -18,6 +18,7 @@ PART_BYTES = 2**20
 
 class Upload(Table):
     __tablename__ = "uploads"
+    in_order_of = "name"
 
     id: Mapped[str] = mapped_column(primary_key=True)
     batch: Mapped[str] = mapped_column(index=True)
@@ -49,10 +50,6 @@ class SentFiles(Table):
     person: Mapped[str] = mapped_column(index=True)
     at: Mapped[datetime]
     files: Mapped[tuple[Attachment, ...]] = mapped_column(JsonOf(tuple[Attachment, ...]))
-
-
-async def uploads_with(db: Session, /, **equal: object) -> Sequence[Upload]:
-    return (await db.scalars(select(Upload).filter_by(**equal).order_by(Upload.name))).all()
 
 
 async def latest_uploads(

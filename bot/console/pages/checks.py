@@ -14,7 +14,7 @@ from bot.console.trial_answers import others_than, question_and_office
 from bot.desk.feature import Refusal
 from bot.store.audit import Action, AuditEntry, documents_of
 from bot.store.database import Session
-from bot.store.kept_questions import KeptQuestion, Verdict, kept_questions
+from bot.store.kept_questions import KeptQuestion, Verdict
 from bot.store.pages import page_of
 from config.texts.console import checks as texts
 from config.texts.console import common
@@ -26,7 +26,7 @@ MOST_SOURCES = 10
 
 @route("GET", "/checks")
 async def checks(context: PageContext) -> web.Response:
-    kept = await context.services.database.read(kept_questions)
+    kept = await context.services.database.read(KeptQuestion.having)
     worst_first = sorted(kept, key=lambda check: get_args(Verdict).index(check.verdict))
     page = page_of(worst_first, context.page_number, PAGE_SIZE)
     named = (source for check in page.items for source in (*check.sources, check.first_found))
@@ -60,7 +60,7 @@ async def add(context: PageContext) -> web.Response:
     check = KeptQuestion(id=uuid4().hex[:8], question=question, office=office, sources=sources)
     check.note_run(*await _search(context, check), services.now())
     async with services.database.begin() as db:
-        if len(await kept_questions(db)) >= MOST_CHECKS:
+        if len(await KeptQuestion.having(db)) >= MOST_CHECKS:
             raise Refusal(texts.TOO_MANY, most=MOST_CHECKS)
         db.add_all([check, _audited(context, "check added", check)])
     return context.back("check added", to=address("/checks"))
@@ -92,7 +92,7 @@ async def run(context: PageContext) -> web.Response:
 
 async def _run_all(context: PageContext, work: BackgroundWork[None]) -> None:
     services = context.services
-    kept = await services.database.read(kept_questions)
+    kept = await services.database.read(KeptQuestion.having)
     for done, check in enumerate(kept):
         work.done, work.total = done, len(kept)
         work.doing = texts.RUNNING.filled(done=done, total=len(kept))

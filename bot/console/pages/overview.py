@@ -12,7 +12,7 @@ from bot.console.overview_figures import overview_figures, period_totals
 from bot.console.page_context import PageContext, route
 from bot.console.rendering import address
 from bot.features.admin.diagnosis import diagnose_running
-from bot.store.kept_questions import kept_questions
+from bot.store.kept_questions import KeptQuestion
 from bot.store.turn_sums import TurnFilter, anyone_has_asked
 from config.base import PLAYGROUND
 from config.texts import Text
@@ -28,7 +28,7 @@ async def overview(context: PageContext) -> web.Response:
     services, (period, wanted) = context.services, _filters(context)
     whole, parts = await period_totals(services, period, wanted)
     async with services.database() as db:
-        in_use, has_checks = await anyone_has_asked(db), bool(await kept_questions(db))
+        in_use, has_checks = await anyone_has_asked(db), bool(await KeptQuestion.having(db))
     doctor: BackgroundWork[list[Check]] = context.background[DOCTOR]
     if not (in_use or doctor.task):
         doctor.start(partial(diagnose_running, services))

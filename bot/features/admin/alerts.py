@@ -1,9 +1,10 @@
-"""Tells the admins, once a month for each cause, when something needs them."""
+"""Tells the admins when something needs them: once a month for each cause, or once a day."""
 
 import logging
 import os
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 
 from bot import metrics
 from bot.chat.cards import Card, Quote, text_card
@@ -13,13 +14,15 @@ from bot.desk.notices import notify_admins
 from bot.desk.services import Services
 from bot.store.counters import count_up
 from config.language import Language
-from config.texts import Text, commands, operations
+from config.texts import Text, commands, operations, own_rights
 from knowledge.sources.scan import is_url
 
 log = logging.getLogger(__name__)
 
 SHORT_FROM = 0.8
 PATIENCE = timedelta(hours=1)
+FIRST_REFRESH = timedelta(minutes=5)
+"""After a restart, permissions are stale until that has finished."""
 
 
 class Alerts(Feature):
@@ -27,6 +30,7 @@ class Alerts(Feature):
         super().__init__(services)
         self._told: set[str] = set()
         self._failing_since: dict[tuple[str, str], datetime] = {}
+        self._hidden_since: dict[str, datetime] = {}
 
     async def watch(self) -> None:
         for platform, chat in self.services.chats.items():
@@ -39,6 +43,10 @@ class Alerts(Feature):
                         chat.vitals.troubles.discard(trouble)
         await self._watch_clock()
         await self._watch_sources()
+        await self._watch_permissions(FIRST_REFRESH)
+
+    async def index_changed(self) -> None:
+        await self._watch_permissions(timedelta())
 
     @property
     def _month(self) -> str:
@@ -80,6 +88,21 @@ class Alerts(Feature):
                 # By its collection alone: being an admin gives no right to restricted file names.
                 text = operations.SOURCE_FAILING.filled(collection=f"`{name}`")
                 await self._tell(f"a source of {name} keeps failing", text)
+
+    async def _watch_permissions(self, patience: timedelta) -> None:
+        """How many documents are hidden for want of fresh permissions. Never which."""
+        services, now = self.services, self.services.now()
+        if not any(is_url(s) for c in services.settings.collections.values() for s in c.sources):
+            return
+        counts = (await services.knowledge.state()).unconfirmed
+        self._hidden_since = {name: self._hidden_since.get(name, now) for name in counts}
+        for name, count in counts.items():
+            once = f"unconfirmed:{name}:{now:%F}"
+            if now - self._hidden_since[name] >= patience and once not in self._told:
+                log.warning("Hidden in %s, with unknown or stale permissions: %d", name, count)
+                text = own_rights.UNCONFIRMED.filled(collection=name, count=count)
+                if await notify_admins(services, partial(text_card, text, tone="attention"), once):
+                    self._told.add(once)
 
     def _canonical(self, source: str) -> str:
         if is_url(source):

@@ -38,12 +38,8 @@ class Reloading(Feature):
         try:
             await self._in_force.reload(for_all=True)
         except SetupError as error:
-            async with self.services.database() as db:
-                lead = (
-                    commands.RELOAD_FAILED
-                    if await self._in_force.are_ours(db)
-                    else commands.STOPPED
-                )
+            following = await self.services.database.read(self._in_force.are_ours)
+            lead = commands.RELOAD_FAILED if following else commands.STOPPED
             lead = commands.ONLY_ACCESS if isinstance(error, OnlyAccessApplied) else lead
             problem = Quote(commands.PROBLEM(language), clip(str(error), 2000))
             card = Card(text=lead(language), quotes=(problem,), tone="bad", language=language)

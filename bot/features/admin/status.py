@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from bot.chat.cards import Card, Field, Quote, clip
+from bot.chat.cards import Card, Quote, clip, fields_of
 from bot.desk.context import MessageContext
 from bot.desk.feature import Command, Feature
 from bot.store.gaps import count_unanswered
@@ -40,16 +40,14 @@ class Status(Feature):
             for name in self.services.settings.collections
         ]
         spent = texts.TOKEN_TOTALS(language, input=tokens[0], output=tokens[1], cached=tokens[2])
+        facts = {
+            texts.QUESTIONS: texts.QUESTION_TOTALS(language, **totals, unanswered=unanswered),
+            texts.TOKENS: spent,
+            texts.INDEX: _describe(index, language),
+        }
         card = Card(
             title=texts.STATUS(language),
-            fields=(
-                Field(
-                    texts.QUESTIONS(language),
-                    texts.QUESTION_TOTALS(language, **totals, unanswered=unanswered),
-                ),
-                Field(texts.TOKENS(language), spent),
-                Field(texts.INDEX(language), _describe(index, language)),
-            ),
+            fields=fields_of(facts, language),
             quotes=tuple(Quote(h, clip("\n".join(rows), LIST_LENGTH)) for h, rows in lists.items()),
             note=texts.STATUS_PERIOD(language, days=DAYS),
             language=language,

@@ -12,7 +12,7 @@ from bot.features.approvals.cards import mentioned
 from bot.features.approvals.changes import change, sync_later
 from bot.features.approvals.release import has_lost_a_document
 from bot.people.directory import dm_of
-from bot.store.card_copies import copies_of
+from bot.store.card_copies import CardCopy
 from bot.store.requests import NO_TEXT, OPEN, Request, erase_unclaimed_text, open_or_behind
 from config.texts import Text, approvals
 
@@ -54,7 +54,7 @@ class Deadlines(Feature):
     async def _mark(self, request: Request, news: Text, **values: Any) -> None:
         """Change the request, and tell the approvers who hold a card, and perhaps the asker."""
         services = self.services
-        cards = await services.database.read(copies_of, request.id)
+        cards = await services.database.read(CardCopy.having, subject=request.id)
         people = [card.holder for card in cards if card.holder and not card.withheld]
         people += [request.asker] * (news is not approvals.REMINDER)
         languages = {id: await language_by_id(services, id, request.language) for id in people}

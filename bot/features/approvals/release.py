@@ -9,7 +9,7 @@ from bot.desk.feature import Release
 from bot.desk.moved_documents import placed, still_in_place
 from bot.desk.services import Services
 from bot.people.directory import split_id
-from bot.store.audit import documents_of, is_audited
+from bot.store.audit import AuditEntry, documents_of
 from bot.store.database import Session
 from bot.store.requests import Request
 from bot.turns.hand_off import hand_off
@@ -36,7 +36,7 @@ async def claim(services: Services, context: MessageContext, resume: Resumption)
     if not _within_reach(context, permit) or not await _is_releasable(services, context, request):
         return None
     async with services.database.begin() as db:
-        if not await is_audited(db, request=request.id, action="released"):
+        if not await AuditEntry.having(db, request=request.id, action="released"):
             documents = documents_of(request.passages)
             db.add(services.audit_entry("released", context.person, request, documents=documents))
     # One approved action may lead to the next, but nothing follows an edit or a release.

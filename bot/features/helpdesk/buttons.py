@@ -1,6 +1,7 @@
 """The buttons on a question's cards."""
 
 from dataclasses import replace
+from functools import partial
 
 from bot.chat.cards import Card, one_line, text_card
 from bot.chat.events import Reaction
@@ -89,30 +90,23 @@ class _Click:
 
     async def _act(self, move: str, topic: str) -> None:
         desk, id, inputs = self._desk, self._copy.subject, self._press.click.inputs
-        text = str(inputs.get("text", ""))
-        match move:
-            case "edit form":
-                await desk.edit(id, text, str(inputs.get("comment", "")))
-            case "topic":
-                await desk.change_topic(id, topic)
-            case "send":
-                await desk.send(id)
-            case "answer back form":
-                await desk.answer_back(id, text)
-            case "solved":
-                await desk.close_own(id)
-            case "reopen form":
-                await desk.reopen(id, text)
-            case "claim" | "take over":
-                await desk.claim(id, take_over=move == "take over")
-            case "reply form":
-                await desk.reply(id, text)
-            case "ask back form":
-                await desk.ask_back(id, text)
-            case "pass form":
-                await desk.pass_on(id, topic, text)
-            case "close form":
-                await desk.close(id, text)
+        text, comment = (str(inputs.get(name, "")) for name in ("text", "comment"))
+        operations = {
+            "edit form": partial(desk.edit, id, text, comment),
+            "topic": partial(desk.change_topic, id, topic),
+            "send": partial(desk.send, id),
+            "answer back form": partial(desk.answer_back, id, text),
+            "solved": partial(desk.close_own, id),
+            "reopen form": partial(desk.reopen, id, text),
+            "claim": partial(desk.claim, id),
+            "take over": partial(desk.claim, id, take_over=True),
+            "reply form": partial(desk.reply, id, text),
+            "ask back form": partial(desk.ask_back, id, text),
+            "pass form": partial(desk.pass_on, id, topic, text),
+            "close form": partial(desk.close, id, text),
+        }
+        if move in operations:
+            await operations[move]()
 
     async def _view(self) -> View:
         services, copy = self._services, self._copy

@@ -25,7 +25,7 @@ from bot.logs import log_failure
 from bot.people.directory import dm_of
 from bot.store.jobs import Job
 from bot.store.learning import SavedAnswer
-from bot.store.uploads import uploads_with
+from bot.store.uploads import Upload
 from config.language import language_of
 from config.texts import learning
 
@@ -69,7 +69,7 @@ class Publishing(Feature):
         """Say that the files are cited only if the index does have them."""
         services = self.services
         async with services.database() as db:
-            added = {source_of(services, u): u for u in await uploads_with(db, batch=batch)}
+            added = {source_of(services, u): u for u in await Upload.having(db, batch=batch)}
         if added and (chat := services.chats.get(card.posted.platform)):
             collections = services.settings.open_collections
             indexed = await services.knowledge.readable(collections, among=list(added))

@@ -1,4 +1,4 @@
-"""The `report`, `subscribe` and `unsubscribe` commands."""
+"""The `report` command, and the report under an answer."""
 
 import logging
 from collections.abc import Sequence
@@ -10,13 +10,11 @@ from agent.phrases.months import Month, is_nearly_a_month, month_meant
 from agent.turn import Turn
 from bot.chat.cards import Card
 from bot.desk.context import MessageContext
-from bot.desk.feature import Command, Feature
-from bot.features.reports.alerts import alert_admins
-from bot.features.reports.call import park_report
-from bot.features.reports.personal import PersonalReports
+from bot.desk.feature import Command, Feature, Refusal
+from bot.features.reports.personal import PersonalReports, park_report
 from bot.features.reports.records.database import DatabaseDown
 from bot.features.reports.records.source import check_records
-from bot.features.reports.subscriptions import send_due, subscribe, unsubscribe
+from bot.features.reports.usage import alert_admins
 from bot.turns.run import run_turn
 from config.errors import SetupError
 from config.texts import commands, reports
@@ -37,8 +35,6 @@ class Reports(Feature):
                 hint=commands.WHICH_MONTH,
                 private=True,
             ),
-            Command(reports.SUBSCRIBE_USAGE, self._subscribe, reports.SUBSCRIBE_HELP, private=True),
-            Command(reports.UNSUBSCRIBE_USAGE, self._unsubscribe, reports.UNSUBSCRIBE_HELP),
         )
 
     async def prepare_turn(self, context: MessageContext, turn: Turn) -> Turn:
@@ -67,31 +63,13 @@ class Reports(Feature):
             except SetupError as error:
                 await alert_admins(self.services, error)
 
-    async def tick(self) -> None:
-        await send_due(self.services)
-
     def _names_a_month(self, rest: str) -> bool:
         return not rest or month_meant(rest, Month.of(self.services.now())) is not None
 
     async def _report(self, context: MessageContext, month: str) -> None:
         if context.person.profile.outsider:
-            await context.say(reports.NOT_FOR_GUESTS)
-            return
-        fork = Fork(context.job.id)
-        resume = await park_report(
-            self.services, fork, context.message.text, month, context.language
-        )
+            raise Refusal(reports.NOT_FOR_GUESTS)
+        fork, question = Fork(context.job.id), context.message.text
+        resume = await park_report(self.services, fork, question, month, context.language)
         incoming = replace(context.incoming, resume=resume)
         await run_turn(self.services, replace(context, incoming=incoming))
-
-    async def _subscribe(self, context: MessageContext, _: str) -> None:
-        if context.person.profile.outsider:
-            await context.say(reports.NOT_FOR_GUESTS)
-        elif first := await subscribe(self.services, context):
-            await context.say(reports.SUBSCRIBED, month=first.name(context.language))
-        else:
-            await context.say(reports.ALREADY_SUBSCRIBED)
-
-    async def _unsubscribe(self, context: MessageContext, _: str) -> None:
-        ended = await unsubscribe(self.services, context.person)
-        await context.say(reports.UNSUBSCRIBED if ended else reports.NOT_SUBSCRIBED)

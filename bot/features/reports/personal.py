@@ -1,11 +1,15 @@
-"""The reports of the person whose turn it is."""
+"""The reports of the person whose turn it is, and how one starts without a model's choice."""
 
+from agent.checkpoints.paused import Fork, PausedCall
+from agent.clearance import Label
 from agent.tools.report_source import Briefing
-from bot.desk.context import MessageContext
+from agent.tools.usage_report import USAGE_REPORT
+from bot.desk.context import MessageContext, Resumption
 from bot.desk.services import Services
 from bot.features.reports.figures import figures_from
 from bot.features.reports.report import Report, report_on
 from bot.features.reports.usage import history_at_once, usage_of
+from config.language import Language
 
 
 class PersonalReports:
@@ -40,9 +44,8 @@ class PersonalReports:
         history = await history_at_once(services, context.person)
         if not history.months:
             return []
-        return [
-            f.label for f in figures_from(history, max(history.months), context.language).fields
-        ]
+        latest = figures_from(history, max(history.months), context.language)
+        return [field.label for field in latest.fields]
 
     async def _report_on(self, month: str) -> Report:
         services, context = self._services, self._context
@@ -50,3 +53,11 @@ class PersonalReports:
             raise PermissionError("A report goes to an employee's DM, and nowhere else.")
         usage = await usage_of(services, context.person)
         return report_on(usage, month, services.settings.name, context.language)
+
+
+async def park_report(
+    services: Services, fork: Fork, question: str, month: str, language: Language
+) -> Resumption:
+    """A run that stands at its call of `usage_report`, for a turn in the DM to carry on."""
+    await services.agent.park(fork, PausedCall.typed(question, USAGE_REPORT, {"month": month}))
+    return Resumption(fork, Label(), language)

@@ -100,4 +100,4 @@ def _notice(usage: Usage, month: Month, language: Language) -> str:
 def _trend_in_words(trend: Chart) -> str:
     points = zip(trend.labels, trend.values, strict=True)
     known = ", ".join(f"{label} {value:.15g}" for label, value in points if value is not None)
-    return f"{trend.title}{f' ({trend.unit})' if trend.unit else ''}: {known}"
+    return f"{trend.heading}: {known}"

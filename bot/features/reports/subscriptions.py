@@ -1,6 +1,7 @@
-"""Sends subscribers each month's report."""
+"""`subscribe` and `unsubscribe`, and the sending of each month's report."""
 
 import logging
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from agent.checkpoints.paused import Fork
@@ -8,8 +9,9 @@ from agent.phrases.months import Month
 from bot.chat.events import Message
 from bot.chat.protocol import ChatError, Refused
 from bot.desk.context import Incoming, MessageContext
+from bot.desk.feature import Command, Feature, Refusal
 from bot.desk.services import Services
-from bot.features.reports.call import park_report
+from bot.features.reports.personal import park_report
 from bot.features.reports.usage import usage_of
 from bot.logs import log_failure
 from bot.people.directory import Person
@@ -28,45 +30,58 @@ MOST_A_TICK = 50
 """Each report is a model call, and people's questions must get through meanwhile."""
 
 
-async def subscribe(services: Services, context: MessageContext) -> Month | None:
-    """The first month that will be sent. None if they had subscribed already."""
-    usage = await usage_of(services, context.person)
-    awaited = usage.history is not None and usage.current - 1 not in usage.months
-    first = usage.current - 1 if awaited else usage.current
-    key, where = context.person.key, {"account": context.person.id, "language": context.language}
-    async with services.database.begin() as db:
+class Subscriptions(Feature):
+    def commands(self) -> Sequence[Command]:
+        return (
+            Command(reports.SUBSCRIBE_USAGE, self._subscribe, reports.SUBSCRIBE_HELP, private=True),
+            Command(reports.UNSUBSCRIBE_USAGE, self._unsubscribe, reports.UNSUBSCRIBE_HELP),
+        )
+
+    async def tick(self) -> None:
+        services = self.services
+        due = await services.database.read(due_subscriptions, services.now(), MOST_A_TICK)
+        for subscription in due:
+            # Put off first, so that one subscription that fails cannot hold up those behind it.
+            await _put_off(services, subscription, services.now() + LOOK_AGAIN)
+            try:
+                person = await services.people.get(subscription.account)
+            except ChatError as error:
+                log_failure(log, "A subscriber is unknown", error)
+                if isinstance(error, Refused):
+                    await _put_off(services, subscription, services.now() + timedelta(days=1))
+                continue
+            if not await _serve(services, subscription, person):
+                return
+
+    async def _subscribe(self, context: MessageContext, _: str) -> None:
+        services, person = self.services, context.person
+        if person.profile.outsider:
+            raise Refusal(reports.NOT_FOR_GUESTS)
+        usage = await usage_of(services, person)
+        awaited = usage.history is not None and usage.current - 1 not in usage.months
+        first = usage.current - 1 if awaited else usage.current
+        where = {"account": person.id, "language": context.language}
         start = {"next_month": str(first), "check_at": services.now()}
-        if await insert_new(db, Subscription, person=key, **where, **start):
-            return first
-        await set_values(db, Subscription, key, **where)
-    return None
+        async with services.database.begin() as db:
+            if not (new := await insert_new(db, Subscription, person=person.key, **where, **start)):
+                await set_values(db, Subscription, person.key, **where)
+        said = reports.SUBSCRIBED if new else reports.ALREADY_SUBSCRIBED
+        await context.say(said, month=first.name(context.language))
+
+    async def _unsubscribe(self, context: MessageContext, _: str) -> None:
+        ended = await _end(self.services, context.person)
+        await context.say(reports.UNSUBSCRIBED if ended else reports.NOT_SUBSCRIBED)
 
 
-async def unsubscribe(services: Services, person: Person) -> bool:
+async def _end(services: Services, person: Person) -> bool:
     async with services.database.begin() as db:
         return await end_subscription(db, person.names, person.id)
-
-
-async def send_due(services: Services) -> None:
-    found = await services.database.read(due_subscriptions, services.now(), MOST_A_TICK)
-    for subscription in found:
-        # Put off first, so that one subscription that fails cannot hold up those behind it.
-        await _put_off(services, subscription, services.now() + LOOK_AGAIN)
-        try:
-            person = await services.people.get(subscription.account)
-        except ChatError as error:
-            log_failure(log, "A subscriber is unknown", error)
-            if isinstance(error, Refused):
-                await _put_off(services, subscription, services.now() + timedelta(days=1))
-            continue
-        if not await _serve(services, subscription, person):
-            return
 
 
 async def _serve(services: Services, subscription: Subscription, person: Person) -> bool:
     """Returns False if the records cannot be read, for anyone."""
     if person.profile.outsider:
-        await unsubscribe(services, person)
+        await _end(services, person)
         return True
     zone, first = zone_of(services.settings, person), Month.from_iso(subscription.next_month)
     earliest = max(services.now().astimezone(zone), (first + 1).start(zone))

@@ -1,22 +1,29 @@
-"""Gathers all that is known of one person's usage."""
+"""Gathers all that is known of one person's usage, and tells the admins of faulty records."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from agent.phrases.months import Month
+from bot.chat.cards import Card, Quote, clip
+from bot.desk.notices import notify_admins
 from bot.desk.services import Services
 from bot.features.reports.activity import Activity, activity_of
-from bot.features.reports.alerts import alert_admins
-from bot.features.reports.records.by_person import UsageHistory
+from bot.features.reports.records.by_person import RowProblem, UsageHistory
 from bot.features.reports.records.identity import RecordKeys
 from bot.features.reports.records.source import records_of
 from bot.people.directory import Person
 from bot.people.offices import zone_of
+from bot.store.jobs import digest
 from config.base import PLAYGROUND
 from config.errors import SetupError
+from config.language import Language
+from config.texts import reports
 
 AT_ONCE_SECONDS = 0.5
+MOST_LISTED = 15
+LONGEST_LINE = 500
 
 
 @dataclass(frozen=True)
@@ -73,3 +80,26 @@ def _identity(person: Person) -> RecordKeys:
     if person.platform != PLAYGROUND:
         ids[person.platform] = person.profile.id
     return RecordKeys(person.email, frozenset(ids.items()), record.employee_number, person.names)
+
+
+async def alert_admins(services: Services, problems: Sequence[RowProblem] | SetupError) -> None:
+    """Once for the same rows, and once a day for records that cannot be read."""
+
+    def card(language: Language) -> Card:
+        if isinstance(problems, SetupError):
+            lines, more = [str(problems)], 0
+        else:
+            lines = [problem.describe(language) for problem in problems[:MOST_LISTED]]
+            more = len(problems) - len(lines)
+        listing = "\n".join(clip(line, LONGEST_LINE) for line in lines)
+        return Card(
+            text=reports.NEEDS_ATTENTION(language),
+            quotes=(Quote(reports.PROBLEMS(language), listing),),
+            note=reports.AND_MORE(language, count=more) if more else "",
+            tone="attention",
+            language=language,
+        )
+
+    if problems:
+        day = services.now().date() if isinstance(problems, SetupError) else ""
+        await notify_admins(services, card, once=f"records:{day}:{digest(repr(card('en')))}")

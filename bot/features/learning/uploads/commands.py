@@ -31,7 +31,6 @@ from bot.store.uploads import (
     drop_unconfirmed,
     drop_unconfirmed_before,
     files_sent_since,
-    uploads_with,
 )
 from bot.turns.listening import THREAD_LIMIT
 from bot.turns.revisions import note_pointed_at, overhear
@@ -95,7 +94,7 @@ class AddingFiles(Feature):
             raise Refusal(uploads.TOO_MANY, limit=MOST_FILES)
         remarks, gist = await self._hold(context, files)
         async with services.database.begin() as db:
-            held = await uploads_with(db, batch=context.job.id)
+            held = await Upload.having(db, batch=context.job.id)
         said = "\n".join(clip(remark(language), 400) for remark in remarks)
         noted = (Quote(uploads.REMARKS(language), said),) if said else ()
         if held:
@@ -172,7 +171,7 @@ class AddingFiles(Feature):
     async def _likeliest(self, held: Sequence[Upload], gist: str, writable: list[str]) -> str:
         """The collection that has a file of that name, or else the one nearest in meaning."""
         async with self.services.database() as db:
-            present = [u for u in await uploads_with(db, added=True) if u.collection in writable]
+            present = [u for u in await Upload.having(db, added=True) if u.collection in writable]
         for older in present:
             if any(same_name(older.name, upload.name) for upload in held):
                 return older.collection
@@ -187,7 +186,7 @@ class AddingFiles(Feature):
     ) -> Card:
         services = self.services
         writable = await insist_on_author(services, person, name)
-        present = await services.database.read(uploads_with, collection=name, added=True)
+        present = await services.database.read(Upload.having, collection=name, added=True)
         documents = (await services.knowledge.readable([name])).keys()
         others = sorted(documents - {source_of(services, older) for older in present})
         lines = []

@@ -16,7 +16,7 @@ from bot.jobs.inbox import JobKind
 from bot.people.directory import Person
 from bot.store.audit import Action, AuditEntry
 from bot.store.database import insert_new, set_values
-from bot.store.uploads import PART_BYTES, Upload, UploadPart, drop_upload, uploads_with, withdrawn
+from bot.store.uploads import PART_BYTES, Upload, UploadPart, drop_upload, withdrawn
 from config.language import Language
 
 
@@ -104,7 +104,7 @@ async def _allow_for_a_restore(
     A restore may lose the later audit rows, so `removed` keeps the ids beside the files too.
     """
     async with services.database.begin() as db:
-        known = {upload.id: upload for upload in await uploads_with(db, added=True)}
+        known = {upload.id: upload for upload in await Upload.having(db, added=True)}
         audited = await withdrawn(db, [*known, *written.values()])
         removed |= dict.fromkeys(audited, True)
         gone = set(removed)
@@ -147,7 +147,7 @@ async def content_of(services: Services, upload: Upload) -> bytes:
 
 async def _added(services: Services) -> dict[str, Upload]:
     async with services.database() as db:
-        return {_path(upload): upload for upload in await uploads_with(db, added=True)}
+        return {_path(upload): upload for upload in await Upload.having(db, added=True)}
 
 
 def _intact(folder: Path, uploads: dict[str, Upload]) -> set[str]:

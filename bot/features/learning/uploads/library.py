@@ -21,14 +21,7 @@ from bot.store.conversations import Contact
 from bot.store.database import Session, insert_new
 from bot.store.jobs import digest
 from bot.store.pages import Page
-from bot.store.uploads import (
-    Upload,
-    drop_unconfirmed,
-    drop_upload,
-    latest_uploads,
-    uploads_with,
-    withdrawn,
-)
+from bot.store.uploads import Upload, drop_unconfirmed, drop_upload, latest_uploads, withdrawn
 from config.texts import threads, uploads
 from knowledge.document import Unreadable
 from knowledge.passages.excerpts import Excerpt
@@ -96,7 +89,7 @@ class Uploads:
         await insist_on_author(services, self._person, collection)
         async with services.database.begin() as db:
             held = await self._held(db, batch)
-            present = await uploads_with(db, collection=collection, added=True)
+            present = await Upload.having(db, collection=collection, added=True)
             for upload in held:
                 if older := next((u for u in present if same_name(u.name, upload.name)), None):
                     await drop_upload(db, older.id)
@@ -122,7 +115,7 @@ class Uploads:
         return upload
 
     async def _held(self, db: Session, batch: str) -> Sequence[Upload]:
-        if not (held := await uploads_with(db, batch=batch)):
+        if not (held := await Upload.having(db, batch=batch)):
             raise Refusal(uploads.EXPIRED)
         if held[0].author != self._person.id:
             raise Refusal(uploads.SENDER_ONLY)

@@ -1,1 +1,0 @@
-"""What people and admins see of collections with `access: source`."""
