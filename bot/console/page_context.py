@@ -19,7 +19,6 @@ from bot.desk.feature import Refusal
 from bot.desk.services import Services
 from bot.features.console_sign_in import ConsoleRole
 from bot.people.directory import Person
-from bot.store.turns import TurnRecord
 from config.base import PLAYGROUND
 from config.language import Language
 from config.texts import Text
@@ -101,14 +100,6 @@ class PageContext:
     async def visible(self, sources: Iterable[str]) -> dict[str, str]:
         """Those that every employee may read now, with their collections. Name no others."""
         return await readable_by_everyone(self.services, self.person, sources)
-
-    async def may_repeat(self, record: TurnRecord | None) -> bool:
-        """What a model wrote may hold anything that it had been shown, cited or not."""
-        if not (grounds := record and record.grounds):
-            return False
-        sources = {*grounds.seen_earlier, *(passage.source for passage in grounds.passages)}
-        visible = await self.visible(sources)
-        return self.unrestricted.issuperset(grounds.collections) and visible.keys() == sources
 
     async def managed(self, source: str) -> str:
         """The collection of a document that this person looks after."""

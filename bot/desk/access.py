@@ -1,13 +1,14 @@
 """Works out what a person may read, from the current settings."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import replace
 
 from agent.clearance import Clearance, Label
 from bot.desk.services import Services
 from bot.people.directory import Person
 from bot.store.requests import has_grant
+from bot.store.turns import grounds_of
 from config.collections import Collection
 from knowledge.permissions.authority import Employee
 
@@ -74,6 +75,22 @@ async def readable_by_everyone(
     """
     collections, among = unrestricted_for(services, viewer), set(sources)
     return await services.knowledge.readable(collections, among=among) if among else {}
+
+
+async def repeatable(services: Services, collections: Set[str], turns: Set[str]) -> set[str]:
+    """The turns whose answers may still be shown to others than their askers.
+
+    What a model wrote may hold anything that it had been shown, cited or not. So every employee
+    must be able to read all of that now, within these unrestricted collections.
+    """
+    shown = {
+        turn: {*grounds.seen_earlier, *(passage.source for passage in grounds.passages)}
+        for turn, grounds in (await services.database.read(grounds_of, turns)).items()
+        if collections >= set(grounds.collections)
+    }
+    among = set().union(*shown.values())
+    readable = await services.knowledge.readable(collections, among=among) if among else {}
+    return {turn for turn, sources in shown.items() if readable.keys() >= sources}
 
 
 def _as_employee(person: Person) -> Employee:

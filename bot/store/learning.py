@@ -1,17 +1,15 @@
 """What the bot learns from use: how answers fared, answers to reuse, and experts' own."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Literal
 
 from sqlalchemy import Index, String, bindparam, delete, literal, select
-from sqlalchemy.orm import Mapped, aliased, mapped_column
+from sqlalchemy.orm import Mapped, mapped_column
 
 from bot.chat.events import Place
 from bot.store.card_copies import CardCopy
 from bot.store.database import Session, delete_rows
-from bot.store.heard import Heard
 from bot.store.pages import Page, page_of_rows
 from bot.store.table import JsonOf, Table
 from config.language import Language
@@ -167,19 +165,3 @@ async def drop_idle_cards(db: Session) -> None:
 async def due_for_review(db: Session, now: datetime) -> Sequence[SavedAnswer]:
     due = select(SavedAnswer).filter_by(state="saved").where(SavedAnswer.review_at < now)
     return (await db.scalars(due)).all()
-
-
-async def cited_up_to(db: Session, turns: Collection[str]) -> defaultdict[str, set[str]]:
-    """For each turn, what its conversation had cited by then. A follow-up may repeat any of it."""
-    own, earlier = aliased(Heard), aliased(Heard)
-    before = (earlier.conversation == own.conversation) & (earlier.at <= own.at)
-    rows = (
-        select(own.turn, GivenAnswer.cited)
-        .join(earlier, before)
-        .join(GivenAnswer, GivenAnswer.id == earlier.turn)
-        .where(own.turn.in_(turns), own.role == "sent", earlier.role == "sent")
-    )
-    cited: defaultdict[str, set[str]] = defaultdict(set)
-    for turn, sources in await db.execute(rows):
-        cited[turn].update(sources)
-    return cited

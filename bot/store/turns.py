@@ -36,7 +36,7 @@ class Grounds:
     """The last query, with typos mended and terms spelt out. Empty unless asked in public."""
     passages: tuple[ShownPassage, ...]
     seen_earlier: tuple[str, ...] = ()
-    """The other documents of `access: source` that its conversation had been shown."""
+    """The other documents that its conversation had been shown."""
 
 
 _FIGURES = "at office collection person is_question answered ms input_tokens output_tokens cost"
@@ -131,6 +131,14 @@ async def turns_of(db: Session, names: Collection[str]) -> Sequence[Any]:
     tokens = TurnRecord.input_tokens + TurnRecord.output_tokens
     turns = select(TurnRecord.at, TurnRecord.is_question, TurnRecord.sources, tokens)
     return (await db.execute(turns.where(TurnRecord.person.in_(names)))).all()
+
+
+async def grounds_of(db: Session, turns: Collection[str]) -> dict[str, Grounds]:
+    """By turn. A sensitive or erased one has none."""
+    rows = await db.execute(
+        select(TurnRecord.id, TurnRecord.grounds).where(TurnRecord.id.in_(turns))
+    )
+    return {turn: grounds for turn, grounds in rows if grounds}
 
 
 async def latest_turns(db: Session, limit: int, id: str | None = None) -> Sequence[TurnRecord]:

@@ -49,14 +49,16 @@ TOKENS = Counter("askdesk_tokens", "Tokens; input includes cached", ["model", "t
 
 
 @asynccontextmanager
-async def recording(services: Services, context: MessageContext, turn: Turn) -> AsyncIterator[None]:
+async def recording(
+    services: Services, context: MessageContext, turn: Turn, seen_earlier: set[str]
+) -> AsyncIterator[None]:
     outcome = "failed"
     try:
         async with recording_calls(services, context.job.id, context.person, turn):
             yield
         outcome = turn.state.trace.outcome
     finally:
-        await _at_no_risk(_record_turn(services, context, turn, outcome))
+        await _at_no_risk(_record_turn(services, context, turn, seen_earlier, outcome))
 
 
 @asynccontextmanager
@@ -107,7 +109,7 @@ async def _record_call(services: Services, turn: str, person: Person, step: Step
 
 
 async def _record_turn(
-    services: Services, context: MessageContext, turn: Turn, outcome: str
+    services: Services, context: MessageContext, turn: Turn, seen_earlier: set[str], outcome: str
 ) -> None:
     withheld = turn.state.label.sensitive or not turn.clearance.public
     steps = [
@@ -147,15 +149,15 @@ async def _record_turn(
             collection="" if sensitive else nearest,
             answered=None if sensitive else answered,
             cost=_cost(services.settings.prices, calls),
-            grounds=None if sensitive else _grounds(services, turn, withheld),
+            grounds=None if sensitive else _grounds(services, turn, seen_earlier, withheld),
         )
         if await put(db, record) and not is_report:
             await count_citations(db, documents_of(cited), services.now())
 
 
-def _grounds(services: Services, turn: Turn, withheld: bool) -> Grounds:
+def _grounds(services: Services, turn: Turn, seen_earlier: set[str], withheld: bool) -> Grounds:
     scores = {replace(passage, score=0): passage.score for passage in turn.evidence.found}
-    shown = (
+    shown = [
         ShownPassage(
             p.source,
             p.block,
@@ -165,11 +167,12 @@ def _grounds(services: Services, turn: Turn, withheld: bool) -> Grounds:
             cited=any(c.source == p.source and p.text in c.text for c in turn.state.cited),
         )
         for p in filter(turn.clearance.is_for_everyone, turn.evidence.passages)
-    )
+    ]
     understood = "" if withheld else services.agent.mask(turn.evidence.understood)
     searched = sorted(turn.clearance.unrestricted - turn.elsewhere)
-    passages = tuple(shown)[:MOST_SHOWN]
-    earlier = sorted(turn.state.label.shared - {passage.source for passage in passages})
+    passages = tuple(shown[:MOST_SHOWN])
+    seen = {*seen_earlier, *turn.state.label.shared, *(passage.source for passage in shown)}
+    earlier = sorted(seen - {passage.source for passage in passages})
     return Grounds(tuple(searched), clip(understood, ASKED_LENGTH), passages, tuple(earlier))
 
 

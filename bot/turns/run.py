@@ -50,7 +50,7 @@ async def run_turn(services: Services, context: MessageContext) -> None:
     for feature in services.features:
         turn = await feature.prepare_turn(context, turn)
     run, resume = _Run(services, context, conversation, host), context.incoming.resume
-    async with recording(services, context, turn):
+    async with recording(services, context, turn, {source for source, _ in conversation.documents}):
         if resume:
             await run.resume(turn, resume)
         elif not is_unprompted(context.message):

@@ -206,11 +206,15 @@ async def test_lists_have_pages_and_erased_words_leave_nothing_behind(one_compan
 
 
 @pytest.mark.parametrize("company", ["slack"], indirect=True)
-async def test_a_follow_up_is_not_repeated_once_what_it_drew_on_is_restricted(company):
+@pytest.mark.parametrize("cited", ["Dustling-Guest", "23 days"])
+async def test_a_follow_up_is_not_repeated_once_what_it_drew_on_is_restricted(company, cited):
+    """The model is shown the page on Wi-Fi, whichever page it cites."""
     await with_expert(company).start()
-    company.model.script = lambda prompt: f"Dustling-Guest [{prompt.number_of('Dustling-Guest')}]"
-    thread = await company.eve.mention("Which Wi-Fi do visitors use?")
-    assert "Office Wi-Fi" in thread.text
+    company.model.script = lambda prompt: f"{cited} [{prompt.number_of(cited)}]"
+    thread = await company.eve.mention(
+        "Which Wi-Fi do visitors use, and how much annual leave is there?"
+    )
+    assert ("Office Wi-Fi" in thread.text) == (cited == "Dustling-Guest")
     reworded = "Only what I said: it bears our name."  # So nothing in it can be cited.
     company.model.script = lambda prompt: reworded
     await company.eve.click(await company.eve.ask(DENTAL, under=thread), "Not helpful")

@@ -11,7 +11,6 @@ from bot.features.helpdesk.operations import Helpdesk
 from bot.features.helpdesk.queue import duration
 from bot.features.learning.authors import writable_collections
 from bot.features.learning.saved.answers import LONGEST_ANSWER
-from bot.store.turns import TurnRecord
 from config.texts import helpdesk as in_chat
 from config.texts.console import helpdesk as texts
 
@@ -34,11 +33,8 @@ async def queue(context: PageContext) -> web.Response:
 async def question(context: PageContext) -> web.Response:
     services, person = context.services, context.person
     escalation, events = await _helpdesk(context).read(context.required("id"))
-    _, gist = await what_was_tried(services, escalation)
-    async with services.database() as db:  # The gist may be that of a turn before its own.
-        records = [await db.get(TurnRecord, id) for id in {escalation.answer, *escalation.turns}]
+    _, gist = await what_was_tried(services, escalation, context.unrestricted)
     visible = await context.visible(escalation.cited)
-    still_open = all([await context.may_repeat(record) for record in records])
     topics = topics_on(services, escalation.place.platform)
     return await context.page(
         "escalation",
@@ -46,7 +42,7 @@ async def question(context: PageContext) -> web.Response:
         chat=in_chat,
         one=escalation,
         said=[event for event in events if event.kind in in_chat.SAID],
-        gist=gist if still_open else "",
+        gist=gist,
         visible=visible,
         workable=escalation.state != "closed" and await may_work_on(services, person, escalation),
         own=is_owner(person, escalation),

@@ -11,6 +11,7 @@ from bot.console.index_progress import PUBLISHING, follow_publishing
 from bot.console.page_context import PAGE_SIZE, PageContext, route
 from bot.console.pages.answers import written_answer
 from bot.console.trial_answers import question_and_office, try_question
+from bot.desk.access import repeatable
 from bot.features.helpdesk.experts import topics_on
 from bot.features.learning.authors import writable_collections
 from bot.features.learning.gaps.board import AskedQuestion, GapBoard
@@ -58,7 +59,7 @@ async def gap(context: PageContext) -> web.Response:
     record = await services.database.get(TurnRecord, asked.turn)
     grounds = record and record.grounds
     visible = await context.visible(p.source for p in (grounds.passages if grounds else ()))
-    still_open = await context.may_repeat(record)
+    still_open = bool(await repeatable(services, context.unrestricted, {asked.turn}))
     return await context.page(
         "gap",
         t=texts,

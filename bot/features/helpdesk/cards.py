@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 from agent.markdown.links import as_markdown
 from bot.chat.cards import Button, Card, Field, Form, Quote, clip, fields_of
+from bot.desk.access import repeatable
 from bot.desk.answer_card import listed
 from bot.desk.services import Services
 from bot.features.helpdesk.experts import is_owner, topics_on
 from bot.people.directory import Person
 from bot.store.card_copies import CardCopy
 from bot.store.escalations import OPEN, Escalation, EscalationEvent
-from bot.store.learning import cited_up_to
 from config.base import Platform
 from config.errors import SetupError
 from config.language import Language
@@ -77,7 +77,8 @@ class View:
 async def view_of(
     services: Services, escalation: Escalation, events: Sequence[EscalationEvent]
 ) -> View:
-    return View(escalation, events, escalation.language, await what_was_tried(services, escalation))
+    tried = await what_was_tried(services, escalation, services.settings.unrestricted_collections)
+    return View(escalation, events, escalation.language, tried)
 
 
 def card_of(services: Services, view: View, platform: Platform, form: Form | None = None) -> Card:
@@ -106,15 +107,17 @@ def withheld_card(escalation: Escalation, language: Language) -> Card:
     return Card(text=helpdesk.NOT_YOURS_NOW(language), note=escalation.id, language=language)
 
 
-async def what_was_tried(services: Services, escalation: Escalation) -> tuple[Sequence[str], str]:
-    """The documents or collections, and the answer. Neither, if one is not for everyone now."""
-    earlier = await services.database.read(cited_up_to, {escalation.answer, *escalation.turns})
-    collections = services.settings.unrestricted_collections
-    cited = set(escalation.cited).union(*earlier.values())
+async def what_was_tried(
+    services: Services, escalation: Escalation, collections: frozenset[str]
+) -> tuple[Sequence[str], str]:
+    """The documents or collections, and the answer. Each only while it is for everyone."""
+    cited = set(escalation.cited)
+    turns = {escalation.answer, *escalation.turns}  # The gist may be that of one before its own.
     with suppress(SetupError):  # A question must reach its experts even while the index is down.
         readable = await services.knowledge.readable(collections, among=cited) if cited else {}
         if collections.issuperset(escalation.searched) and readable.keys() == cited:
-            return escalation.cited or escalation.searched, escalation.gist
+            still_open = await repeatable(services, collections, turns) == turns
+            return escalation.cited or escalation.searched, escalation.gist if still_open else ""
     return (), ""
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from bot.chat.cards import LONGEST_INPUT, clip
-from bot.desk.access import readable_by_everyone, unrestricted_for
+from bot.desk.access import readable_by_everyone, repeatable, unrestricted_for
 from bot.desk.feature import Refusal
 from bot.desk.services import Services
 from bot.features.helpdesk.operations import Helpdesk
@@ -21,7 +21,7 @@ from bot.people.directory import Person
 from bot.store import gaps as store
 from bot.store.database import Session, set_values
 from bot.store.gaps import Gap, Tally
-from bot.store.learning import GivenAnswer, SavedAnswer, cited_up_to, comments_on
+from bot.store.learning import GivenAnswer, SavedAnswer, comments_on
 from bot.store.pages import Page, page_of
 from config.texts import learning
 from knowledge.models.base import ModelUnavailable
@@ -195,19 +195,17 @@ class GapBoard:
         return replace(shown, state=after)
 
     async def _without_withdrawn(self, gaps: Sequence[ShownGap]) -> list[ShownGap]:
-        """An answer is shown only while every employee may read all that it could repeat."""
-        answered = [asked for gap in gaps for asked in gap.questions if asked.gist or asked.cited]
-        async with self._services.database() as db:
-            cited = await cited_up_to(db, [asked.turn for asked in answered])
-        for asked in answered:
-            cited[asked.turn].update(asked.cited)
-        readable = await readable_by_everyone(
-            self._services, self._person, set().union(*cited.values())
-        )
+        """Without the answers and the names of documents that are not for everyone now."""
+        services, person = self._services, self._person
+        questions = [asked for gap in gaps for asked in gap.questions]
+        answered = {asked.turn for asked in questions if asked.gist}
+        still_open = await repeatable(services, unrestricted_for(services, person), answered)
+        sources = (source for asked in questions for source in asked.cited)
+        readable = await readable_by_everyone(services, person, sources)
 
         def as_shown(asked: AskedQuestion) -> AskedQuestion:
-            still_open = readable.keys() >= cited[asked.turn]
-            return asked if still_open else replace(asked, gist="", cited=())
+            cited = tuple(source for source in asked.cited if source in readable)
+            return replace(asked, gist=asked.gist if asked.turn in still_open else "", cited=cited)
 
         return [replace(gap, questions=list(map(as_shown, gap.questions))) for gap in gaps]
 
