@@ -56,6 +56,7 @@ COLUMNS = ("at", "action", "person", "name", "email", "subject", "request", "doc
 
 class AuditEntry(Table):
     __tablename__ = "audit"
+    in_order_of = "id"
 
     id: Mapped[int] = mapped_column(primary_key=True)
     at: Mapped[datetime] = mapped_column(index=True)

@@ -1,13 +1,12 @@
 """What people have changed in the console, on top of the settings."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
 from sqlalchemy import String, select
 from sqlalchemy.orm import Mapped, mapped_column
 
-from bot.store.audit import Action, AuditEntry
+from bot.store.audit import AuditEntry
 from bot.store.counters import Counter, count_up
 from bot.store.database import Session
 from bot.store.table import Table
@@ -51,7 +50,8 @@ async def note_curation_changed(db: Session) -> None:
 
 async def keep_later_exclusions(db: Session) -> None:
     """After a restore. The audit trail tells, since it outlasts one."""
-    latest = {row.documents[0]: row for row in await _audited(db, "excluded", "included")}
+    changes = await AuditEntry.having(db, AuditEntry.action.in_(("excluded", "included")))
+    latest = {row.documents[0]: row for row in changes}
     for source, row in latest.items():
         if row.action == "excluded" and not await entry_named(db, "excluded", row.subject, source):
             made = {"author": row.email or row.person, "at": row.at}
@@ -61,7 +61,8 @@ async def keep_later_exclusions(db: Session) -> None:
 
 async def doubt_experts(db: Session, now: datetime, *, trail_is_whole: bool) -> int:
     """After a restore. Returns how many wait for an admin, since they may have been removed."""
-    changes = await _audited(db, "expert added", "expert removed", "expert suspended")
+    actions = ("expert added", "expert removed", "expert suspended")
+    changes = await AuditEntry.having(db, AuditEntry.action.in_(actions))
     latest, waiting = {(row.subject, row.detail): row.action for row in changes}, 0
     for entry in await CurationEntry.having(db):
         if entry.kind not in ("expert", "suspended expert"):
@@ -74,8 +75,3 @@ async def doubt_experts(db: Session, now: datetime, *, trail_is_whole: bool) -> 
             who = {"subject": entry.collection, "detail": entry.name}
             db.add(AuditEntry(at=now, action="expert suspended", **who))
     return waiting
-
-
-async def _audited(db: Session, *actions: Action) -> Sequence[AuditEntry]:
-    rows = select(AuditEntry).where(AuditEntry.action.in_(actions))
-    return (await db.scalars(rows.order_by(AuditEntry.id))).all()

@@ -8,7 +8,7 @@ from functools import cache, partial
 from time import monotonic
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from sqlalchemy import URL, Insert, TextClause, delete, update
+from sqlalchemy import URL, ColumnElement, Insert, TextClause, delete, update
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncEngine, AsyncSession, create_async_engine
@@ -124,8 +124,10 @@ async def switch_on(db: Session, table: type[Table], key: object, flag: str) -> 
     return await db.scalar(off.values({flag: True}).returning(column)) is not None
 
 
-async def delete_rows(db: Session, table: type[Table], /, **equal: object) -> None:
-    await db.execute(delete(table).filter_by(**equal))
+async def delete_rows(
+    db: Session, table: type[Table], /, *which: ColumnElement[bool], **equal: object
+) -> None:
+    await db.execute(delete(table).filter_by(**equal).where(*which))
 
 
 async def insert_new(db: AsyncSession, table: type[Table], /, **values: Any) -> bool:

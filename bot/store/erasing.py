@@ -12,7 +12,7 @@ from bot.store.audit import AuditEntry
 from bot.store.card_copies import drop_copies
 from bot.store.conversations import Conversation
 from bot.store.database import Database, Session
-from bot.store.escalations import erase_gists
+from bot.store.escalations import Escalation
 from bot.store.gaps import GapQuestion
 from bot.store.jobs import UNFINISHED, Job, digest
 from bot.store.learning import Comment, GivenAnswer
@@ -89,4 +89,5 @@ async def erase_traces_and_gists(db: Session, turns: Collection[str]) -> None:
     traced = update(TurnRecord).where(TurnRecord.id.in_(turns))
     await db.execute(traced.values(steps=(), grounds=None))
     await db.execute(update(GivenAnswer).where(GivenAnswer.id.in_(turns)).values(gist=""))
-    await erase_gists(db, turns)
+    holding = update(Escalation).where(Escalation.answer.in_(turns), Escalation.gist != "")
+    await db.execute(holding.values(gist="", cards_behind=True))

@@ -96,6 +96,7 @@ class Escalation(Table):
 
 class EscalationEvent(Table):
     __tablename__ = "escalation_events"
+    in_order_of = "id"
 
     id: Mapped[int] = mapped_column(primary_key=True)
     escalation: Mapped[str] = mapped_column(index=True)
@@ -120,8 +121,7 @@ async def stored(db: Session, draft: Escalation) -> Escalation:
 
 
 async def events_of(db: Session, escalation: str) -> Sequence[EscalationEvent]:
-    events = select(EscalationEvent).filter_by(escalation=escalation)
-    return (await db.scalars(events.order_by(EscalationEvent.id))).all()
+    return await EscalationEvent.having(db, escalation=escalation)
 
 
 async def change_unless_changed(
@@ -130,11 +130,6 @@ async def change_unless_changed(
     unchanged = update(Escalation).filter_by(id=seen.id, revision=seen.revision)
     changing = unchanged.values({**values, "revision": seen.revision + 1})
     return await db.scalar(changing.returning(Escalation))
-
-
-async def due_or_behind(db: Session, now: datetime) -> Sequence[Escalation]:
-    watched = (Escalation.due_at <= now) | Escalation.cards_behind
-    return (await db.scalars(select(Escalation).where(watched))).all()
 
 
 async def unclosed(db: Session) -> Sequence[str]:
@@ -171,16 +166,6 @@ async def answers_of(db: Session, turns: Collection[str]) -> Sequence[GivenAnswe
     """Oldest first."""
     answers = select(GivenAnswer).where(GivenAnswer.id.in_(turns))
     return (await db.scalars(answers.order_by(GivenAnswer.at))).all()
-
-
-async def comment_on(db: Session, answer: str, person: str) -> str:
-    theirs = select(Comment.text).filter_by(answer=answer, person=person).order_by(Comment.at)
-    return "\n".join(await db.scalars(theirs))
-
-
-async def erase_gists(db: Session, turns: Collection[str]) -> None:
-    holding = update(Escalation).where(Escalation.answer.in_(turns), Escalation.gist != "")
-    await db.execute(holding.values(gist="", cards_behind=True))
 
 
 async def erase_escalations(db: Session, which: ColumnElement[bool]) -> int:

@@ -125,16 +125,16 @@ async def tallies(
 
 
 async def questions_of(db: Session, gap: str, since: datetime) -> Sequence[Any]:
-    """Each one's answer, its room, how often it counts, and its Not helpful votes. Oldest first."""
-    rows = select(GivenAnswer, GapQuestion.room, _TIMES.label("times"), _AGAINST.scalar_subquery())
-    rows = rows.join(GapQuestion, _ITS_ANSWER).where(GapQuestion.gap == gap, GapQuestion.at > since)
+    """Each one's answer, and how often it counts. Oldest first."""
+    rows = select(GivenAnswer, _TIMES).join(GapQuestion, _ITS_ANSWER)
+    rows = rows.where(GapQuestion.gap == gap, GapQuestion.at > since)
     return (await db.execute(rows.order_by(GapQuestion.at))).all()
 
 
 async def brief_questions_of(
     db: Session, gap: str, since: datetime, rooms: Collection[str], latest: int | None
 ) -> Sequence[Any]:
-    """As `questions_of`, with fewer columns. With `latest`, only so many that may be shown."""
+    """What the board shows of each, oldest first. With `latest`, only so many that may be shown."""
     names = ("id", "person", "question", "at", "unanswered", "shared", "gist", "cited")
     rows = select(*(getattr(GivenAnswer, name) for name in names), GapQuestion.room)
     rows = rows.add_columns(_TIMES.label("times"), _AGAINST.scalar_subquery().label("against"))

@@ -1,6 +1,6 @@
 """What the bot learns from use: how answers fared, answers to reuse, and experts' own."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from datetime import datetime
 from typing import Literal
 
@@ -76,6 +76,7 @@ class Comment(Table):
     """What someone found wrong or missing in an answer."""
 
     __tablename__ = "comments"
+    in_order_of = "at"
 
     id: Mapped[str] = mapped_column(primary_key=True)
     answer: Mapped[str] = mapped_column(index=True)
@@ -125,16 +126,6 @@ class Digest(Table):
     week: Mapped[str] = mapped_column(primary_key=True)
 
 
-async def comments_on(db: Session, answers: Collection[str]) -> Sequence[Comment]:
-    """Oldest first."""
-    comments = select(Comment).where(Comment.answer.in_(answers))
-    return (await db.scalars(comments.order_by(Comment.at))).all()
-
-
-async def drop_cached_before(db: Session, moment: datetime) -> None:
-    await db.execute(delete(CachedAnswer).where(CachedAnswer.at < moment))
-
-
 async def drop_cached_outside(db: Session, collections: frozenset[str]) -> None:
     for key, names in await db.execute(select(CachedAnswer.key, CachedAnswer.collections)):
         if not collections.issuperset(names):
@@ -160,8 +151,3 @@ async def drop_idle_cards(db: Session) -> None:
     subjects = select(literal(_SAVED) + SavedAnswer.id)
     ours = delete(CardCopy).where(CardCopy.subject.startswith(_SAVED))
     await db.execute(ours.where(CardCopy.subject.not_in(subjects)))
-
-
-async def due_for_review(db: Session, now: datetime) -> Sequence[SavedAnswer]:
-    due = select(SavedAnswer).filter_by(state="saved").where(SavedAnswer.review_at < now)
-    return (await db.scalars(due)).all()

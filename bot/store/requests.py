@@ -104,15 +104,8 @@ class Request(Table):
         return self.id if self.revision == 1 else f"{self.id}.{self.revision}"
 
 
-async def recent_requests(db: Session, asker_key: str, since: datetime) -> Sequence[Request]:
-    """Also older ones that are still open."""
-    recent = Request.state.in_(OPEN) | (Request.created_at > since)
-    return (await db.scalars(select(Request).filter_by(asker_key=asker_key).where(recent))).all()
-
-
 async def open_or_behind(db: Session) -> Sequence[Request]:
-    watched = Request.state.in_(OPEN) | Request.cards_behind
-    return (await db.scalars(select(Request).where(watched))).all()
+    return await Request.having(db, Request.state.in_(OPEN) | Request.cards_behind)
 
 
 async def open_or_granted(db: Session, now: datetime) -> Sequence[Request]:
@@ -123,8 +116,7 @@ async def open_or_granted(db: Session, now: datetime) -> Sequence[Request]:
 
 
 async def grants_beyond(db: Session, moment: datetime, **equal: object) -> Sequence[Request]:
-    lasting = select(Request).where(Request.granted_until > moment)
-    return (await db.scalars(lasting.filter_by(**equal))).all()
+    return await Request.having(db, Request.granted_until > moment, **equal)
 
 
 async def has_grant(db: Session, names: Collection[str], collection: str, now: datetime) -> bool:

@@ -8,7 +8,17 @@ from importlib import import_module
 from typing import Any, ClassVar, Self
 
 from pydantic import TypeAdapter
-from sqlalchemy import JSON, DateTime, Dialect, MetaData, String, TypeDecorator, cast, select
+from sqlalchemy import (
+    JSON,
+    ColumnElement,
+    DateTime,
+    Dialect,
+    MetaData,
+    String,
+    TypeDecorator,
+    cast,
+    select,
+)
 from sqlalchemy.ext.asyncio import AsyncSession
 from sqlalchemy.orm import DeclarativeBase
 
@@ -69,9 +79,12 @@ class Table(DeclarativeBase):
     """The column by which `having` sorts."""
 
     @classmethod
-    async def having(cls, db: AsyncSession, /, **equal: object) -> Sequence[Self]:
-        """The rows with these values."""
-        return (await db.scalars(select(cls).filter_by(**equal).order_by(cls.in_order_of))).all()
+    async def having(
+        cls, db: AsyncSession, /, *which: ColumnElement[bool], **equal: object
+    ) -> Sequence[Self]:
+        """The rows that meet these conditions and have these values."""
+        rows = select(cls).filter_by(**equal).where(*which).order_by(cls.in_order_of)
+        return (await db.scalars(rows)).all()
 
     @classmethod
     async def containing(cls, db: AsyncSession, column: str, id: str) -> Sequence[Self]:

@@ -1,6 +1,6 @@
 """Files that experts have added. They are kept here so that replicas need no shared disk."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from datetime import datetime
 
 from sqlalchemy import ColumnElement, delete, select
@@ -45,6 +45,7 @@ class SentFiles(Table):
     """Files that came by DM with no words, as all do on Feishu, and that `add` may follow."""
 
     __tablename__ = "sent_files"
+    in_order_of = "at"
 
     turn: Mapped[str] = mapped_column(primary_key=True)
     person: Mapped[str] = mapped_column(index=True)
@@ -78,16 +79,3 @@ async def withdrawn(db: Session, ids: Collection[str]) -> set[str]:
 
 async def drop_unconfirmed(db: Session, batch: str) -> None:
     await drop_uploads(db, Upload.batch == batch, ~Upload.added)
-
-
-async def drop_unconfirmed_before(db: Session, moment: datetime) -> None:
-    await drop_uploads(db, Upload.at < moment, ~Upload.added)
-
-
-async def files_sent_since(db: Session, person: str, moment: datetime) -> Sequence[SentFiles]:
-    sent = select(SentFiles).filter_by(person=person).where(SentFiles.at > moment)
-    return (await db.scalars(sent.order_by(SentFiles.at))).all()
-
-
-async def drop_files_sent_before(db: Session, moment: datetime) -> None:
-    await db.execute(delete(SentFiles).where(SentFiles.at < moment))

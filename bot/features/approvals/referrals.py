@@ -20,7 +20,7 @@ from bot.features.approvals.changes import keep_copy, sync_later
 from bot.features.approvals.release import claim
 from bot.features.confirmations import ask_to_confirm
 from bot.people.directory import names_of
-from bot.store.requests import OPEN, Request, recent_requests, short_id
+from bot.store.requests import OPEN, Request, short_id
 from bot.turns.hand_off import hand_off
 from bot.turns.thread import SHORT_QUESTION
 from config.texts import answers, approvals
@@ -130,7 +130,8 @@ async def _file(
     async with services.database.begin() as db:
         if filed_before_a_crash := await Request.having(db, fork=request.fork):
             return filed_before_a_crash[0]
-        theirs = await recent_requests(db, request.asker_key, since)
+        open_or_recent = Request.state.in_(OPEN) | (Request.created_at > since)
+        theirs = await Request.having(db, open_or_recent, asker_key=request.asker_key)
         waiting = [other for other in theirs if other.state in OPEN]
         for other in waiting:
             if _repeats(request, other, by_wording):

@@ -12,8 +12,8 @@ from bot.features.helpdesk.experts import topics_on
 from bot.features.learning.given_answers import in_public
 from bot.people.directory import Person
 from bot.store.conversations import Conversation
-from bot.store.escalations import Escalation, answers_of, comment_on
-from bot.store.learning import GivenAnswer
+from bot.store.escalations import Escalation, answers_of
+from bot.store.learning import Comment, GivenAnswer
 from bot.store.requests import short_id
 from config.language import Language
 from knowledge.search.query import FEW_WORDS
@@ -71,8 +71,8 @@ async def draft_from(
     if follows_on and earlier[-1] in chain and earlier[-1].unanswered:
         given = earlier[-1]
     draft.topic = next((name for name in given.collections if name in topics), draft.topic)
-    async with services.database() as db:
-        draft.comment = clip(await comment_on(db, given.id, given.person), LONGEST_INPUT)
+    comments = await services.database.read(Comment.having, answer=given.id, person=given.person)
+    draft.comment = clip("\n".join(comment.text for comment in comments), LONGEST_INPUT)
     draft.question, draft.turns = "\n".join(g.question for g in chain), tuple(g.id for g in chain)
     draft.gist, draft.cited, draft.searched = given.gist, given.cited, given.collections
     return draft

@@ -10,7 +10,7 @@ from bot.features.helpdesk.changes import change, sync_later
 from bot.features.helpdesk.experts import admin_roster, expert_roster, responsible
 from bot.people.directory import Person
 from bot.people.offices import zone_of
-from bot.store.escalations import Escalation, Kind, closed_at, due_or_behind, events_of
+from bot.store.escalations import Escalation, Kind, closed_at, events_of
 from config.helpdesk import WEEKDAYS, HelpdeskSettings
 
 LOOK_AGAIN = timedelta(minutes=20)
@@ -46,7 +46,8 @@ class WorkingHours:
 class Reminders(Feature):
     async def tick(self) -> None:
         services = self.services
-        watched = await services.database.read(due_or_behind, services.now())
+        due_or_behind = (Escalation.due_at <= services.now()) | Escalation.cards_behind
+        watched = await services.database.read(Escalation.having, due_or_behind)
         for escalation in watched:
             due = escalation.due_at and escalation.due_at <= services.now()
             if due and escalation.waiting_since:

@@ -24,7 +24,7 @@ from bot.store.audit import documents_of
 from bot.store.database import Session, delete_rows, insert_new, put
 from bot.store.erasing import erase_comments_and_vectors
 from bot.store.heard import Heard
-from bot.store.learning import CachedAnswer, GivenAnswer, drop_cached_before, drop_cached_outside
+from bot.store.learning import CachedAnswer, GivenAnswer, drop_cached_outside
 from bot.turns.thread import only_points
 from config.texts import learning
 
@@ -51,8 +51,9 @@ class GivenAnswers(Feature):
             given.question, given.cache_key = "", None
 
     async def tick(self) -> None:
+        expired = CachedAnswer.at < self.services.now() - CACHED_FOR
         async with self.services.database.begin() as db:
-            await drop_cached_before(db, self.services.now() - CACHED_FOR)
+            await delete_rows(db, CachedAnswer, expired)
 
     async def settings_changed(self) -> None:
         async with self.services.database.begin() as db:

@@ -21,7 +21,7 @@ from bot.people.directory import Person
 from bot.store import gaps as store
 from bot.store.database import Session, set_values
 from bot.store.gaps import Gap, Tally
-from bot.store.learning import GivenAnswer, SavedAnswer, comments_on
+from bot.store.learning import Comment, GivenAnswer, SavedAnswer
 from bot.store.pages import Page, page_of
 from config.texts import learning
 from knowledge.models.base import ModelUnavailable
@@ -228,7 +228,7 @@ class GapBoard:
             return None
         public = {row.id for row in showable if row.room in rooms}
         comments: dict[str, list[str]] = {}
-        for comment in await comments_on(db, [row.id for row in showable]):
+        for comment in await Comment.having(db, Comment.answer.in_(row.id for row in showable)):
             if comment.shared or comment.answer in public:
                 comments.setdefault(comment.answer, []).append(comment.text)
         questions = [

@@ -102,7 +102,7 @@ async def check_gaps(services: Services, gaps: Collection[str]) -> bool:
     any_closed = False
     for gap in gaps:
         async with services.database() as db:
-            asked = [given for given, *_ in await questions_of(db, gap, window_start(services))]
+            asked = [given for given, _ in await questions_of(db, gap, window_start(services))]
         if asked and (found := await _new_answer(services, asked)):
             answered = Answered(gap, found.collection, found.text, "", found.title, found.link)
             async with services.database.begin() as db:
@@ -145,7 +145,7 @@ class GapClosing(Feature):
         """By DM, and only those who may read the answer. Each sees their own question."""
         services = self.services
         rows = await services.database.read(questions_of, answered.gap, window_start(services))
-        for given in {given.person: given for given, _, times, _ in rows if times}.values():
+        for given in {given.person: given for given, times in rows if times}.values():
             with suppress(Refused):  # They have left, or their platform is not connected.
                 asker = await services.people.get(given.asker)
                 if answered.collection in unrestricted_for(services, asker):

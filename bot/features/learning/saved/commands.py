@@ -21,7 +21,7 @@ from bot.features.learning.saved.posted_cards import forget_card, remember_card
 from bot.jobs.inbox import JobKind
 from bot.people.directory import dm_of, split_id
 from bot.store.jobs import Job
-from bot.store.learning import SavedAnswer, drop_idle_cards, due_for_review
+from bot.store.learning import SavedAnswer, drop_idle_cards
 from bot.turns.listening import THREAD_LIMIT, is_question
 from bot.turns.thread import only_points
 from config.language import language_of
@@ -44,7 +44,8 @@ class SavedAnswerCommands(Feature):
         services = self.services
         async with services.database.begin() as db:
             await drop_idle_cards(db)
-            for saved in await due_for_review(db, services.now()):
+            due = SavedAnswer.review_at < services.now()
+            for saved in await SavedAnswer.having(db, due, state="saved"):
                 await services.inbox.add(db, REVIEW, saved.id, queue=split_id(saved.author)[0])
                 days = services.settings.saved_answers.review_days
                 saved.review_at = services.now() + timedelta(days)

@@ -24,14 +24,7 @@ from bot.logs import log_failure
 from bot.people.directory import Person
 from bot.store.database import Session, delete_rows
 from bot.store.heard import Heard
-from bot.store.uploads import (
-    SentFiles,
-    Upload,
-    drop_files_sent_before,
-    drop_unconfirmed,
-    drop_unconfirmed_before,
-    files_sent_since,
-)
+from bot.store.uploads import SentFiles, Upload, drop_unconfirmed, drop_uploads
 from bot.turns.listening import THREAD_LIMIT
 from bot.turns.revisions import note_pointed_at, overhear
 from config.language import Language
@@ -63,8 +56,8 @@ class AddingFiles(Feature):
 
     async def tick(self) -> None:
         async with self.services.database.begin() as db:
-            await drop_unconfirmed_before(db, self.services.now() - HELD_FOR)
-            await drop_files_sent_before(db, self.services.now() - JUST_SENT)
+            await drop_uploads(db, ~Upload.added, Upload.at < self.services.now() - HELD_FOR)
+            await delete_rows(db, SentFiles, SentFiles.at < self.services.now() - JUST_SENT)
 
     async def finish_turn(self, db: Session, context: MessageContext) -> None:
         message = context.message
@@ -93,8 +86,7 @@ class AddingFiles(Feature):
         if len(files) > MOST_FILES:
             raise Refusal(uploads.TOO_MANY, limit=MOST_FILES)
         remarks, gist = await self._hold(context, files)
-        async with services.database.begin() as db:
-            held = await Upload.having(db, batch=context.job.id)
+        held = await services.database.read(Upload.having, batch=context.job.id)
         said = "\n".join(clip(remark(language), 400) for remark in remarks)
         noted = (Quote(uploads.REMARKS(language), said),) if said else ()
         if held:
@@ -126,7 +118,8 @@ class AddingFiles(Feature):
         if not message.place.direct:
             return ()
         async with services.database.begin() as db:
-            sent = await files_sent_since(db, context.person.id, services.now() - JUST_SENT)
+            recent = SentFiles.at > services.now() - JUST_SENT
+            sent = await SentFiles.having(db, recent, person=context.person.id)
             for turn in (one.turn for one in sent):
                 for heard in await Heard.having(db, turn=turn, role="sent"):
                     again = heard.again(context.job.id, context.job.created_at)
@@ -170,9 +163,8 @@ class AddingFiles(Feature):
 
     async def _likeliest(self, held: Sequence[Upload], gist: str, writable: list[str]) -> str:
         """The collection that has a file of that name, or else the one nearest in meaning."""
-        async with self.services.database() as db:
-            present = [u for u in await Upload.having(db, added=True) if u.collection in writable]
-        for older in present:
+        theirs = Upload.collection.in_(writable)
+        for older in await self.services.database.read(Upload.having, theirs, added=True):
             if any(same_name(older.name, upload.name) for upload in held):
                 return older.collection
         if writable[1:] and gist:

@@ -146,8 +146,7 @@ async def content_of(services: Services, upload: Upload) -> bytes:
 
 
 async def _added(services: Services) -> dict[str, Upload]:
-    async with services.database() as db:
-        return {_path(upload): upload for upload in await Upload.having(db, added=True)}
+    return {_path(u): u for u in await services.database.read(Upload.having, added=True)}
 
 
 def _intact(folder: Path, uploads: dict[str, Upload]) -> set[str]:
