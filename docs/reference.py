@@ -15,7 +15,7 @@ from typer.main import get_command
 
 import bot.app.front_desk  # noqa: F401 (loads every feature)
 from bot.cli.app import app
-from bot.desk.feature import Feature
+from bot.desk.feature import Command, Feature
 from config.settings import Settings
 
 DOCS = Path(__file__).parent
@@ -95,7 +95,7 @@ def _allowed(field) -> str:
 def _commands() -> Iterator[str]:
     # Naming its commands takes none of a feature's services.
     features = [object.__new__(feature) for feature in Feature.__subclasses__()]
-    commands = (command for feature in features for command in feature.commands())
+    commands = (command for feature in features for command in feature.handlers(Command))
     in_chat = sorted(commands, key=lambda command: command.usage.en)
     for heading, for_admins in (("In chat", False), ("In chat, for admins", True)):
         rows = [

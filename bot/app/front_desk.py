@@ -15,7 +15,7 @@ from bot.chat.events import Click, Message, Reaction, Revision
 from bot.chat.protocol import ChatError
 from bot.desk.access import in_private
 from bot.desk.commands import Commands
-from bot.desk.feature import Feature, Press, Refusal
+from bot.desk.feature import Command, Feature, Press, Refusal
 from bot.desk.languages import language_for, use_language
 from bot.desk.services import Services
 from bot.desk.settings_in_force import SettingsInForce
@@ -44,7 +44,7 @@ class FrontDesk:
     ) -> None:
         self.services = services
         self._intake = Intake(services)
-        self._commands = Commands()
+        self._commands = Commands(services)
         self._basics = Basics(services, self._commands)
         self.in_force = SettingsInForce(services, load, resources, self.settings_changed)
         services.approvals = Referrals(services)
@@ -53,10 +53,10 @@ class FrontDesk:
             self._basics,
             *installed_features(services, self.in_force),
         ]
-        self._commands.add(command for f in features for command in f.commands())
         self._actions: dict[str, Callable[[Press], Awaitable[Reaction]]] = {}
         self.handlers: dict[JobKind[Any], Handler] = {}
         for feature in features:
+            self._commands |= feature.handlers(Command)
             self._actions |= feature.handlers(str)
             self.handlers |= feature.handlers(JobKind)
 

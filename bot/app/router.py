@@ -122,7 +122,7 @@ class MessageRouter(Feature):
             await self._move(context, answers.MOVED)
         else:
             try:
-                await command.run(context, typed.arguments)
+                await self._commands[command](context, typed.arguments)
             except Refusal as refusal:
                 await context.say(refusal.why, **refusal.values)
 

@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Awaitable, Callable, Collection
 from typing import NamedTuple
 
 from agent.phrases.typos import is_typo_for
 from bot.chat.cards import Card
+from bot.desk.context import MessageContext
 from bot.desk.feature import Command
+from bot.desk.services import Services
 from config.language import Language
 from config.texts import Text, commands
 
@@ -25,37 +27,33 @@ class TypedCommand(NamedTuple):
     """If not, its writer needs the usage."""
 
 
-class Commands:
-    def __init__(self) -> None:
-        self._by_word: dict[str, Command] = {}
+class Commands(dict[Command, Callable[[MessageContext, str], Awaitable[None]]]):
+    """Each with the method that obeys it."""
 
-    def add(self, more: Iterable[Command]) -> None:
-        for command in more:
-            for usage in (command.usage.en, command.usage.zh):
-                self._by_word[usage.split()[0]] = command
-
-    def __iter__(self) -> Iterator[Command]:
-        return iter(dict.fromkeys(self._by_word.values()))
+    def __init__(self, services: Services) -> None:
+        self._services = services
 
     def parse(self, text: str) -> TypedCommand | None:
         """A whole message, or anything behind a slash. "report a lost badge" is neither."""
         word, rest, slashed = _words(text)
-        for known, arguments, spelt in self._readings(word, rest):
-            command = self._by_word[known]
-            if command.takes(arguments):
+        by_word = {usage.split()[0]: c for c in self for usage in (c.usage.en, c.usage.zh)}
+        for known, arguments, spelt in _readings(by_word, word, rest):
+            command = by_word[known]
+            if command.takes(self._services, arguments):
                 return TypedCommand(command, arguments, spelt)
-            if slashed or is_filler(arguments) or command.nearly_takes(arguments):
+            if slashed or is_filler(arguments) or command.nearly_takes(self._services, arguments):
                 return TypedCommand(command, arguments, correct=False)
         return None
 
-    def _readings(self, word: str, rest: str) -> list[tuple[str, str, bool]]:
-        """Each command word that may be meant, its arguments, and whether it is spelt right."""
-        if word in self._by_word:
-            return [(word, rest, True)]
-        if word.isascii():
-            return [(known, rest, False) for known in self._by_word if is_typo_for(word, known)]
-        starts = (known for known in self._by_word if word.startswith(known))
-        return [(known, f"{word.removeprefix(known)} {rest}".strip(), True) for known in starts]
+
+def _readings(words: Collection[str], word: str, rest: str) -> list[tuple[str, str, bool]]:
+    """Each command word that may be meant, its arguments, and whether it is spelt right."""
+    if word in words:
+        return [(word, rest, True)]
+    if word.isascii():
+        return [(known, rest, False) for known in words if is_typo_for(word, known)]
+    starts = (known for known in words if word.startswith(known))
+    return [(known, f"{word.removeprefix(known)} {rest}".strip(), True) for known in starts]
 
 
 def is_command(text: str, usage: Text) -> bool:

@@ -45,11 +45,10 @@ class Press:
 class Command:
     usage: Text
     """The command's word, then its arguments."""
-    run: Callable[[MessageContext, str], Awaitable[None]]
     help: Text
-    takes: Callable[[str], bool] = lambda rest: not rest
+    takes: Callable[[Services, str], bool] = lambda services, rest: not rest
     """Whether these are its arguments. If not, the message is a question."""
-    nearly_takes: Callable[[str], bool] = lambda rest: False
+    nearly_takes: Callable[[Services, str], bool] = lambda services, rest: False
     """Whether they were meant as its arguments all the same, so that its usage is the reply."""
     hint: Text | None = None
     """What follows its usage, in place of `help`."""
@@ -65,8 +64,16 @@ class Command:
 
 
 Trigger = TypeVar("Trigger")
+CommandMethod = TypeVar(
+    "CommandMethod", bound=Callable[[Any, MessageContext, str], Awaitable[None]]
+)
 ClickMethod = TypeVar("ClickMethod", bound=Callable[[Any, Press], Awaitable[Reaction]])
 JobMethod = TypeVar("JobMethod", bound=Callable[[Any, Job, Any], Awaitable[None]])
+
+
+def on_command(command: Command) -> Callable[[CommandMethod], CommandMethod]:
+    """The method is given the command's arguments."""
+    return partial(_with_triggers, [command])
 
 
 def on_click(*actions: str) -> Callable[[ClickMethod], ClickMethod]:
@@ -90,11 +97,8 @@ class Feature:
     def __init__(self, services: Services) -> None:
         self.services = services
 
-    def commands(self) -> Sequence[Command]:
-        return ()
-
     def handlers(self, kind: type[Trigger]) -> dict[Trigger, Any]:
-        """Its `on_click` methods by `str`, or its `on_job` methods by `JobKind`."""
+        """Its marked methods, by `Command`, by a button's action (`str`) or by `JobKind`."""
         return {
             trigger: getattr(self, name)
             for name, method in vars(type(self)).items()

@@ -1,6 +1,6 @@
 """`help`, `new` and `whoami`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from agent.clearance import Clearance
 from agent.markdown.links import as_markdown
@@ -8,7 +8,7 @@ from agent.phrases.small_talk import is_greeting
 from bot.chat.cards import Card, fields_of
 from bot.desk.commands import Commands, is_filler
 from bot.desk.context import MessageContext
-from bot.desk.feature import Command, Feature
+from bot.desk.feature import Command, Feature, on_command
 from bot.desk.notices import NOTICE, Notice
 from bot.desk.services import Services
 from bot.people.directory import Person
@@ -25,13 +25,6 @@ class Basics(Feature):
     def __init__(self, services: Services, commands: Commands) -> None:
         super().__init__(services)
         self._commands = commands
-
-    def commands(self) -> Sequence[Command]:
-        return (
-            Command(commands.HELP_USAGE, self._help, commands.HELP_HELP, takes=is_filler),
-            Command(commands.NEW_USAGE, self._new, commands.NEW_HELP, about_thread=True),
-            Command(commands.WHOAMI_USAGE, self._whoami, commands.WHOAMI_HELP),
-        )
 
     async def help_card(self, person: Person, clearance: Clearance, language: Language) -> Card:
         settings = self.services.settings
@@ -99,10 +92,14 @@ class Basics(Feature):
         described = ((n, half_in(language, collections[n].description)) for n in sorted(names))
         return [f"`{name}` {as_markdown(description)}".strip() for name, description in described]
 
+    @on_command(
+        Command(commands.HELP_USAGE, commands.HELP_HELP, takes=lambda _, rest: is_filler(rest))
+    )
     async def _help(self, context: MessageContext, _: str) -> None:
         card = await self.help_card(context.person, context.clearance, context.language)
         await context.reply.send(card)
 
+    @on_command(Command(commands.NEW_USAGE, commands.NEW_HELP, about_thread=True))
     async def _new(self, context: MessageContext, _: str) -> None:
         conversation, _lost = await load_conversation(self.services, context)
         conversation.start_afresh()
@@ -110,6 +107,7 @@ class Basics(Feature):
         await context.say(commands.NEW_DONE)
         await save_conversation(self.services, context, conversation)
 
+    @on_command(Command(commands.WHOAMI_USAGE, commands.WHOAMI_HELP))
     async def _whoami(self, context: MessageContext, _: str) -> None:
         person, language = context.person, context.language
         if await self.services.is_admin(person):

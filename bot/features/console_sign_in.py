@@ -1,12 +1,11 @@
 """Who may use the console and for what, and the `console` command, which sends them a link."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from bot.chat.cards import Card
 from bot.desk.context import MessageContext
-from bot.desk.feature import Command, Feature, Refusal
+from bot.desk.feature import Command, Feature, Refusal, on_command
 from bot.desk.services import Services
 from bot.people.directory import People, Person
 from bot.store.console_keys import issue_key
@@ -39,9 +38,7 @@ async def role_of(people: People, settings: Settings, person: Person) -> Console
 
 
 class ConsoleLinks(Feature):
-    def commands(self) -> Sequence[Command]:
-        return (Command(texts.USAGE, self._send_link, texts.HELP, private=True),)
-
+    @on_command(Command(texts.USAGE, texts.HELP, private=True))
     async def _send_link(self, context: MessageContext, _: str) -> None:
         services, language = self.services, context.language
         if not (link := await link_if_allowed(services, context.person, language)):

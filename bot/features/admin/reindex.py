@@ -1,12 +1,12 @@
 """The `reindex` command."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from math import ceil
 
 from bot.chat.cards import Card, Quote, clip
 from bot.desk.context import MessageContext
-from bot.desk.feature import Command, Feature
+from bot.desk.feature import Command, Feature, on_command
 from bot.desk.reply import LiveContent
 from bot.desk.services import Services
 from bot.jobs.replicas import tell_replicas
@@ -19,13 +19,7 @@ MOST_PROBLEMS = 15
 
 
 class Reindexing(Feature):
-    def commands(self) -> Sequence[Command]:
-        return (
-            Command(
-                commands.REINDEX_USAGE, self._reindex, commands.REINDEX_HELP, admin=True, slow=True
-            ),
-        )
-
+    @on_command(Command(commands.REINDEX_USAGE, commands.REINDEX_HELP, admin=True, slow=True))
     async def _reindex(self, context: MessageContext, _: str) -> None:
         work = ReindexInProgress(context.language)
         async with context.reply.live(work, context.message.sender):

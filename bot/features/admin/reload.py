@@ -1,11 +1,10 @@
 """The `reload` command."""
 
-from collections.abc import Sequence
 from operator import attrgetter
 
 from bot.chat.cards import Card, Quote, clip
 from bot.desk.context import MessageContext
-from bot.desk.feature import Command, Feature
+from bot.desk.feature import Command, Feature, on_command
 from bot.desk.services import Services
 from bot.desk.settings_in_force import OnlyAccessApplied, SettingsInForce
 from bot.jobs.replicas import tell_replicas
@@ -26,13 +25,7 @@ class Reloading(Feature):
         self._in_force = in_force
         self._at_start = services.settings
 
-    def commands(self) -> Sequence[Command]:
-        return (
-            Command(
-                commands.RELOAD_USAGE, self._reload, commands.RELOAD_HELP, admin=True, private=True
-            ),
-        )
-
+    @on_command(Command(commands.RELOAD_USAGE, commands.RELOAD_HELP, admin=True, private=True))
     async def _reload(self, context: MessageContext, _: str) -> None:
         language = context.language
         try:

@@ -1,11 +1,10 @@
 """The `status` command."""
 
-from collections.abc import Sequence
 from datetime import timedelta
 
 from bot.chat.cards import Card, Quote, clip, fields_of
 from bot.desk.context import MessageContext
-from bot.desk.feature import Command, Feature
+from bot.desk.feature import Command, Feature, on_command
 from bot.store.gaps import count_unanswered
 from bot.store.turns import call_totals, tokens_spent, turn_totals
 from config.language import Language
@@ -17,11 +16,7 @@ LIST_LENGTH = 2500
 
 
 class Status(Feature):
-    def commands(self) -> Sequence[Command]:
-        return (
-            Command(texts.STATUS_USAGE, self._status, texts.STATUS_HELP, admin=True, private=True),
-        )
-
+    @on_command(Command(texts.STATUS_USAGE, texts.STATUS_HELP, admin=True, private=True))
     async def _status(self, context: MessageContext, _: str) -> None:
         language, since = context.language, self.services.now() - timedelta(days=DAYS)
         async with self.services.database() as db:

@@ -1,14 +1,15 @@
 """The typed commands: making a request, listing requests, and deciding without buttons."""
 
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 
 from agent.clearance import Label
 from agent.markdown.links import as_markdown
 from agent.phrases.typos import is_typo_for
 from bot.chat.cards import Card
 from bot.desk.context import MessageContext
-from bot.desk.feature import Command, Feature, Refusal
+from bot.desk.feature import Command, Feature, Refusal, on_command
+from bot.desk.services import Services
 from bot.features.approvals.approvers import may_decide
 from bot.features.approvals.cards import approver_card, status_card
 from bot.features.approvals.changes import keep_copy
@@ -25,47 +26,72 @@ _REFERENCE = re.compile(
 _NEARLY_A_REFERENCE = re.compile(r"(?i:(?:request )?R-[A-Z\d]|request$|#?\d+$)|[A-Z\d]{8}$|申请$")
 
 
+def _restricted(services: Services) -> dict[str, str]:
+    """The collections, by their names in lower case."""
+    return {name.lower(): name for name, c in services.settings.collections.items() if c.restricted}
+
+
+def _is_request(services: Services, rest: str) -> bool:
+    return len(rest.split()) > 1 and _first_word(rest) in _restricted(services)
+
+
+def _names_a_collection(services: Services, rest: str) -> bool:
+    word = _first_word(rest)
+    return any(word == name or is_typo_for(word, name) for name in _restricted(services))
+
+
+def _deciding(
+    usage: Text, act: Callable[[Decision, str], Awaitable[None]], with_words: bool = False
+) -> Callable[[Feature, MessageContext, str], Awaitable[None]]:
+    """The method for a command that acts on one request."""
+    command = Command(
+        usage,
+        approvals.DECIDING_HELP[usage],
+        listed=False,
+        takes=lambda _, rest: bool(_REFERENCE.fullmatch(rest)),
+        nearly_takes=lambda _, rest: bool(_NEARLY_A_REFERENCE.match(rest)),
+        hint=commands.WHICH_REQUEST,
+        private=True,
+    )
+
+    @on_command(command)
+    async def run(self: Feature, context: MessageContext, rest: str) -> None:
+        [(reference, words)] = _REFERENCE.findall(rest)
+        if words and not with_words:
+            # "Approve, but only if…" is no approval.
+            raise Refusal(commands.USAGE, usage=usage(context.language))
+        decision = None
+        try:
+            decision = await look_up(self.services, context.person, reference)
+            await act(decision, words)
+        except Refusal as refusal:
+            await record_refusal(self.services, context.person, decision, refusal)
+            why = as_markdown(refusal.words(context.language))
+            await context.reply.send(Card(text=why, language=context.language))
+        else:
+            await context.say(approvals.DONE)
+
+    return run
+
+
 class ApprovalCommands(Feature):
-    def commands(self) -> Sequence[Command]:
-        return (
-            Command(
-                approvals.REQUEST_USAGE,
-                self._request,
-                approvals.REQUEST_HELP,
-                takes=self._is_request,
-                nearly_takes=self._names_a_collection,
-            ),
-            Command(approvals.LIST_USAGE, self._list, approvals.LIST_HELP, private=True),
-            self._deciding(approvals.APPROVE_USAGE, lambda decision, _: decision.approve()),
-            self._deciding(approvals.REJECT_USAGE, Decision.reject, with_words=True),
-            self._deciding(approvals.REASON_USAGE, Decision.give_reason, with_words=True),
-            self._deciding(approvals.WITHDRAW_USAGE, lambda decision, _: decision.withdraw()),
-            self._deciding(approvals.CONFIRM_USAGE, lambda decision, _: decision.confirm()),
-            self._deciding(approvals.REVOKE_USAGE, lambda decision, _: decision.revoke()),
+    @on_command(
+        Command(
+            approvals.REQUEST_USAGE,
+            approvals.REQUEST_HELP,
+            takes=_is_request,
+            nearly_takes=_names_a_collection,
         )
-
-    @property
-    def _restricted(self) -> list[str]:
-        return [name for name, c in self.services.settings.collections.items() if c.restricted]
-
-    def _collection(self, rest: str) -> str:
-        """The one that the first word names, if any."""
-        return next((name for name in self._restricted if name.lower() == _first_word(rest)), "")
-
-    def _is_request(self, rest: str) -> bool:
-        return len(rest.split()) > 1 and bool(self._collection(rest))
-
-    def _names_a_collection(self, rest: str) -> bool:
-        word, names = _first_word(rest), map(str.lower, self._restricted)
-        return any(word == name or is_typo_for(word, name) for name in names)
-
+    )
     async def _request(self, context: MessageContext, rest: str) -> None:
-        collection, question = self._collection(rest), rest.split(maxsplit=1)[1]
+        collection = _restricted(self.services).get(_first_word(rest), "")
+        question = rest.split(maxsplit=1)[1]
         if collection not in context.clearance.requestable | context.clearance.restricted:
             raise Refusal(approvals.NOT_REQUESTABLE)
         call = restricted_search(collection, question)
         await refer(self.services, context.about(question), [call], Label())
 
+    @on_command(Command(approvals.LIST_USAGE, approvals.LIST_HELP, private=True))
     async def _list(self, context: MessageContext, _: str) -> None:
         services, person = self.services, context.person
         async with services.database.begin() as db:
@@ -90,35 +116,12 @@ class ApprovalCommands(Feature):
         ready = searched if request.state == "pending" else request.state != "needs_reason"
         return ready and await may_decide(self.services, context.person, request)
 
-    def _deciding(
-        self, usage: Text, act: Callable[[Decision, str], Awaitable[None]], with_words: bool = False
-    ) -> Command:
-        async def run(context: MessageContext, rest: str) -> None:
-            [(reference, words)] = _REFERENCE.findall(rest)
-            if words and not with_words:
-                # "Approve, but only if…" is no approval.
-                raise Refusal(commands.USAGE, usage=usage(context.language))
-            decision = None
-            try:
-                decision = await look_up(self.services, context.person, reference)
-                await act(decision, words)
-            except Refusal as refusal:
-                await record_refusal(self.services, context.person, decision, refusal)
-                why = as_markdown(refusal.words(context.language))
-                await context.reply.send(Card(text=why, language=context.language))
-            else:
-                await context.say(approvals.DONE)
-
-        return Command(
-            usage,
-            run,
-            approvals.DECIDING_HELP[usage],
-            listed=False,
-            takes=lambda rest: bool(_REFERENCE.fullmatch(rest)),
-            nearly_takes=lambda rest: bool(_NEARLY_A_REFERENCE.match(rest)),
-            hint=commands.WHICH_REQUEST,
-            private=True,
-        )
+    _approve = _deciding(approvals.APPROVE_USAGE, lambda decision, _: decision.approve())
+    _reject = _deciding(approvals.REJECT_USAGE, Decision.reject, with_words=True)
+    _reason = _deciding(approvals.REASON_USAGE, Decision.give_reason, with_words=True)
+    _withdraw = _deciding(approvals.WITHDRAW_USAGE, lambda decision, _: decision.withdraw())
+    _confirm = _deciding(approvals.CONFIRM_USAGE, lambda decision, _: decision.confirm())
+    _revoke = _deciding(approvals.REVOKE_USAGE, lambda decision, _: decision.revoke())
 
 
 def _first_word(text: str) -> str:

@@ -9,7 +9,7 @@ from itertools import groupby
 from bot.chat.cards import Button, Card, Quote, clip, text_card
 from bot.chat.events import Reaction
 from bot.desk.context import MessageContext
-from bot.desk.feature import Command, Feature, Press, on_click, on_job
+from bot.desk.feature import Command, Feature, Press, on_click, on_command, on_job
 from bot.desk.notices import notify_admins, notify_roster
 from bot.desk.services import Services
 from bot.jobs.inbox import JobKind
@@ -36,9 +36,6 @@ class HeldDocuments(Feature):
         self._register = Register(services.workspace)
         self._dealt_with: set[str] = set()
 
-    def commands(self) -> Sequence[Command]:
-        return (Command(texts.HELD_USAGE, self._list, texts.HELD_HELP, listed=False, private=True),)
-
     async def watch(self) -> None:
         for event in await asyncio.to_thread(self._register.events):
             if (key := event.at.isoformat()) not in self._dealt_with and await self._tell(event):
@@ -62,6 +59,7 @@ class HeldDocuments(Feature):
         warning = partial(text_card, text, tone="attention")
         return await notify_admins(services, warning, once) and all_told
 
+    @on_command(Command(texts.HELD_USAGE, texts.HELD_HELP, listed=False, private=True))
     async def _list(self, context: MessageContext, _: str) -> None:
         batches = await self._batches_for(context.person)
         if not batches:

@@ -1,6 +1,5 @@
 """`queue`: a person's questions, a page at a time."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
@@ -9,9 +8,10 @@ from bot.chat.events import Reaction
 from bot.desk.card_copies import CardCopies
 from bot.desk.commands import is_filler
 from bot.desk.context import MessageContext
-from bot.desk.feature import Command, Feature, Press, Refusal, on_click, on_job
+from bot.desk.feature import Command, Feature, Press, Refusal, on_click, on_command, on_job
 from bot.desk.paging import page_value, page_wanted, with_paging
 from bot.desk.reply import Reply
+from bot.desk.services import Services
 from bot.features.helpdesk.cards import card_of, view_of
 from bot.features.helpdesk.changes import sync_later
 from bot.features.helpdesk.experts import is_owner
@@ -38,18 +38,12 @@ class Opening:
 OPENING = JobKind("open escalation", Opening)
 
 
-class Queue(Feature):
-    def commands(self) -> Sequence[Command]:
-        return (
-            Command(
-                helpdesk.QUEUE_USAGE,
-                self._list,
-                helpdesk.QUEUE_HELP,
-                takes=lambda rest: is_filler(rest) or (rest.isdecimal() and len(rest) < 6),
-                private=True,
-            ),
-        )
+def _is_a_page(_: Services, rest: str) -> bool:
+    return is_filler(rest) or (rest.isdecimal() and len(rest) < 6)
 
+
+class Queue(Feature):
+    @on_command(Command(helpdesk.QUEUE_USAGE, helpdesk.QUEUE_HELP, takes=_is_a_page, private=True))
     async def _list(self, context: MessageContext, rest: str) -> None:
         number = int(rest) if rest.isdecimal() else 1
         await context.reply.send(await self._card(context.person, context.language, number, False))

@@ -1,7 +1,6 @@
 """The `report` command, and the report under an answer."""
 
 import logging
-from collections.abc import Sequence
 from dataclasses import replace
 
 from agent.agent import Outcome
@@ -10,7 +9,8 @@ from agent.phrases.months import Month, is_nearly_a_month, month_meant
 from agent.turn import Turn
 from bot.chat.cards import Card
 from bot.desk.context import MessageContext
-from bot.desk.feature import Command, Feature, Refusal
+from bot.desk.feature import Command, Feature, Refusal, on_command
+from bot.desk.services import Services
 from bot.features.reports.personal import PersonalReports, park_report
 from bot.features.reports.records.database import DatabaseDown
 from bot.features.reports.records.source import check_records
@@ -23,20 +23,11 @@ from config.workspace import Workspace
 log = logging.getLogger(__name__)
 
 
-class Reports(Feature):
-    def commands(self) -> Sequence[Command]:
-        return (
-            Command(
-                reports.REPORT_USAGE,
-                self._report,
-                reports.REPORT_HELP,
-                takes=self._names_a_month,
-                nearly_takes=is_nearly_a_month,
-                hint=commands.WHICH_MONTH,
-                private=True,
-            ),
-        )
+def _names_a_month(services: Services, rest: str) -> bool:
+    return not rest or month_meant(rest, Month.of(services.now())) is not None
 
+
+class Reports(Feature):
     async def prepare_turn(self, context: MessageContext, turn: Turn) -> Turn:
         return replace(turn, reports=PersonalReports(self.services, context))
 
@@ -63,9 +54,16 @@ class Reports(Feature):
             except SetupError as error:
                 await alert_admins(self.services, error)
 
-    def _names_a_month(self, rest: str) -> bool:
-        return not rest or month_meant(rest, Month.of(self.services.now())) is not None
-
+    @on_command(
+        Command(
+            reports.REPORT_USAGE,
+            reports.REPORT_HELP,
+            takes=_names_a_month,
+            nearly_takes=lambda _, rest: is_nearly_a_month(rest),
+            hint=commands.WHICH_MONTH,
+            private=True,
+        )
+    )
     async def _report(self, context: MessageContext, month: str) -> None:
         if context.person.profile.outsider:
             raise Refusal(reports.NOT_FOR_GUESTS)

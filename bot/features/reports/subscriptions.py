@@ -1,7 +1,6 @@
 """`subscribe` and `unsubscribe`, and the sending of each month's report."""
 
 import logging
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from agent.checkpoints.paused import Fork
@@ -9,7 +8,7 @@ from agent.phrases.months import Month
 from bot.chat.events import Message
 from bot.chat.protocol import ChatError, Refused
 from bot.desk.context import Incoming, MessageContext
-from bot.desk.feature import Command, Feature, Refusal
+from bot.desk.feature import Command, Feature, Refusal, on_command
 from bot.desk.services import Services
 from bot.features.reports.personal import park_report
 from bot.features.reports.usage import usage_of
@@ -31,12 +30,6 @@ MOST_A_TICK = 50
 
 
 class Subscriptions(Feature):
-    def commands(self) -> Sequence[Command]:
-        return (
-            Command(reports.SUBSCRIBE_USAGE, self._subscribe, reports.SUBSCRIBE_HELP, private=True),
-            Command(reports.UNSUBSCRIBE_USAGE, self._unsubscribe, reports.UNSUBSCRIBE_HELP),
-        )
-
     async def tick(self) -> None:
         services = self.services
         due = await services.database.read(due_subscriptions, services.now(), MOST_A_TICK)
@@ -53,6 +46,7 @@ class Subscriptions(Feature):
             if not await _serve(services, subscription, person):
                 return
 
+    @on_command(Command(reports.SUBSCRIBE_USAGE, reports.SUBSCRIBE_HELP, private=True))
     async def _subscribe(self, context: MessageContext, _: str) -> None:
         services, person = self.services, context.person
         if person.profile.outsider:
@@ -68,6 +62,7 @@ class Subscriptions(Feature):
         said = reports.SUBSCRIBED if new else reports.ALREADY_SUBSCRIBED
         await context.say(said, month=first.name(context.language))
 
+    @on_command(Command(reports.UNSUBSCRIBE_USAGE, reports.UNSUBSCRIBE_HELP))
     async def _unsubscribe(self, context: MessageContext, _: str) -> None:
         ended = await _end(self.services, context.person)
         await context.say(reports.UNSUBSCRIBED if ended else reports.NOT_SUBSCRIBED)

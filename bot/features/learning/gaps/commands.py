@@ -1,12 +1,11 @@
 """The `gaps` command, the weekly digest, and their buttons."""
 
-from collections.abc import Sequence
 from datetime import timedelta
 
 from bot.chat.cards import Card
 from bot.chat.events import Reaction
 from bot.desk.context import MessageContext
-from bot.desk.feature import Command, Feature, Press, Refusal, on_click, on_job
+from bot.desk.feature import Command, Feature, Press, Refusal, on_click, on_command, on_job
 from bot.desk.languages import language_for
 from bot.desk.notices import notify_now
 from bot.desk.paging import page_wanted
@@ -34,9 +33,6 @@ WEEK_STARTS = timedelta(hours=9)
 
 
 class GapReports(Feature):
-    def commands(self) -> Sequence[Command]:
-        return (Command(learning.GAPS_USAGE, self._gaps, learning.GAPS_HELP, private=True),)
-
     async def tick(self) -> None:
         services = self.services
         week = f"{services.now().astimezone(services.settings.timezone) - WEEK_STARTS:%G-W%V}"
@@ -45,6 +41,7 @@ class GapReports(Feature):
             if services.settings.gaps.weekly_digest and await insert_new(db, Digest, week=week):
                 await services.inbox.add(db, DIGEST, week)
 
+    @on_command(Command(learning.GAPS_USAGE, learning.GAPS_HELP, private=True))
     async def _gaps(self, context: MessageContext, _: str) -> None:
         await context.reply.send(await self._first_page(context.person, context.language))
 

@@ -1,6 +1,5 @@
 """The `save` and `saved` commands, a saved answer's buttons, and the reminder to review it."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -10,7 +9,7 @@ from bot.chat.cards import Card
 from bot.chat.events import Reaction
 from bot.chat.protocol import ChatError, Refused
 from bot.desk.context import MessageContext
-from bot.desk.feature import Command, Feature, Press, Refusal, on_click, on_job
+from bot.desk.feature import Command, Feature, Press, Refusal, on_click, on_command, on_job
 from bot.desk.languages import language_by_id
 from bot.desk.paging import page_wanted
 from bot.desk.reply import Reply
@@ -34,12 +33,6 @@ PAGE_SIZE = 10
 
 
 class SavedAnswerCommands(Feature):
-    def commands(self) -> Sequence[Command]:
-        return (
-            Command(learning.SAVE_USAGE, self._save, learning.SAVE_HELP, about_thread=True),
-            Command(learning.SAVED_USAGE, self._list, learning.SAVED_HELP, private=True),
-        )
-
     async def tick(self) -> None:
         services = self.services
         async with services.database.begin() as db:
@@ -61,6 +54,7 @@ class SavedAnswerCommands(Feature):
                 posted = await Reply(services, job, dm_of(saved.author)).send(card)
                 await remember_card(services, posted, card, saved, saved.author)
 
+    @on_command(Command(learning.SAVE_USAGE, learning.SAVE_HELP, about_thread=True))
     async def _save(self, context: MessageContext, _: str) -> None:
         """Turns an expert's reply into the preview of a saved answer."""
         services = self.services
@@ -96,6 +90,7 @@ class SavedAnswerCommands(Feature):
         question = next(filter(is_question, reversed(before)), before[0] if before else "")
         return self.services.agent.mask(question), "\n\n".join(s.text for s in reply)
 
+    @on_command(Command(learning.SAVED_USAGE, learning.SAVED_HELP, private=True))
     async def _list(self, context: MessageContext, _: str) -> None:
         page = await SavedAnswers(self.services, context.person).page(1, PAGE_SIZE)
         if page.total != 1:

@@ -14,8 +14,9 @@ from bot.chat.events import Attachment, Reaction
 from bot.chat.protocol import ChatError, Refused
 from bot.desk.commands import is_filler
 from bot.desk.context import MessageContext
-from bot.desk.feature import Command, Feature, Press, Refusal, on_click
+from bot.desk.feature import Command, Feature, Press, Refusal, on_click, on_command
 from bot.desk.paging import page_wanted
+from bot.desk.services import Services
 from bot.features.learning.authors import insist_on_author
 from bot.features.learning.uploads import cards
 from bot.features.learning.uploads.files import ConfirmedCard, safe_name, same_name, source_of
@@ -43,17 +44,18 @@ _DESTINATION = re.compile(
 )
 
 
-class AddingFiles(Feature):
-    def commands(self) -> Sequence[Command]:
-        add = Command(
-            uploads.ADD_USAGE,
-            self._add,
-            uploads.ADD_HELP,
-            takes=lambda rest: self._collection_named(rest) is not None,
-            nearly_takes=self._is_slip,
-        )
-        return add, Command(uploads.ADDED_USAGE, self._list, uploads.ADDED_HELP, private=True)
+def _collection_named(services: Services, rest: str) -> str | None:
+    """Empty if none is. None for other words: "add me to the VPN group" is a question."""
+    name = _DESTINATION.sub("", rest, count=1).strip(" .。`")
+    known = {known.casefold(): known for known in services.settings.collections}
+    return known.get(name.casefold(), "" if is_filler(name) else None)
 
+
+def _is_slip(services: Services, rest: str) -> bool:
+    return any(is_typo_for(rest.lower(), name) for name in services.settings.collections)
+
+
+class AddingFiles(Feature):
     async def tick(self) -> None:
         async with self.services.database.begin() as db:
             await drop_uploads(db, ~Upload.added, Upload.at < self.services.now() - HELD_FOR)
@@ -69,17 +71,17 @@ class AddingFiles(Feature):
         await drop_unconfirmed(db, turn)
         await delete_rows(db, SentFiles, turn=turn)
 
-    def _collection_named(self, rest: str) -> str | None:
-        """Empty if none is. None for other words: "add me to the VPN group" is a question."""
-        name = _DESTINATION.sub("", rest, count=1).strip(" .。`")
-        known = {known.casefold(): known for known in self.services.settings.collections}
-        return known.get(name.casefold(), "" if is_filler(name) else None)
-
-    def _is_slip(self, rest: str) -> bool:
-        return any(is_typo_for(rest.lower(), name) for name in self.services.settings.collections)
-
+    @on_command(
+        Command(
+            uploads.ADD_USAGE,
+            uploads.ADD_HELP,
+            takes=lambda services, rest: _collection_named(services, rest) is not None,
+            nearly_takes=_is_slip,
+        )
+    )
     async def _add(self, context: MessageContext, rest: str) -> None:
-        services, language, named = self.services, context.language, self._collection_named(rest)
+        services, language = self.services, context.language
+        named = _collection_named(services, rest)
         writable = await insist_on_author(services, context.person, *filter(None, [named]))
         if not (files := await self._files_meant(context)):
             raise Refusal(uploads.NO_FILES)
@@ -214,6 +216,7 @@ class AddingFiles(Feature):
         await Uploads(self.services, press.person).cancel(press.click.value.partition(":")[0])
         return Reaction(card=text_card(uploads.NOTHING_ADDED, press.language))
 
+    @on_command(Command(uploads.ADDED_USAGE, uploads.ADDED_HELP, private=True))
     async def _list(self, context: MessageContext, _: str) -> None:
         page = await Uploads(self.services, context.person).page(1, PAGE_SIZE)
         await context.reply.send(cards.list_card(page, context.language))
