@@ -4,6 +4,8 @@ import asyncio
 from functools import partial
 from typing import Any
 
+from aiohttp import web
+
 from bot.console.background_work import BackgroundWork
 from bot.console.page_context import PageContext
 from bot.desk.services import Services
@@ -23,11 +25,12 @@ def advance(work: BackgroundWork[Any], progress: Progress) -> None:
     work.doing = commands.STAGES[progress.stage].filled(done=work.done, total=work.total)
 
 
-def follow_publishing(context: PageContext) -> None:
-    """Call it once an answer or a file has been changed. A job, on any replica, does the work."""
+def back_while_publishing(context: PageContext, done: str, to: str = "") -> web.Response:
+    """After an answer or a file has been changed. A job, on any replica, does the work."""
     work = context.background[PUBLISHING]
     work.start(partial(_until_published, context.services, work))
     work.doing = common.INDEXING
+    return context.back(done, to)
 
 
 async def _until_published(services: Services, work: BackgroundWork[None]) -> None:

@@ -65,6 +65,12 @@ class PageContext:
         return unrestricted_for(self.services, self.person)
 
     @property
+    def writable(self) -> list[str]:
+        """The open collections that this person looks after."""
+        collections = self.services.settings.collections
+        return [name for name, c in collections.items() if c.open and name in self.role.collections]
+
+    @property
     def here(self) -> str:
         """The page to come back to."""
         if self.request.method != "POST":

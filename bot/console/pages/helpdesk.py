@@ -9,7 +9,6 @@ from bot.features.helpdesk.cards import what_was_tried
 from bot.features.helpdesk.experts import is_owner, may_work_on, topics_on
 from bot.features.helpdesk.operations import Helpdesk
 from bot.features.helpdesk.queue import duration
-from bot.features.learning.authors import writable_collections
 from bot.features.learning.saved.answers import LONGEST_ANSWER
 from config.texts import helpdesk as in_chat
 from config.texts.console import helpdesk as texts
@@ -47,7 +46,6 @@ async def question(context: PageContext) -> web.Response:
         workable=escalation.state != "closed" and await may_work_on(services, person, escalation),
         own=is_owner(person, escalation),
         topics=[escalation.topic] if escalation.experts_only else topics,
-        writable=await writable_collections(services, person),
         longest_message=LONGEST_LONG_INPUT,
         longest=LONGEST_ANSWER,
     )

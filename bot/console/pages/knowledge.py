@@ -65,7 +65,7 @@ def _problems(
     A problem names its document, so it is shown only where every employee may read them all. A
     held document came from a restricted collection, with its name.
     """
-    nameable = context.role.collections & context.services.settings.open_collections
+    nameable = context.writable
     named: dict[str, list[Problem]] = defaultdict(list)
     unnamed: dict[str, int] = defaultdict(int)
     for problem in state.problems:
@@ -124,7 +124,7 @@ async def _change_experts(context: PageContext, collection: str, name: str, *, o
 
 def _open_collection(context: PageContext) -> str:
     name = context.required("collection")
-    if name not in context.role.collections & context.services.settings.open_collections:
+    if name not in context.writable:
         raise HttpRefusal(common.NOT_FOUND, 404)
     return name
 

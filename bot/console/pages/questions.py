@@ -7,13 +7,12 @@ from aiohttp import web
 from agent.answering.evidence import location
 from agent.tracing.trace import OK
 from bot.console.curation_changes import marked
-from bot.console.index_progress import PUBLISHING, follow_publishing
+from bot.console.index_progress import PUBLISHING, back_while_publishing
 from bot.console.page_context import PAGE_SIZE, PageContext, route
 from bot.console.pages.answers import written_answer
 from bot.console.trial_answers import question_and_office, try_question
 from bot.desk.access import repeatable
 from bot.features.helpdesk.experts import topics_on
-from bot.features.learning.authors import writable_collections
 from bot.features.learning.gaps.board import AskedQuestion, GapBoard
 from bot.features.learning.saved.answers import LONGEST_ANSWER
 from bot.store.audit import documents_of
@@ -73,7 +72,6 @@ async def gap(context: PageContext) -> web.Response:
         cause=_likely_cause(asked, record),
         visible=visible,
         outdated=marked(context, "outdated"),
-        writable=await writable_collections(services, context.person),
         topics=topics_on(services, context.person.platform),
         longest=LONGEST_ANSWER,
     )
@@ -93,8 +91,7 @@ def _likely_cause(asked: AskedQuestion, record: TurnRecord | None) -> Text:
 @route("POST", "/questions/answer", experts=True)
 async def answer_gap(context: PageContext) -> web.Response:
     await _board(context).answer(context.required("id"), *written_answer(context))
-    follow_publishing(context)
-    return context.back("answer saved")
+    return back_while_publishing(context, "answer saved")
 
 
 @route("POST", "/questions/assign", experts=True)

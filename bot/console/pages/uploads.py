@@ -6,10 +6,10 @@ from uuid import uuid4
 
 from aiohttp import web
 
-from bot.console.index_progress import PUBLISHING, follow_publishing
+from bot.console.index_progress import PUBLISHING, back_while_publishing
 from bot.console.page_context import PAGE_SIZE, PageContext, route
 from bot.desk.feature import Refusal
-from bot.features.learning.authors import insist_on_author, writable_collections
+from bot.features.learning.authors import insist_on_author
 from bot.features.learning.uploads.cards import audience
 from bot.features.learning.uploads.files import source_of
 from bot.features.learning.uploads.library import Uploads
@@ -26,7 +26,7 @@ LARGEST_FORM = MAX_FILE_BYTES + MB // 2
 @route("GET", "/knowledge/uploads", experts=True)
 async def uploads(context: PageContext) -> web.Response:
     services, language = context.services, context.language
-    writable = await writable_collections(services, context.person)
+    writable = context.writable
     page = await _uploads(context).page(context.page_number, PAGE_SIZE) if writable else NO_PAGE
     sources = {upload.id: source_of(services, upload) for upload in page.items}
     audiences = {name: audience(services.settings.collections[name], language) for name in writable}
@@ -50,8 +50,7 @@ async def add(context: PageContext) -> web.Response:
     for file in _files(context):
         await library.hold(batch, file.filename, await asyncio.to_thread(file.file.read))
     await library.confirm(batch, collection)
-    follow_publishing(context)
-    return context.back("uploaded")
+    return back_while_publishing(context, "uploaded")
 
 
 @route("POST", "/knowledge/uploads/replace", experts=True, largest_form=LARGEST_FORM)
@@ -60,15 +59,13 @@ async def replace(context: PageContext) -> web.Response:
     if PurePath(file.filename).suffix.lower() != PurePath(old.name).suffix.lower():
         raise Refusal(texts.OTHER_FORMAT, suffix=PurePath(old.name).suffix)
     await _uploads(context).add(old.collection, old.name, await asyncio.to_thread(file.file.read))
-    follow_publishing(context)
-    return context.back("saved")
+    return back_while_publishing(context, "saved")
 
 
 @route("POST", "/knowledge/uploads/remove", experts=True)
 async def remove(context: PageContext) -> web.Response:
     await _uploads(context).remove(context.required("id"))
-    follow_publishing(context)
-    return context.back("removed")
+    return back_while_publishing(context, "removed")
 
 
 def _files(context: PageContext) -> list[web.FileField]:
