@@ -5,11 +5,14 @@ import sys
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Context, Option, Typer
 
 from config.base import platform_settings, ways_to_name_a_person
+
+if TYPE_CHECKING:
+    from config.workspace import Workspace
 
 app = Typer(
     help="Answers your company's questions in Slack and Feishu, from its own documents.",
@@ -30,6 +33,12 @@ PERSON = f"An {ways_to_name_a_person()}"
 ChatPlatform = StrEnum("ChatPlatform", list(platform_settings()))  # type: ignore[misc]
 
 
+def _workspace(context: Context) -> "Workspace":
+    from bot.cli.workspace import load_workspace
+
+    return load_workspace(context.obj)
+
+
 def _located(context: Context, path: Path) -> Path:
     """In the workspace, or else where the shell completed it."""
     within: Path = context.obj / path
@@ -37,7 +46,7 @@ def _located(context: Context, path: Path) -> Path:
 
 
 @app.callback()
-def workspace(
+def choose_folder(
     context: Context,
     folder: Annotated[
         Path, Option("-C", metavar="WORKSPACE", help="The folder with askdesk.yaml.")
@@ -85,7 +94,7 @@ def reindex(
     """Bring the index up to date."""
     from bot.cli import reindex
 
-    asyncio.run((reindex.dry_run if dry_run else reindex.reindex)(context.obj, json))
+    asyncio.run((reindex.dry_run if dry_run else reindex.reindex)(_workspace(context), json))
 
 
 @app.command()
@@ -99,7 +108,9 @@ def search(
     """Show the passages found in the open collections."""
     from bot.cli import search
 
-    asyncio.run(search.search(context.obj, question, batch and _located(context, batch), k, json))
+    asyncio.run(
+        search.search(_workspace(context), question, batch and _located(context, batch), k, json)
+    )
 
 
 @app.command()
@@ -113,7 +124,7 @@ def ask(
     """Show the agent's answer, from the open collections."""
     from bot.cli import ask
 
-    asyncio.run(ask.ask(context.obj, question, batch and _located(context, batch), k, json))
+    asyncio.run(ask.ask(_workspace(context), question, batch and _located(context, batch), k, json))
 
 
 @app.command("eval")
@@ -139,7 +150,7 @@ def trace(
     """Show why an answer came out as it did."""
     from bot.cli import trace
 
-    asyncio.run(trace.trace(context.obj, turn, json, playground))
+    asyncio.run(trace.trace(_workspace(context), turn, json, playground))
 
 
 @app.command()
@@ -152,7 +163,7 @@ def doctor(
     """Check settings, tokens, scopes, approvers, model, database and index."""
     from bot.cli import doctor
 
-    sys.exit(0 if asyncio.run(doctor.doctor(context.obj, send_test)) else 1)
+    sys.exit(0 if asyncio.run(doctor.doctor(_workspace(context), send_test)) else 1)
 
 
 @app.command()
@@ -160,9 +171,7 @@ def manifest(context: Context, platform: ChatPlatform) -> None:
     """Print the app manifest or permission list that these settings need."""
     from importlib import import_module
 
-    from config.workspace import Workspace
-
-    print(import_module(f"bot.{platform}.manifest").manifest(Workspace.load(context.obj)))
+    print(import_module(f"bot.{platform}.manifest").manifest(_workspace(context)))
 
 
 @app.command()
@@ -183,7 +192,7 @@ def audit(
 
     wanted = audit.AuditFilter(person, collection, action, request, since, until)
     form: audit.Format = "csv" if csv else "json" if json else "text"
-    asyncio.run(audit.audit(context.obj, wanted, form, playground))
+    asyncio.run(audit.audit(_workspace(context), wanted, form, playground))
 
 
 @app.command()
@@ -193,7 +202,7 @@ def console(
     """Print a link that signs this person in to the console, once, within ten minutes."""
     from bot.cli import console
 
-    asyncio.run(console.console(context.obj, person))
+    asyncio.run(console.console(_workspace(context), person))
 
 
 @app.command()
@@ -207,7 +216,7 @@ def held(
     """List restricted content that has turned up where more people could read it."""
     from bot.cli import held
 
-    asyncio.run(held.held(context.obj, to_open or []))
+    asyncio.run(held.held(_workspace(context), to_open or []))
 
 
 @app.command()
@@ -218,7 +227,7 @@ def backup(
     """Save conversations, approvals, audit and feedback. The server may be running."""
     from bot.cli import backup
 
-    backup.backup(context.obj, file)
+    backup.backup(_workspace(context), file)
 
 
 @app.command()
@@ -226,7 +235,7 @@ def restore(context: Context, file: Path) -> None:
     """Bring a backup back. Stop the server first."""
     from bot.cli import backup
 
-    backup.restore(context.obj, file)
+    backup.restore(_workspace(context), file)
 
 
 @app.command()
@@ -234,4 +243,4 @@ def forget(context: Context, person: Annotated[str, Argument(help=PERSON)]) -> N
     """Erase a person's conversations and usage. The audit trail stays."""
     from bot.cli import forget
 
-    asyncio.run(forget.forget_person(context.obj, person))
+    asyncio.run(forget.forget_person(_workspace(context), person))

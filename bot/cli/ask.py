@@ -17,15 +17,13 @@ from bot.cli.questions import Asked, questions_from
 from bot.cli.reindex import built_index
 from bot.cli.search import passage_json
 from bot.cli.terminal import print_json, print_text
-from bot.cli.workspace import start
 from config.language import language_of
 from config.workspace import Workspace
 
 
 async def ask(
-    root: Path, question: str | None, batch: Path | None, k: int | None, json: bool
+    workspace: Workspace, question: str | None, batch: Path | None, k: int | None, json: bool
 ) -> None:
-    workspace = start(root)
     questions = questions_from(workspace, question, batch)
     async with answering(workspace, k) as answer_to:
         for asked in questions:

@@ -1,23 +1,21 @@
 """`askdesk audit`."""
 
 import sys
-from pathlib import Path
 from typing import Any, Literal, get_args
 
 from bot.cli.terminal import print_json, print_text
-from bot.cli.workspace import start
 from bot.desk.csv_text import BYTE_ORDER_MARK, csv_lines
 from bot.store.audit import COLUMNS, Action, audit_rows
 from bot.store.audit import AuditFilter as AuditFilter
 from bot.store.database import open_database
 from bot.store.storage import Storage
 from config.errors import SetupError
+from config.workspace import Workspace
 
 Format = Literal["text", "json", "csv"]
 
 
-async def audit(root: Path, wanted: AuditFilter, form: Format, playground: bool) -> None:
-    workspace = start(root)
+async def audit(workspace: Workspace, wanted: AuditFilter, form: Format, playground: bool) -> None:
     zone = workspace.settings.timezone
     if wanted.action and wanted.action not in get_args(Action):
         raise SetupError(f"--action must be one of {', '.join(get_args(Action))}.")

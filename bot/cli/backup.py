@@ -9,7 +9,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from bot.cli.terminal import print_text
-from bot.cli.workspace import start
 from bot.store import backups, restoring
 from bot.store.audit import AuditEntry
 from bot.store.audit_salvage import carry_over
@@ -22,10 +21,10 @@ from bot.store.outages import DatabaseError
 from bot.store.requests import Request, suspend_grants
 from bot.store.storage import Storage
 from config.errors import SetupError
+from config.workspace import Workspace
 
 
-def backup(root: Path, file: str) -> None:
-    workspace = start(root)
+def backup(workspace: Workspace, file: str) -> None:
     storage = Storage.of(workspace)
     archive = workspace.path(file)
     if file.endswith("/") or archive.is_dir() or not archive.suffix:
@@ -40,8 +39,7 @@ def backup(root: Path, file: str) -> None:
     print_text(str(archive))
 
 
-def restore(root: Path, file: Path) -> None:
-    workspace = start(root)
+def restore(workspace: Workspace, file: Path) -> None:
     storage, archive = Storage.of(workspace), workspace.path(str(file))
     notes: list[str] = []
 

@@ -3,11 +3,9 @@
 import asyncio
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime
-from pathlib import Path
 
 from bot.chat.protocol import ChatError
 from bot.cli.terminal import print_text
-from bot.cli.workspace import start
 from bot.desk.curation import with_experts
 from bot.features.console_sign_in import new_link, role_of
 from bot.people.directory import People
@@ -21,9 +19,9 @@ from config.errors import SetupError
 from config.workspace import Workspace
 
 
-async def console(root: Path, person: str) -> None:
+async def console(workspace: Workspace, person: str) -> None:
     try:
-        print_text(await _link(start(root), person.lower() if "@" in person else person))
+        print_text(await _link(workspace, person.lower() if "@" in person else person))
     except ChatError as error:
         raise SetupError(f"{person} could not be looked up: {error}") from None
 

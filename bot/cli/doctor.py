@@ -2,12 +2,10 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack
-from pathlib import Path
 
 from agent.checkpoints.store import Checkpoints
 from bot.chat.protocol import Check
 from bot.cli.terminal import print_text
-from bot.cli.workspace import start
 from bot.features.admin.diagnosis import (
     check_index,
     check_model,
@@ -29,9 +27,9 @@ from knowledge.sources import Catalog
 from knowledge.sources.scan import is_url
 
 
-async def doctor(root: Path, send_test: bool) -> bool:
+async def doctor(workspace: Workspace, send_test: bool) -> bool:
     """Returns whether all is well."""
-    workspace, healthy = start(root), True
+    healthy = True
     print_text("ok    Settings")
     parts = {
         "Platforms": _platforms(workspace, send_test),

@@ -13,7 +13,7 @@ from bot.cli.ask import answering
 from bot.cli.questions import Asked
 from bot.cli.reindex import warn_of
 from bot.cli.terminal import print_json, print_text, progress_bar
-from bot.cli.workspace import start
+from bot.cli.workspace import load_workspace
 from config.workspace import SETTINGS_FILE, Workspace
 from knowledge.evaluation import scoring
 from knowledge.evaluation.question_sets import QUESTIONS, read_lines, read_questions, workspace_for
@@ -26,7 +26,7 @@ class Labelled(Asked):
 
 
 def evaluate(root: Path, folder: Path, answers: bool, json: bool) -> None:
-    given = start(root) if (root / SETTINGS_FILE).exists() else None
+    given = load_workspace(root) if (root / SETTINGS_FILE).exists() else None
     with tempfile.TemporaryDirectory() as scratch:
         workspace = workspace_for(folder, Path(scratch), given)
         if given and workspace is not given:

@@ -3,13 +3,11 @@
 import shutil
 import sqlite3
 from contextlib import closing, nullcontext
-from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
 from agent.checkpoints.store import Checkpoints
 from bot.cli.terminal import print_text
-from bot.cli.workspace import start
 from bot.people.people_file import read_people
 from bot.store.database import open_database
 from bot.store.forgetting import forget
@@ -17,10 +15,10 @@ from bot.store.integrity import insist_on_sound
 from bot.store.storage import Storage
 from config.base import PLAYGROUND, Who, ways_to_name_a_person
 from config.errors import SetupError
+from config.workspace import Workspace
 
 
-async def forget_person(root: Path, person: str) -> None:
-    workspace = start(root)
+async def forget_person(workspace: Workspace, person: str) -> None:
     try:
         person = TypeAdapter(Who).validate_python(person.strip())
     except ValidationError:

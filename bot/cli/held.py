@@ -3,22 +3,20 @@
 import getpass
 import os
 from collections.abc import Sequence
-from pathlib import Path
 
 from bot.cli.terminal import print_text
-from bot.cli.workspace import start
 from bot.store.audit import record_event
 from bot.store.database import open_database
 from bot.store.storage import Storage
 from config.errors import SetupError
+from config.workspace import Workspace
 from knowledge.holds.records import Hold
 from knowledge.holds.register import Register
 from knowledge.opening import open_knowledge
 from knowledge.sources.scan import ancestry
 
 
-async def held(root: Path, to_open: Sequence[str]) -> None:
-    workspace = start(root)
+async def held(workspace: Workspace, to_open: Sequence[str]) -> None:
     register = Register(workspace)
     holds = register.holds()
     if not to_open:

@@ -3,10 +3,8 @@
 import sys
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
-from pathlib import Path
 
 from bot.cli.terminal import print_json, print_text, progress_bar
-from bot.cli.workspace import start
 from config.collections import Collection
 from config.errors import SetupError
 from config.texts import commands, operations, own_rights
@@ -18,8 +16,8 @@ from knowledge.opening import open_knowledge
 from knowledge.results import Problem
 
 
-async def reindex(root: Path, json: bool) -> None:
-    async with open_knowledge(start(root)) as knowledge:
+async def reindex(workspace: Workspace, json: bool) -> None:
+    async with open_knowledge(workspace) as knowledge:
         with progress_bar() as on_progress:
             report = await knowledge.reindex(on_progress)
         for name, count in (await knowledge.state()).unconfirmed.items():
@@ -37,8 +35,7 @@ async def reindex(root: Path, json: bool) -> None:
         raise SetupError(f"{stale.source} is not up to date: {stale.reason}")
 
 
-async def dry_run(root: Path, json: bool) -> None:
-    workspace = start(root)
+async def dry_run(workspace: Workspace, json: bool) -> None:
     async with open_knowledge(workspace) as knowledge:
         plan = await preview(workspace, knowledge)
     audiences = {name: _audience(c) for name, c in workspace.settings.collections.items()}

@@ -7,14 +7,13 @@ from agent.answering.evidence import caption
 from bot.cli.questions import questions_from
 from bot.cli.reindex import built_index
 from bot.cli.terminal import print_json, print_text
-from bot.cli.workspace import start
+from config.workspace import Workspace
 from knowledge.results import Findings, Passage
 
 
 async def search(
-    root: Path, question: str | None, batch: Path | None, k: int | None, json: bool
+    workspace: Workspace, question: str | None, batch: Path | None, k: int | None, json: bool
 ) -> None:
-    workspace = start(root)
     questions = questions_from(workspace, question, batch)
     collections = workspace.settings.unrestricted_collections
     async with built_index(workspace) as knowledge:

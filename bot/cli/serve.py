@@ -18,7 +18,7 @@ from bot.app.server import Server
 from bot.chat.protocol import Chat
 from bot.cli.init import write_starter
 from bot.cli.terminal import progress_bar
-from bot.cli.workspace import start
+from bot.cli.workspace import load_workspace
 from bot.logs import log_to_files
 from bot.platforms import configured_chats
 from bot.web.chat import Playground
@@ -35,7 +35,7 @@ DEMO_FOLDER = "askdesk-demo"
 
 
 def serve(root: Path) -> None:
-    workspace = start(root, logging.INFO)
+    workspace = load_workspace(root, logging.INFO)
     log_to_files(workspace.state / "logs", workspace.secrets)
 
     def chats() -> list[Chat]:
@@ -60,7 +60,7 @@ def demo(root: Path, port: int, browser: bool) -> None:
         if not (root / SETTINGS_FILE).exists():
             write_starter(root)
             print(f"Wrote a starter workspace to {root}", file=sys.stderr)
-    workspace = start(root)
+    workspace = load_workspace(root)
     playground = Playground(workspace)
 
     def announce(url: str) -> None:

@@ -1,25 +1,23 @@
 """`askdesk trace`."""
 
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from agent.tracing.trace import Step
 from bot.chat.cards import one_line
 from bot.cli.terminal import print_json, print_text
-from bot.cli.workspace import start
 from bot.store.database import open_database
 from bot.store.storage import Storage
 from bot.store.turns import TurnRecord, latest_turns
 from config.errors import SetupError
+from config.workspace import Workspace
 
 LATEST = 20
 TOTALS = ("outcome", "ms", "input_tokens", "output_tokens", "cached_tokens")
 
 
-async def trace(root: Path, turn: str | None, json: bool, playground: bool) -> None:
-    workspace = start(root)
+async def trace(workspace: Workspace, turn: str | None, json: bool, playground: bool) -> None:
     zone = workspace.settings.timezone
     async with open_database(Storage.of(workspace, playground)) as database, database() as db:
         records = await latest_turns(db, LATEST, turn)

@@ -8,7 +8,7 @@ from bot.logs import set_up_logging
 from config.workspace import Workspace
 
 
-def start(root: Path, log_level: int = logging.WARNING) -> Workspace:
+def load_workspace(root: Path, log_level: int = logging.WARNING) -> Workspace:
     workspace = Workspace.load(root)
     set_up_logging(log_level, workspace.secrets)
     # Providers' clients and the model hub look for their variables in the environment.

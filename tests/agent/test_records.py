@@ -11,6 +11,7 @@ from sqlalchemy import select
 from bot.cli.trace import trace
 from bot.store.turns import CallRecord, TurnRecord
 from config.errors import SetupError
+from config.workspace import Workspace
 from tests.agent.bench import LEAVE, calling
 from tests.emulators.model import Reply, call
 from tests.scenarios.scripts import QUESTION, hostile
@@ -24,7 +25,7 @@ def traced(one_company, capsys, monkeypatch):
 
     async def run(turn=None, as_json=False):
         capsys.readouterr()
-        await trace(one_company.root, turn, as_json, False)
+        await trace(Workspace.load(one_company.root), turn, as_json, False)
         return capsys.readouterr().out
 
     return run

@@ -70,10 +70,9 @@ def papers(template, tmp_path_factory):
 
 
 @pytest.fixture
-def explore(papers, tmp_path, caplog, monkeypatch):
+def explore(papers, tmp_path, caplog):
     for package in ("agent", "bot", "config", "knowledge"):
         caplog.set_level(logging.DEBUG, package)
-    monkeypatch.setattr("bot.cli.backup.start", Workspace.load)  # which leaves logging alone
     runs = itertools.count()
 
     def explore(wanted, steps):

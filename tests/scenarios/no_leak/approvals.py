@@ -3,12 +3,10 @@
 import re
 
 from hypothesis import strategies as st
-from hypothesis.stateful import (
-    precondition,
-    rule,
-)
+from hypothesis.stateful import precondition, rule
 
 from bot.cli import backup
+from config.workspace import Workspace
 from tests.emulators.platform import until
 from tests.scenarios.no_leak.world import APPROVERS, CANARY, World, people, platforms, rarely
 from tests.scenarios.papers import FACTORY, TAKEOVER, band
@@ -131,10 +129,10 @@ class Approvals(World):
         self.model_saw_only(self.allowed("ada"))
         self.people_were_shown_only_what_they_may_read()
         self.readers.remove("ada")
-        backup.backup(self.root, archive.name)
+        backup.backup(Workspace.load(self.root), archive.name)
         self.run(fay.click(card, "Revoke"))
         self.run(company.stop())
-        backup.restore(self.root, archive)
+        backup.restore(Workspace.load(self.root), archive)
         self.run(company.start())
         self.ask_by_dm(platform, "ada", QUESTION)
 
