@@ -14,7 +14,7 @@ from agent.checkpoints.paused import Fork, PausedCall, close, unanswered_calls, 
 from agent.checkpoints.store import Checkpoints, on_thread
 from agent.event_loop import cancel, in_thread_if_long
 from agent.graph import Graph
-from agent.graphs import Graphs
+from agent.graph_per_model import Graphs
 from agent.masking.masker import Masker
 from agent.tracing.langsmith import traced_if
 from agent.tracing.metering import Meter

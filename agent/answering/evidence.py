@@ -7,7 +7,6 @@ from agent.markdown.links import urls_in
 from config.language import Language
 from config.texts import answers
 from config.texts.agent import OLDER_VERSION
-from config.texts.sources import OVERRULED_CHAT
 from knowledge.passages.lean import lean
 from knowledge.passages.statements import has_table
 from knowledge.results import Passage
@@ -84,7 +83,7 @@ def whereabouts(passage: Passage) -> list[str]:
 
 def location(passage: Passage, language: Language) -> str:
     """Where in its document a passage is, and whether that document is outdated."""
-    outdated = OVERRULED_CHAT if passage.is_chat else OLDER_VERSION
+    outdated = answers.OVERRULED_CHAT if passage.is_chat else OLDER_VERSION
     parts = (
         passage.page and answers.PAGE(language, page=passage.page),
         passage.slide and answers.SLIDE(language, slide=passage.slide),

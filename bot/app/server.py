@@ -32,8 +32,8 @@ from config.errors import SetupError
 from config.operations import HttpSettings
 from config.workspace import Workspace
 from knowledge.base import KnowledgeBase
+from knowledge.reindex_queue import SharesWork
 from knowledge.results import Progress, Reindexed
-from knowledge.tasks import SharesWork
 
 log = logging.getLogger(__name__)
 

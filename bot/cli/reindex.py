@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from bot.cli.terminal import print_json, print_text, progress_bar
 from config.collections import Collection
 from config.errors import SetupError
-from config.texts import commands, operations, own_rights
+from config.texts import commands, operations
 from config.workspace import Workspace
 from knowledge.base import KnowledgeBase
 from knowledge.curation import UNCURATED, Curation
@@ -21,7 +21,7 @@ async def reindex(workspace: Workspace, json: bool) -> None:
         with progress_bar() as on_progress:
             report = await knowledge.reindex(on_progress)
         for name, count in (await knowledge.state()).unconfirmed.items():
-            print(own_rights.UNCONFIRMED("en", collection=name, count=count), file=sys.stderr)
+            print(operations.UNCONFIRMED("en", collection=name, count=count), file=sys.stderr)
     skipped = report.skipped_in(report.skipped)
     if json:
         print_json(vars(report) | {"problems": _as_json(report.problems), "skipped": skipped})

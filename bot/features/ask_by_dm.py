@@ -12,7 +12,7 @@ from bot.people.directory import split_id
 from bot.store.heard import Heard, message_key
 from bot.store.learning import GivenAnswer
 from bot.turns.hand_off import hand_off
-from config.texts import answers, approvals, own_rights
+from config.texts import answers, approvals
 
 ACTION = "ask by dm"
 
@@ -28,7 +28,7 @@ class AskByDm(Feature):
         remark = turn.is_small_talk or (turn.state.quoted and turn.state.quoted.kind == "remark")
         if context.place.direct or remark or not turn.clearance.per_document:
             return card
-        button = Button(own_rights.ASK_BY_DM(turn.language), ACTION, context.message.id)
+        button = Button(answers.ASK_BY_DM(turn.language), ACTION, context.message.id)
         return replace(card, buttons=(*card.buttons, button))
 
     @on_click(ACTION)
@@ -44,4 +44,4 @@ class AskByDm(Feature):
             asker = split_id(given.asker)[1]
             question = Message(id, given.place, asker, given.question, services.now())
             await hand_off(services, db, question, once=f"{ACTION}:{turn}", for_own_rights=True)
-        return Reaction(toast=own_rights.ANSWERING_BY_DM(press.language))
+        return Reaction(toast=answers.ANSWERING_BY_DM(press.language))

@@ -13,7 +13,7 @@ from dbos import DBOS, DBOSClient, EnqueueOptions
 from bot.jobs.lanes import BRIEFLY, VERSION
 from bot.logs import log_failure
 from knowledge.models.encoder import CORES
-from knowledge.tasks import STAGES, SharesWork, StageName
+from knowledge.reindex_queue import STAGES, SharesWork, StageName
 
 log = logging.getLogger(__name__)
 

@@ -123,3 +123,8 @@ RECORDED = Text(
     "{level} · 本次访问已于 {time} 记录，请勿转发。",
 )
 RESTRICTED = Text("Restricted", "受限")
+ASK_BY_DM = Text("Ask by DM, with my access", "按我的权限私信回答")
+ANSWERING_BY_DM = Text(
+    "The answer comes by DM, from all that you may read.", "我会根据你有权阅读的全部内容私信回答。"
+)
+OVERRULED_CHAT = Text("chat, overruled by a document", "聊天记录，以文档为准")

@@ -39,6 +39,13 @@ BUDGET_SHORT = Text(
     "本月 {platform} 的 {budget:,} 次调用额度已用掉 {used:,} 次。为节省额度，回答将整条发送，"
     "不再逐字显示。如果你们的套餐额度更高，请调大 {setting}。",
 )
+UNCONFIRMED = Text(
+    "I cannot confirm who may read some documents of `{collection}`, so they are hidden from "
+    "everyone (documents: {count:,}). `askdesk doctor` tries the service's credentials. If the "
+    "service is only slow, raise `permissions_minutes`.",
+    "我无法确认 `{collection}` 中部分文档的阅读权限，已对所有人隐藏（{count:,} 个文档）。"
+    "`askdesk doctor` 会检查该服务的凭据；如果只是服务较慢，请调高 `permissions_minutes`。",
+)
 SOURCE_FAILING = Text(
     "A source of the collection {collection} keeps failing, so its answers may be out of date. "
     "`askdesk reindex` names the source and the cause.",

@@ -7,10 +7,10 @@ from typing import Any
 from knowledge.holds.gate import Gate
 from knowledge.indexing.embedding import Embedding
 from knowledge.indexing.reading import reading_worker
+from knowledge.reindex_queue import StageName
 from knowledge.replicas.board import relying_on
 from knowledge.replicas.reading import HelpingPass
 from knowledge.replicas.team import Team
-from knowledge.tasks import StageName
 from knowledge.worker_process import WorkerProcess
 
 

@@ -25,7 +25,7 @@ from knowledge.index.server import ServerStore
 from knowledge.models.base import Space
 from knowledge.replicas.board import FACTS, Overtaken, relied_on
 from knowledge.replicas.postgres import Postgres
-from knowledge.replicas.schema import create_tables, take_in
+from knowledge.replicas.tables import create_tables, take_in
 
 T = TypeVar("T")
 

@@ -19,6 +19,7 @@ from knowledge.indexing.rota import Rota
 from knowledge.indexing.run import ReindexRun
 from knowledge.permissions.authority import Employee
 from knowledge.permissions.rights import Rights
+from knowledge.reindex_queue import STAGES, StageName, TaskQueue
 from knowledge.replicas.board import PROBLEMS, Board, Policy, relying_on
 from knowledge.replicas.helping import Helper
 from knowledge.replicas.index import SharedIndex
@@ -27,7 +28,6 @@ from knowledge.replicas.team import Team
 from knowledge.results import IndexState, Problem, Reindexed
 from knowledge.setup import Setup
 from knowledge.sharing.owner import OwnedKnowledgeBase
-from knowledge.tasks import STAGES, StageName, TaskQueue
 
 log = logging.getLogger(__name__)
 

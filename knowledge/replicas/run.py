@@ -11,12 +11,12 @@ from knowledge.indexing.embedding import BATCH, Embedding
 from knowledge.indexing.following import follow_settings
 from knowledge.indexing.reading import SourcePass
 from knowledge.indexing.run import ReindexRun
+from knowledge.reindex_queue import StageName
 from knowledge.replicas.board import Overtaken, relying_on
 from knowledge.replicas.reading import LeadingPass
 from knowledge.replicas.team import POLL_SECONDS, Team
 from knowledge.results import Problem, Progress
 from knowledge.setup import Setup
-from knowledge.tasks import StageName
 from knowledge.worker_process import WorkerProcess
 
 PASSAGES_IN_A_TASK = 4 * BATCH

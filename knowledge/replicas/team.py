@@ -8,11 +8,11 @@ from itertools import islice
 from typing import Any
 
 from config.errors import SetupError
+from knowledge.reindex_queue import StageName, TaskQueue
 from knowledge.replicas.board import Board, Policy, relied_on
 from knowledge.replicas.index import SharedIndex
 from knowledge.setup import Setup
 from knowledge.sources.scan_cache import digest_of
-from knowledge.tasks import StageName, TaskQueue
 
 QUEUED_AT_ONCE = 64
 POLL_SECONDS = 0.25

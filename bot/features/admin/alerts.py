@@ -14,7 +14,7 @@ from bot.desk.notices import notify_admins
 from bot.desk.services import Services
 from bot.store.counters import count_up
 from config.language import Language
-from config.texts import Text, commands, operations, own_rights
+from config.texts import Text, commands, operations
 from knowledge.sources.scan import is_url
 
 log = logging.getLogger(__name__)
@@ -100,7 +100,7 @@ class Alerts(Feature):
             once = f"unconfirmed:{name}:{now:%F}"
             if now - self._hidden_since[name] >= patience and once not in self._told:
                 log.warning("Hidden in %s, with unknown or stale permissions: %d", name, count)
-                text = own_rights.UNCONFIRMED.filled(collection=name, count=count)
+                text = operations.UNCONFIRMED.filled(collection=name, count=count)
                 if await notify_admins(services, partial(text_card, text, tone="attention"), once):
                     self._told.add(once)
 

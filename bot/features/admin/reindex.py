@@ -12,8 +12,8 @@ from bot.desk.services import Services
 from bot.jobs.replicas import tell_replicas
 from config.language import Language
 from config.texts import commands, operations
+from knowledge.reindex_queue import SharesWork
 from knowledge.results import Problem, Progress, Reindexed
-from knowledge.tasks import SharesWork
 
 MOST_PROBLEMS = 15
 

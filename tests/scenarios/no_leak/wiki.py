@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 from hypothesis.stateful import rule
 
-from config.texts.own_rights import ASK_BY_DM
+from config.texts.answers import ASK_BY_DM
 from tests.emulators.platform import until
 from tests.emulators.sources.confluence import ConfluenceCloud
 from tests.scenarios.no_leak.world import CANARY, World, platforms, rarely
