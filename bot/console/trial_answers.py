@@ -7,9 +7,9 @@ from agent.answering.answer import Answer
 from agent.turn import Asker, Turn
 from bot.console.page_context import PageContext
 from bot.desk.access import in_room
+from bot.people.offices import other_offices_collections
 from bot.turns.recording import recording_calls, tokens_today
 from config.language import language_of
-from config.settings import Settings
 
 LONGEST_QUESTION = 1000
 
@@ -25,7 +25,7 @@ async def try_question(context: PageContext, question: str, office: str) -> tupl
         asker=Asker(context.person.name, office=office),
         platform=context.person.platform,
         may_ask=False,  # So no tool with side effects is offered.
-        elsewhere=others_than(services.settings, office),
+        elsewhere=other_offices_collections(services.settings, office),
         tokens_today=await tokens_today(services, context.person.key),
     )
     try:
@@ -33,14 +33,6 @@ async def try_question(context: PageContext, question: str, office: str) -> tupl
             return turn, (await agent.answer(thread, turn)).answer
     finally:
         await agent.checkpoints.forget(thread)
-
-
-def others_than(settings: Settings, office: str) -> frozenset[str]:
-    """The collections that the first search leaves out for someone of this office."""
-    if office not in settings.offices:
-        return frozenset()
-    theirs = (name for other in settings.offices.values() for name in other.collections)
-    return frozenset(theirs) - set(settings.offices[office].collections)
 
 
 def question_and_office(context: PageContext) -> tuple[str, str]:

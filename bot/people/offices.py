@@ -31,9 +31,8 @@ def zone_of(settings: Settings, person: Person) -> ZoneInfo:
     return asker_of(settings, person).zone or settings.timezone
 
 
-def other_offices_collections(settings: Settings, person: Person, question: str) -> frozenset[str]:
-    """Unless the question names that office, or nobody knows where the person works."""
-    own = _office_of(settings, person)
+def other_offices_collections(settings: Settings, own: str, question: str = "") -> frozenset[str]:
+    """What the first search leaves out for someone of this office, unless the question names it."""
     if own not in settings.offices:
         return frozenset()
     wanted: set[str] = set()

@@ -33,16 +33,16 @@ MOST_RELEASED_KEPT = 10
 async def run_turn(services: Services, context: MessageContext) -> None:
     conversation, lost_access = await load_conversation(services, context)
     settings, person, question = services.settings, context.person, context.message.text
-    host = DeskHost(services, context)
+    host, asker = DeskHost(services, context), asker_of(settings, person)
     turn = Turn(
         question=question,
         language=context.language,
         clearance=context.clearance,
         knowledge=services.knowledge,
         host=host,
-        asker=asker_of(settings, person),
+        asker=asker,
         platform=context.place.platform,
-        elsewhere=other_offices_collections(settings, person, question),
+        elsewhere=other_offices_collections(settings, asker.office, question),
         released=conversation.released,
         tokens_today=await tokens_today(services, person.key),
         state=RunState(conversation.label, notes=[answers.STARTED_AFRESH] * lost_access),

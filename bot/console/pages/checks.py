@@ -10,8 +10,9 @@ from aiohttp import web
 from bot.console.background_work import BackgroundWork
 from bot.console.page_context import PAGE_SIZE, HttpRefusal, PageContext, route
 from bot.console.rendering import address
-from bot.console.trial_answers import others_than, question_and_office
+from bot.console.trial_answers import question_and_office
 from bot.desk.feature import Refusal
+from bot.people.offices import other_offices_collections
 from bot.store.audit import Action, AuditEntry, documents_of
 from bot.store.database import Session
 from bot.store.kept_questions import KeptQuestion, Verdict
@@ -44,8 +45,9 @@ async def checks(context: PageContext) -> web.Response:
 @route("POST", "/checks/new")
 async def choose_sources(context: PageContext) -> web.Response:
     question, office = question_and_office(context)
-    collections = context.unrestricted - others_than(context.services.settings, office)
-    findings = await context.services.knowledge.search(question, collections, judge=False)
+    services = context.services
+    collections = context.unrestricted - other_offices_collections(services.settings, office)
+    findings = await services.knowledge.search(question, collections, judge=False)
     found = list({p.source: p for p in findings.passages}.values())[:MOST_SOURCES]
     return await context.page("new_check", t=texts, question=question, office=office, found=found)
 
@@ -105,7 +107,7 @@ async def _run_all(context: PageContext, work: BackgroundWork[None]) -> None:
 async def _search(context: PageContext, check: KeptQuestion) -> tuple[int | None, str]:
     """As a turn's first search does. Gives the right source's place, and the first source."""
     services = context.services
-    collections = context.unrestricted - others_than(services.settings, check.office)
+    collections = context.unrestricted - other_offices_collections(services.settings, check.office)
     quoting = not services.settings.model
     findings = await services.knowledge.search(check.question, collections, judge=quoting)
     found = documents_of(findings.passages)

@@ -12,7 +12,7 @@ from bot.chat.cards import clip
 from bot.console.background_work import BackgroundWork
 from bot.console.curation_changes import curate, marked
 from bot.console.page_context import PAGE_SIZE, HttpRefusal, PageContext, route
-from bot.console.trial_answers import others_than
+from bot.people.offices import other_offices_collections
 from bot.store.citations import CitationCount, citation_counts
 from bot.store.curation import EntryKind
 from bot.store.pages import page_of
@@ -99,7 +99,7 @@ async def twins(context: PageContext) -> web.Response:
     current = set(await services.knowledge.inventory(context.unrestricted))
     marks = marked(context, "excluded") | marked(context, "outdated")
     apart = [
-        (office.collections, others_than(services.settings, name))
+        (office.collections, other_offices_collections(services.settings, name))
         for name, office in services.settings.offices.items()
     ]
 

@@ -54,17 +54,7 @@ class SavedAnswers:
         """Nobody else sees it until it is saved. Its question may be left to be worded."""
         services, person = self._services, self._person
         await insist_on_author(services, person, collection)
-        draft = SavedAnswer(
-            id=uuid4().hex[:12],
-            state="draft",
-            author=person.id,
-            author_name=person.name,
-            collection=collection,
-            question=question[:LONGEST_QUESTION],
-            text=text,
-            gap=gap,
-            written_at=services.now(),
-        )
+        draft = self._new(collection, question[:LONGEST_QUESTION], text, state="draft", gap=gap)
         language = await language_for(services, person)
         async with services.database.begin() as db:
             db.add(draft)
@@ -109,16 +99,7 @@ class SavedAnswers:
         """A new answer, for a transaction that must `commit` it along with something else."""
         await insist_on_author(self._services, self._person, collection)
         _check_words(question, text, LONGEST_ANSWER)
-        return SavedAnswer(
-            id=uuid4().hex[:12],
-            state="saved",
-            author=self._person.id,
-            author_name=self._person.name,
-            collection=collection,
-            question=storable(question),
-            text=storable(text),
-            revision=0,
-        )
+        return self._new(collection, storable(question), storable(text), state="saved", revision=0)
 
     async def commit(self, db: Session, saved: SavedAnswer, *, public: bool = True) -> None:
         """Unless it is `public`, only a draft has changed."""
@@ -128,6 +109,13 @@ class SavedAnswers:
         db.add(saved)
         if public:
             await publish(services, db, saved, self._person)
+
+    def _new(self, collection: str, question: str, text: str, **more: object) -> SavedAnswer:
+        words = {"collection": collection, "question": question, "text": text}
+        by = {"author": self._person.id, "author_name": self._person.name}
+        return SavedAnswer(
+            id=uuid4().hex[:12], written_at=self._services.now(), **words, **by, **more
+        )
 
     async def _prepare(self) -> list[str]:
         if writable := await writable_collections(self._services, self._person):

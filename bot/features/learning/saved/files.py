@@ -73,9 +73,9 @@ async def mirror_saved_answers(services: Services, *, write: bool = True) -> boo
     """Returns whether a file was written or removed."""
     folder, zone = services.workspace.saved_answers(), services.settings.timezone
     if not await asyncio.to_thread(folder.is_dir):
-        async with services.database() as db:
-            if not any(saved.state == "saved" for saved in await SavedAnswer.having(db)):
-                return False
+        answers = await services.database.read(SavedAnswer.having, state="saved")
+        if not answers:
+            return False
     async with writing(folder, "answers") as written:
         files, folders = await asyncio.to_thread(_read, folder)
         async with services.database.begin() as db:
