@@ -5,8 +5,10 @@ import shutil
 import pytest
 from sqlalchemy import func, select
 
+from bot.chat.protocol import Unreachable
 from bot.features.learning.uploads.files import safe_name
 from bot.store.uploads import UploadPart
+from tests.emulators.platform import until
 from tests.operations.helpers import askdesk
 from tests.scenarios.test_learning import DOGS, DOGS_ANSWER, with_expert
 
@@ -159,3 +161,21 @@ async def test_among_guests_add_moves_to_the_dm_with_the_threads_files(company):
 )
 def test_a_name_is_safe_on_any_disk(sent, kept):
     assert safe_name(sent) == kept
+
+
+async def test_an_add_that_runs_twice_leaves_its_confirmed_card_alone(one_company, monkeypatch):
+    company, runs = one_company, []
+    await with_expert(company).start()
+
+    async def fail_once_confirmed(services, message):
+        runs.append(message)
+        if len(runs) == 1:
+            card = company.bob.dms[-1]
+            await company.emulator.click(company.bob.user, card, "Add")
+            await until(lambda: "I now cite them" in card.text, timeout=60)
+            raise Unreachable("The job stays in the inbox.")
+
+    monkeypatch.setattr("bot.app.router.note_starter", fail_once_confirmed)
+    await company.bob.send("add", files=PETS)
+    await until(lambda: len(runs) == 2, timeout=60)
+    assert "I now cite them" in company.bob.dms[-1].text

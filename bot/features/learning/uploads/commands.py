@@ -81,6 +81,8 @@ class AddingFiles(Feature):
     )
     async def _add(self, context: MessageContext, rest: str) -> None:
         services, language = self.services, context.language
+        if await services.database.read(Upload.having, batch=context.job.id, added=True):
+            return  # The job ran before, and its card was confirmed.
         named = _collection_named(services, rest)
         writable = await insist_on_author(services, context.person, *filter(None, [named]))
         if not (files := await self._files_meant(context)):
