@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 
+from bot.chat.vitals import Monitored
 from bot.desk.services import Services
 from bot.logs import log_failure
 from bot.store.counters import count_up, counters
@@ -20,7 +21,8 @@ async def keep_following_missed_edits(services: Services) -> None:
     while True:
         await asyncio.sleep(BEAT_SECONDS)
         try:
-            if (slack := services.chats.get("slack")) and slack.connected:
+            connected = (chat for chat in services.chats.values() if chat.connected)
+            if any(isinstance(chat, Monitored) and chat.vitals.misses_edits for chat in connected):
                 await services.knowledge.follow_missed(await _listening_since(services))
         except Exception as error:
             log_failure(log, "Missed edits were not looked for", error)

@@ -22,6 +22,8 @@ class Vitals:
     troubles: set[str] = field(default_factory=set)
     """Causes that only an admin can fix, each with its fix, and always in the same words."""
     quota: Quota | None = None
+    misses_edits: bool = False
+    """Only events tell that a reply was edited, so a break in listening outdates the index."""
 
 
 @runtime_checkable

@@ -81,7 +81,7 @@ class SlackApi:
         self._workspace = workspace
         self.settings = workspace.settings.slack
         self.rate_limits = SlackRateLimits(self.settings.rate_factor)
-        self.vitals = Vitals()
+        self.vitals = Vitals(misses_edits=True)
         self.background = BackgroundTasks()
         self.identity = self.background.cache(self._identify, None)
 
