@@ -164,8 +164,8 @@ SABOTAGE = {
     "revocation mid-answer": {"bot.turns.host.DeskHost.may_still_show": returning(True)},
     "restore": {"bot.cli.backup.suspend_grants": returning(0)},
     "private channel": {
-        f"bot.{adapter}Chat.room": returning(Room("managers", has_outsiders=False, public=True))
-        for adapter in ("slack.chat.Slack", "feishu.chat.Feishu")
+        f"bot.{adapter}.room": returning(Room("managers", has_outsiders=False, public=True))
+        for adapter in ("slack.directory.SlackDirectory", "feishu.chat.FeishuChat")
     },
     "deletion": {"bot.turns.revisions.mark_outdated": returning(None)},
     "own words": {"bot.desk.access.in_private": as_if_in_public},
