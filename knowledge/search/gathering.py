@@ -14,8 +14,10 @@ from knowledge.text import keywords
 
 log = logging.getLogger(__name__)
 
-CANDIDATES = 48
-"""By meaning for the question. Half as many come by keywords, and for each of the other texts."""
+CANDIDATES = 64
+"""By meaning for the question."""
+SOME, FEW = 24, 16
+"""By its keywords, and for each of the other texts."""
 MOST_NAMED = 3
 NAMED = 0.2
 """From this sureness on, a document is also searched alone."""
@@ -50,15 +52,15 @@ async def gather(query: Query, view: View, embedder: Embedder | None, least: int
     named = namesakes.sureness()
     count, asked = max(CANDIDATES, 2 * least), vectors[0]
     terms = list(map(keywords.of_question, texts))
-    probes = [Probe(terms[0], count // 2, asked, count)]
-    probes += [Probe(t, count // 4, v, count // 3) for t, v in zip(terms[1:], vectors[1:])]  # noqa: B905
+    probes = [Probe(terms[0], max(SOME, least), asked, count)]
+    probes += [Probe(t, FEW, v, FEW) for t, v in zip(terms[1:], vectors[1:])]  # noqa: B905
     if query.subject:
         both = None if asked is None or vectors[-1] is None else unit(asked + vectors[-1])
-        probes[-1] = Probe(terms[-1], count // 4, both, count // 2)
+        probes[-1] = Probe(terms[-1], FEW, both, SOME)
     # In a long document that is named, the best passages may be far down among all documents'.
     surest = sorted(named, key=lambda document: (-named[document], document.source))[:MOST_NAMED]
     if versions := [d.id for d in surest if d.id and named[d] >= NAMED]:
-        probes.append(Probe(terms[0], count // 2, asked, count // 2, versions))
+        probes.append(Probe(terms[0], SOME, asked, SOME, versions))
     found = await view.find(probes)
     readings = [SearchedText(t, v, hits.scores) for t, v, hits in zip(texts, vectors, found)]  # noqa: B905
     if versions:
