@@ -24,7 +24,7 @@ Origin = Literal["documents", "file", "released"]
 MOST_PLACES: dict[Origin, int] = {"documents": 6, "file": 4, "released": 3}
 MOST_RATED = 12
 """Statements of one passage."""
-RATING_WEIGHT = 0.15
+RATING_WEIGHT = 0.12
 UNRATED = -5.0
 """The reranker's usual verdict on a statement that is only on the same theme."""
 FIRST_BONUS, WORDS_BONUS = 2, 4
