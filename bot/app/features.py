@@ -23,9 +23,9 @@ from bot.features.console_sign_in import ConsoleLinks
 from bot.features.helpdesk.buttons import HelpdeskButtons
 from bot.features.helpdesk.delivery import HelpdeskDelivery
 from bot.features.helpdesk.offers import PersonOffers
-from bot.features.helpdesk.older_questions import OlderQuestions
 from bot.features.helpdesk.queue import Queue
 from bot.features.helpdesk.reminders import Reminders
+from bot.features.helpdesk.upgrading import OlderQuestions
 from bot.features.learning.feedback import Feedback
 from bot.features.learning.gaps.closing import GapClosing
 from bot.features.learning.gaps.commands import GapReports

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from knowledge.index.records import Stored, Version, unpack_keywords
 from knowledge.models.base import Space
-from knowledge.search.scoring import Ranked
+from knowledge.search.ranking import Ranked
 from knowledge.sources.scan import is_url
 from knowledge.text import keywords, names
 

@@ -10,7 +10,7 @@ import numpy as np
 from config.language import language_of
 from knowledge.models.base import ModelUnavailable, Reranker
 from knowledge.search.query import Query
-from knowledge.search.scoring import Ranked, Ranking, best_first
+from knowledge.search.ranking import Ranked, Ranking, best_first
 from knowledge.search.window import best_window
 from knowledge.text import keywords
 

@@ -15,7 +15,7 @@ from knowledge.search.freshness import current_first
 from knowledge.search.gathering import gather
 from knowledge.search.judging import estimated, judged
 from knowledge.search.query import Query
-from knowledge.search.scoring import Ranked, Ranking, rank
+from knowledge.search.ranking import Ranked, Ranking, rank
 from knowledge.search.selection import distinct, diversified, within
 from knowledge.search.view import View
 from knowledge.search.wording import reworded

@@ -8,8 +8,8 @@ from dataclasses import replace
 from knowledge.index.records import Stored, Version
 from knowledge.passages.cutting import size_of
 from knowledge.passages.lean import lean
+from knowledge.search.ranking import Ranked, Ranking, best_first
 from knowledge.search.relevance import odds
-from knowledge.search.scoring import Ranked, Ranking, best_first
 
 SAME_DOCUMENT, MOST_FOR_SAME_DOCUMENT = 0.005, 0.1
 """What a passage loses for each better one from its document, and at most."""

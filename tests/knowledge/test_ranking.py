@@ -10,7 +10,7 @@ from knowledge.search.gathering import Gathered, SearchedText
 from knowledge.search.judging import judged
 from knowledge.search.naming import Namesakes
 from knowledge.search.query import Query
-from knowledge.search.scoring import Ranked, Ranking, rank
+from knowledge.search.ranking import Ranked, Ranking, rank
 from knowledge.search.selection import FEWEST, within
 from knowledge.text import keywords
 from tests.knowledge.company import Company

@@ -8,8 +8,8 @@ from sqlalchemy import func, select
 
 from bot.chat.cards import Button, Card
 from bot.desk.feature import Refusal
-from bot.features.helpdesk.older_questions import ESCALATE, OFFER
 from bot.features.helpdesk.operations import Helpdesk
+from bot.features.helpdesk.upgrading import ESCALATE, OFFER
 from bot.store.card_copies import CardCopy
 from bot.store.database import set_values
 from bot.store.escalations import Escalation, EscalationEvent
