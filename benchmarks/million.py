@@ -5,7 +5,8 @@ python -m benchmarks.million [--passages 1000000] [--folder KEPT] [--vectors REA
 A thousand invented files are indexed over and over under new names, by the calls that a reindex
 makes, while the index is compacted in the background. Each passage has a vector of its own, near
 one of many topics, or near one of the real vectors that are given. Then a process that changes
-documents is killed, with the journal almost as long as it gets. Each step has a new process.
+documents is killed, once as a compaction falls due and once when the journal is at its longest.
+Each step has a new process.
 """
 
 import argparse
@@ -18,6 +19,7 @@ import statistics
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -25,12 +27,12 @@ import psutil
 
 from benchmarks.indexing import SETTINGS, timed, words
 from config.workspace import Workspace
-from knowledge.index import snapshots
 from knowledge.index.compartments import Reach
 from knowledge.index.filling import batches
 from knowledge.index.ledger import SPAN
 from knowledge.index.local import LocalIndex
 from knowledge.index.records import Probe, Version
+from knowledge.index.snapshots import LONG_JOURNAL, LONGEST_JOURNAL
 from knowledge.indexing.compacting import keep_compact
 from knowledge.indexing.embedding import adopt_model
 from knowledge.indexing.preparing import prepare
@@ -43,8 +45,6 @@ from knowledge.setup import Setup
 from knowledge.sources import Catalog
 
 PATTERNS, SECTIONS, SEARCHES, TOPICS = 1000, 10, 200, 20_000
-CHANGED = snapshots.LONG_JOURNAL // 2 - 100
-"""Passages. Each is in the journal as the old one and as the new one."""
 
 
 class Vectors:
@@ -84,71 +84,94 @@ async def write(index, workspace, passages, real):
         await index.set_vectors(stored, {p.key: v for p, v in zip(stored, made, strict=True)})
 
 
-async def watch_memory(most):
-    while True:
-        await asyncio.sleep(1)
-        with contextlib.suppress(psutil.NoSuchProcess):
-            for at, process in enumerate([psutil.Process(), *psutil.Process().children()[:1]]):
-                most[at] = max(most[at], process.memory_info().rss / 2**30)
+@contextlib.asynccontextmanager
+async def measured(what):
+    most, began = [0, 0], np.array(os.times())
+
+    async def watch_memory():
+        while True:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                for at, process in enumerate([psutil.Process(), *psutil.Process().children()[:1]]):
+                    most[at] = max(most[at], process.memory_info().rss / 1e9)
+            await asyncio.sleep(0.5)
+
+    watching = asyncio.create_task(watch_memory())
+    async with timed(what):
+        yield
+    watching.cancel()
+    own, workers = (os.times() - began)[:4].reshape(2, 2).sum(axis=1)
+    print(f"  CPU: {own:.1f} s, and {workers:.1f} s in workers")
+    print(f"  Most resident memory: {most[0]:.2f} GB, and {most[1]:.2f} GB in a worker")
 
 
 async def build(workspace, options):
     await (index := LocalIndex(workspace)).open()
     await adopt_model(index, Models(workspace))
-    most = [0, 0]
-    tasks = [asyncio.create_task(keep_compact(index)), asyncio.create_task(watch_memory(most))]
-    async with timed("Indexing, without reading and embedding"):
+    compacting = asyncio.create_task(keep_compact(index))
+    async with measured("Indexing, without reading and embedding"):
         await write(index, workspace, options.passages, options.vectors)
         await index.compact()
-    for task in tasks:
-        task.cancel()
-    own, workers = sum(os.times()[:2]), sum(os.times()[2:4])
-    print(f"CPU: {own:.0f} s, and {workers:.0f} s in workers")
-    print(f"Most resident memory: {most[0]:.2f} GB, and {most[1]:.2f} GB in a worker")
+    compacting.cancel()
     await index.close()
 
 
-async def change_and_be_killed(workspace, options):
-    async with timed("Opening after a clean stop"):
+async def change_and_be_killed(journal, workspace, options):
+    async with measured("Opening after a clean stop"):
         await (index := LocalIndex(workspace)).open()
-    snapshots.LONG_JOURNAL = 1  # so that the journal's length is known
-    await index.compact()
-    await write(index, workspace, min(CHANGED, options.passages), options.vectors)
+    # Each is in the journal as the old passage and as the new one.
+    changed = (journal - await index._on_thread(index._snapshots.changed)) // 2
+    await write(index, workspace, min(changed, options.passages), options.vectors)
     os.kill(os.getpid(), signal.SIGKILL)
 
 
-async def open_and_search(workspace, options):
-    began = time.process_time()
-    async with timed("Opening after the kill"):
+async def open_and_compact(workspace, options):
+    async with measured("Opening after a kill with the longest journal"):
         await (index := LocalIndex(workspace)).open()
-    print(f"Its CPU: {time.process_time() - began:.1f} s")
+    await Models(workspace).fetch(load=True)
+    async with measured("Compacting"):
+        await index.compact()
+    await index.close()
+
+
+async def open_and_search(workspace, options):
+    async with measured("Opening after a kill"):
+        await (index := LocalIndex(workspace)).open()
     print(f"Passages: {(await index.state((), {})).passages:,}")
     async with timed("The tidying that each reindex begins with"):
         await index.tidy()
-    setup, clock, cpu = Setup(workspace, Catalog(workspace), Models(workspace)), [], []
+    setup = Setup(workspace, Catalog(workspace), Models(workspace))
     await setup.models.fetch(load=True)
-    for _ in range(SEARCHES):
-        wanted = Wanted(query_for(words(6), ()), frozenset({"handbook"}), None, judge=False)
-        began = time.perf_counter(), time.process_time()
-        assert (await search(index, setup, wanted)).passages
-        clock.append(1000 * (time.perf_counter() - began[0]))
-        cpu.append(1000 * (time.process_time() - began[1]))
-    slow, (clock, cpu) = statistics.quantiles(cpu, n=20)[-1], map(statistics.median, (clock, cpu))
-    print(f"A search from text, median: {clock:.0f} ms, {cpu:.0f} ms of CPU (p95 {slow:.0f})")
+    await time_searches(index, setup, "A search from text", lambda: words(6))
+    await time_searches(index, setup, "One with two parts", lambda: f"{words(3)} and {words(3)}")
     vectors = Vectors(index.space.dimensions, options.vectors)
     asked = vectors.near(np.arange(SEARCHES) * 7919)
     found = {name: await nearest(index, name, asked) for name in ("handbook", "finance")}
     memory = psutil.Process().memory_info()
-    rss, files = memory.rss / 2**30, memory.shared / 2**30
+    rss, files = memory.rss / 1e9, memory.shared / 1e9
     print(f"Resident memory with the models: {rss:.2f} GB, {files:.2f} GB of it mapped files")
     await report_recall(index, asked, found)
     await index.close()
 
 
+async def time_searches(index, setup, what, question):
+    clock, cpu = [], []
+    for _ in range(SEARCHES):
+        wanted = Wanted(query_for(question(), ()), frozenset({"handbook"}), None, judge=False)
+        began = time.perf_counter(), time.process_time()
+        assert (await search(index, setup, wanted)).passages
+        clock.append(1000 * (time.perf_counter() - began[0]))
+        cpu.append(1000 * (time.process_time() - began[1]))
+    slow, (clock, cpu) = statistics.quantiles(cpu, n=20)[-1], map(statistics.median, (clock, cpu))
+    print(f"{what}, median: {clock:.0f} ms, {cpu:.0f} ms of CPU (p95 {slow:.0f})")
+
+
 async def nearest(index, collection, asked):
-    probes = [Probe({}, 0, vector, CANDIDATES) for vector in asked]
-    found = await index.find(Reach([collection]), index.space, probes)
-    return [{passage.id for passage in hits.passages} for hits in found]
+    found = []
+    for vector in asked:
+        probe = Probe({}, 0, vector, CANDIDATES)
+        [hits] = await index.find(Reach([collection]), index.space, [probe])
+        found.append({passage.id for passage in hits.passages})
+    return found
 
 
 async def report_recall(index, asked, found):
@@ -187,7 +210,9 @@ if __name__ == "__main__":
     parser.add_argument("--vectors", type=Path, help="an array of the model's own vectors")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        root, steps = options.folder or Path(scratch), [change_and_be_killed, open_and_search]
+        root = options.folder or Path(scratch)
+        kills = [partial(change_and_be_killed, size) for size in (LONG_JOURNAL, LONGEST_JOURNAL)]
+        steps = [kills[0], open_and_search, kills[1], open_and_compact]
         if not (root / "askdesk.yaml").exists():
             (root / "docs/0").mkdir(parents=True)
             (root / "askdesk.yaml").write_text(SETTINGS)
@@ -196,5 +221,5 @@ if __name__ == "__main__":
             spawning = multiprocessing.get_context("spawn")
             (process := spawning.Process(target=run_step, args=(step, root, options))).start()
             process.join()
-            assert process.exitcode == (-signal.SIGKILL if step is change_and_be_killed else 0)
+            assert process.exitcode == (-signal.SIGKILL if step in kills else 0)
     print(f"Load: {os.getloadavg()[0]:.1f}")

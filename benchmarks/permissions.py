@@ -12,6 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import knowledge  # noqa: F401  # isort: skip  # It sets up numpy's threads, so it comes first.
 import numpy as np
 
 from benchmarks.indexing import words

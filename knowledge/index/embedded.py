@@ -8,7 +8,7 @@ the index makes it again. Edge does not notice damage to its files, so the seal 
 import contextlib
 import shutil
 from collections.abc import Collection, Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import qdrant_edge as edge
@@ -16,15 +16,16 @@ from qdrant_edge import UpdateOperation
 
 from knowledge.damage import Damaged
 from knowledge.index.shard_files import SEAL, checksum_of, write_out
-from knowledge.index.store import Compartment, Point, Scope, Scores, labels
+from knowledge.index.store import NOTHING, Compartment, KeywordQuery, Point, Scope, Scores, labels
 from knowledge.text.keywords import Keywords
 
 FEW = 8
+SAMPLE = 150
 SEGMENT = 250_000
 """The most points in a segment, which bounds the time and memory that building one takes."""
 SCANNED = 50_000
 """Where a search may see fewer points of a segment, it scans them: a graph would miss too many."""
-THROUGH_THE_GRAPH = edge.SearchParams(hnsw_ef=512, acorn=edge.AcornSearchParams(enable=True))
+BY_GRAPH = edge.SearchParams(hnsw_ef=256, acorn=edge.AcornSearchParams(enable=True))
 
 
 class EmbeddedStore:
@@ -93,17 +94,27 @@ class EmbeddedStore:
         self._update(UpdateOperation.delete_points(list(ids)))
 
     def by_meaning(self, vector: list[float], scope: Scope, limit: int) -> Scores:
-        query = edge.Query.Nearest(vector, "meaning")
-        return self._query(
-            edge.QueryRequest(limit, query=query, filter=_filter(scope), params=THROUGH_THE_GRAPH)
-        )
+        query, within = edge.Query.Nearest(vector, "meaning"), _filter(scope)
+        return self._query(edge.QueryRequest(limit, query=query, filter=within, params=BY_GRAPH))[0]
 
-    def by_keywords(self, keywords: Keywords, scope: Scope, limit: int, corpus: Scope) -> Scores:
-        query = edge.Query.Nearest(_sparse(keywords), "keywords")
-        params = edge.SearchParams(idf=edge.IdfParams(_filter(corpus)))
-        return self._query(
-            edge.QueryRequest(limit, query=query, filter=_filter(scope), params=params)
-        )
+    def by_keywords(self, queries: Sequence[KeywordQuery], corpus: Scope) -> list[Scores]:
+        """Edge goes through the corpus once for all of them."""
+        return self._query(*(_matching(k, _filter(scope), n, corpus) for k, scope, n in queries))
+
+    def any_with(self, keyword: int, scope: Scope) -> Scores:
+        """Edge filters every point that has the keyword, so a common one is sought in a sample."""
+
+        def first(within: edge.Filter) -> Scores:
+            return self._query(_matching({keyword: 1}, within, 1, NOTHING))[0]
+
+        return first(edge.Filter(must=[self._sample, _filter(scope)])) or first(_filter(scope))
+
+    @cached_property
+    def _sample(self) -> edge.HasIdCondition:
+        assert self._shard
+        with self._watched():
+            points, _ = self._shard.scroll(edge.ScrollRequest(limit=SAMPLE, with_payload=False))
+        return edge.HasIdCondition({point.id for point in points})
 
     def optimize(self) -> None:
         """Packs the points into segments that are read from the disk, each with a graph."""
@@ -134,10 +145,11 @@ class EmbeddedStore:
             elif not self._sealed:
                 self._put_seal()
 
-    def _query(self, request: edge.QueryRequest) -> Scores:
+    def _query(self, *requests: edge.QueryRequest) -> list[Scores]:
         assert self._shard
         with self._watched():
-            return {int(hit.id): hit.score for hit in self._shard.query(request)}
+            found = self._shard.query_batch(edge.QueryBatchRequest(list(requests)))
+        return [{int(hit.id): hit.score for hit in hits} for hits in found]
 
     def _update(self, operation: UpdateOperation) -> None:
         assert self._shard
@@ -200,6 +212,14 @@ def _point(point: Point) -> edge.Point:
 
 def _sparse(keywords: Keywords) -> edge.SparseVector:
     return edge.SparseVector(list(keywords), list(keywords.values()))
+
+
+def _matching(
+    keywords: Keywords, within: edge.Filter, limit: int, corpus: Scope
+) -> edge.QueryRequest:
+    query = edge.Query.Nearest(_sparse(keywords), "keywords")
+    params = edge.SearchParams(idf=edge.IdfParams(_filter(corpus)))
+    return edge.QueryRequest(limit, query=query, filter=within, params=params)
 
 
 @lru_cache(maxsize=8)  # A search makes several queries.

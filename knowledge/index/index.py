@@ -293,7 +293,7 @@ class Index(ABC):
         same_space = self.space and space.model == self.space.model  # as the question's vector
         if not (same_space and (scope := self._compartments.scope(reach, self._hidden_versions()))):
             return [Hits([], {}) for _ in probes]
-        found = [look_up(self._store, probe, scope) for probe in probes]
+        found = look_up(self._store, probes, scope)
         wanted = {id for ids, _ in found for id in ids}
         stored = {p.id: p for p in self._ledger.passages(wanted, only_live=True)}
         return [Hits([stored[id] for id in ids if id in stored], scores) for ids, scores in found]

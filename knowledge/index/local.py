@@ -29,6 +29,9 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
+READ_AT_START = 256 * 2**20
+"""A larger ledger gets only a glance. A server reads all of it soon after, in the background."""
+
 
 class LocalIndex(Index):
     def __init__(self, workspace: Workspace) -> None:
@@ -149,7 +152,8 @@ class LocalIndex(Index):
 
     def _open_ledger(self) -> None:
         used = any(self._folder.iterdir())
-        if damage := self._ledger_damage or (damage_in(self._file) if used else ""):
+        small = not self._file.exists() or self._file.stat().st_size <= READ_AT_START
+        if damage := self._ledger_damage or (damage_in(self._file, thorough=small) if used else ""):
             self.damaged = damage
             self._name = self._name or _name_in(self._file)
             delete_database(self._file)

@@ -1,33 +1,38 @@
-"""Turns a probe into the cheapest queries that answer it. It blocks."""
+"""Turns probes into the cheapest queries that answer them. It blocks."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from knowledge.index.records import Probe
-from knowledge.index.store import NOTHING, Scope, Scores, Store
+from knowledge.index.store import NOTHING, KeywordQuery, Scope, Scores, Store
 
 
-def look_up(store: Store, probe: Probe, whole: Scope) -> tuple[list[int], Scores]:
-    """The passages that are asked for, and the keyword scores of these and some more."""
-    scope = replace(whole, only_versions=tuple(probe.versions))
-    near: Scores = {}
-    scores: Scores = {}
-    if probe.vector is not None:
-        near = store.by_meaning(probe.vector.tolist(), scope, probe.by_meaning)
-    if probe.keywords and probe.rough:
-        scores = _sample(store, probe, scope)
-    elif probe.keywords:
-        # More than are needed, to score what was found by meaning too.
-        wanted = probe.by_keywords + 4 * probe.by_meaning
-        scores = store.by_keywords(probe.keywords, scope, wanted, whole)
-    return sorted({*near, *list(scores)[: probe.by_keywords]}), scores
+def look_up(store: Store, probes: Sequence[Probe], whole: Scope) -> list[tuple[list[int], Scores]]:
+    """For each: the passages that it asks for, and the keyword scores of these and some more."""
+    scopes = [replace(whole, only_versions=tuple(probe.versions)) for probe in probes]
+    # More than are needed, to score what is found by meaning too.
+    queries = {
+        at: KeywordQuery(probe.keywords, scopes[at], probe.by_keywords + 4 * probe.by_meaning)
+        for at, probe in enumerate(probes)
+        if probe.keywords
+    }
+    scores = {at: _sample(store, query) for at, query in queries.items() if probes[at].rough}
+    if scored := {at: query for at, query in queries.items() if at not in scores}:
+        scores |= zip(scored, store.by_keywords(list(scored.values()), whole), strict=True)
+    found = []
+    for at, probe in enumerate(probes):
+        ids = set(list(scores.setdefault(at, {}))[: probe.by_keywords])
+        if probe.vector is not None:
+            ids.update(store.by_meaning(probe.vector.tolist(), scopes[at], probe.by_meaning))
+        found.append((sorted(ids), scores[at]))
+    return found
 
 
-def _sample(store: Store, probe: Probe, scope: Scope) -> Scores:
+def _sample(store: Store, query: KeywordQuery) -> Scores:
     """Counts IDF only where it would decide which passages are taken."""
-    keywords, wanted, public = probe.keywords, probe.by_keywords, scope.public
-    if len(keywords) == 1:
-        found = store.by_keywords(keywords, public, wanted, NOTHING)
-        enough = len(found) == wanted or public == scope
-        return found if enough else store.by_keywords(keywords, scope, wanted, NOTHING)
-    found = store.by_keywords(keywords, scope, wanted, NOTHING)
-    return found if len(found) < wanted else store.by_keywords(keywords, scope, wanted, public)
+    (keyword, *others), scope, limit = query
+    if limit == 1 and not others:
+        found = store.any_with(keyword, scope.public)
+        return found if found or scope.public == scope else store.any_with(keyword, scope)
+    [found] = store.by_keywords([query], NOTHING)
+    return store.by_keywords([query], scope.public)[0] if others and len(found) == limit else found

@@ -83,7 +83,7 @@ class Probe(NamedTuple):
     versions: Collection[int] = ()
     """If any, only these documents are searched."""
     rough: bool = False
-    """Its scores are not used, and for a single keyword any passages that have it will do."""
+    """Its scores are not used, and if it asks for one passage with one keyword, any will do."""
 
 
 class Hits(NamedTuple):

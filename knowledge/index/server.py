@@ -10,7 +10,7 @@ from qdrant_client.http.exceptions import ApiException
 
 from config.errors import SetupError
 from knowledge.damage import Damaged
-from knowledge.index.store import Compartment, Point, Scope, Scores, labels
+from knowledge.index.store import NOTHING, Compartment, KeywordQuery, Point, Scope, Scores, labels
 from knowledge.text.keywords import Keywords
 
 COLLECTION = "metadata.collection"
@@ -95,7 +95,13 @@ class ServerStore:
             )
         return {document.metadata["_id"]: score for document, score in hits}
 
-    def by_keywords(self, keywords: Keywords, scope: Scope, limit: int, corpus: Scope) -> Scores:
+    def by_keywords(self, queries: Sequence[KeywordQuery], corpus: Scope) -> list[Scores]:
+        return [self._matching(*query, corpus) for query in queries]
+
+    def any_with(self, keyword: int, scope: Scope) -> Scores:
+        return self._matching({keyword: 1}, scope, 1, NOTHING)
+
+    def _matching(self, keywords: Keywords, scope: Scope, limit: int, corpus: Scope) -> Scores:
         idf = models.IdfCorpusParams(corpus=_filter(corpus))
         with _explained():
             hits = self._client.query_points(

@@ -6,7 +6,7 @@ A store blocks, and is only ever called on the index's own thread.
 import uuid
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from knowledge.text.keywords import Keywords
 
@@ -55,6 +55,12 @@ NOTHING = Scope((), numbers=(-1,))
 """As a corpus, it makes all keywords weigh the same."""
 
 
+class KeywordQuery(NamedTuple):
+    keywords: Keywords
+    scope: Scope
+    limit: int
+
+
 def labels(compartment: Compartment) -> dict[str, str | int]:
     """Its payload. A point has both keys, so that setting them leaves nothing of the last."""
     if isinstance(compartment, str):
@@ -89,7 +95,10 @@ class Store(Protocol):
 
     def by_meaning(self, vector: list[float], scope: Scope, limit: int) -> Scores: ...
 
-    def by_keywords(self, keywords: Keywords, scope: Scope, limit: int, corpus: Scope) -> Scores:
+    def by_keywords(self, queries: Sequence[KeywordQuery], corpus: Scope) -> list[Scores]:
         """IDF is counted over `corpus`, which takes time for each passage in it."""
+
+    def any_with(self, keyword: int, scope: Scope) -> Scores:
+        """One point that has it, if there is any."""
 
     def close(self) -> None: ...
