@@ -17,7 +17,7 @@ BEYOND_DOUBT = 5
 """A rating."""
 MOST_ROWS = 4
 """More that match alike are a list, or a count, of which other passages may hold the rest."""
-FAINT = -4.2
+FAINT = -3.9
 """A place with a lower score is not shown."""
 CLOSE_BEHIND, FAR_BEHIND = 1, 2
 

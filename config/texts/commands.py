@@ -58,7 +58,7 @@ STAGES = {
 }
 MINUTES_LEFT = Text("About {minutes} min left.", "预计还需 {minutes} 分钟。")
 REINDEXED = Text(
-    "The index is up to date: {added:,} added, {changed:,} changed, {removed:,} removed, "
+    "Reindexed: {added:,} added, {changed:,} changed, {removed:,} removed, "
     "{unchanged:,} unchanged, {unreadable:,} unreadable, {held:,} held, "
     "{warning:,} with a warning.",
     "索引已更新：新增 {added:,}，修改 {changed:,}，删除 {removed:,}，"

@@ -179,6 +179,8 @@ async def test_what_a_newcomer_asks_of_the_starter(one_company):
         assert any(words in guess.text for words in ("may not", "could not", "不一定", "没有找到"))
         assert {"Ask a person", "请教专家"} & set(guess.buttons), question
         assert not {"Request access", "申请查阅"} & set(guess.buttons), question
+    for question in ("Who painted the Mona Lisa?", "explain quantum entanglement"):
+        assert "could not find" in (await eve.mention(question)).text
     for question in ("市场预算是多少", "are we profitable"):
         assert (await eve.mention(question)).buttons[0] in ("Request access", "申请查阅")
     assert "requested" not in [entry.action for entry in await company.audit()]
