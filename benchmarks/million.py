@@ -143,8 +143,7 @@ async def open_and_search(workspace, options):
     await setup.models.fetch(load=True)
     await time_searches(index, setup, "A search from text", lambda: words(6))
     await time_searches(index, setup, "One with two parts", lambda: f"{words(3)} and {words(3)}")
-    vectors = Vectors(index.space.dimensions, options.vectors)
-    asked = vectors.near(np.arange(SEARCHES) * 7919)
+    asked = Vectors(index.space.dimensions, options.vectors).near(np.arange(SEARCHES) * 7919)
     found = {name: await nearest(index, name, asked) for name in ("handbook", "finance")}
     memory = psutil.Process().memory_info()
     rss, files = memory.rss / 1e9, memory.shared / 1e9
