@@ -76,7 +76,7 @@ class Library:
         placed = self._placed.get(source)
         if not (placed and placed.settings.open and placed.taken and placed.item.is_read):
             return False
-        return time.time() - placed.confirmed_at > self._lifetime(placed.settings)
+        return _age(placed.confirmed_at) > self._lifetime(placed.settings)
 
     def count_stale(self) -> Counter[str]:
         return Counter(p.collection for url, p in self._placed.items() if self.is_stale(url))
@@ -156,12 +156,13 @@ class Library:
         return 60 * max(settings.permissions_minutes, 2 * between_refreshes)
 
     def _is_due(self, source: Source) -> bool:
-        """Where calls are metered, only once a refresh has failed or is long overdue."""
+        """Where calls are metered, only once a refresh has failed or is overdue, and seldom."""
         if not (source.settings.open and self._connector.metered):
             return source.settings.open
         shelf = self._memory.shelves.get(source.address.id, Shelf())
         answered_at = max((item.confirmed_at for item in shelf.items), default=shelf.walked_at)
-        return time.time() - answered_at > self._lifetime(source.settings) * 2 / 3
+        lifetime = self._lifetime(source.settings)
+        return _age(answered_at) > lifetime * 2 / 3 and _age(shelf.walked_at) > lifetime / 12
 
     async def _take_in(self, found: Reread) -> bool:
         """Whether any has changed. What a walk or an event has replaced meanwhile is newer."""
@@ -212,8 +213,8 @@ class Library:
         surveyed = set(self._memory.surveyed)
         for listing in listings:
             id = listing.address.id
-            shelf = before.get(id, Shelf())
-            if (latest := self._listings.get(id)) and latest.asked_at > listing.asked_at:
+            shelf, latest = before.get(id, Shelf()), self._listings.get(id)
+            if latest and listing.asked_at < latest.asked_at <= time.time():
                 listing = latest
             elif not listing.asked_at < shelf.walked_at <= time.time():  # as another replica's is
                 walked_at = listing.asked_at if listing.walked else shelf.walked_at
@@ -316,6 +317,11 @@ class Library:
             for item in self._listings[scope.source.address.id].items:
                 if item.kind == SHORTCUT and item.id not in held and not scope.excludes(item):
                     yield Problem(item.url, LEADS_OUT, scope.source.collection)
+
+
+def _age(moment: float) -> float:
+    """A moment that is far ahead was noted by a wrong clock, and is no fresher than an old one."""
+    return abs(time.time() - moment)
 
 
 def _title(item: Item) -> str:

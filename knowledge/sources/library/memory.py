@@ -101,11 +101,12 @@ class Memory:
                 stored["readers"] = readers[stored["readers"]]
             return Item(**stored)
 
+        def shelved(stored: dict[str, Any]) -> Shelf:
+            stored["items"] = tuple(map(restored, stored["items"]))
+            return Shelf(**{f.name: stored[f.name] for f in fields(Shelf) if f.name in stored})
+
         self.shelves = {
             id: Shelf(tuple(map(connector.upgraded, items)))
             for id, items in facts.get("items", {}).items()
-        } | {
-            id: Shelf(**shelf | {"items": tuple(map(restored, shelf["items"]))})
-            for id, shelf in facts.get("shelves", {}).items()
-        }
+        } | {id: shelved(shelf) for id, shelf in facts.get("shelves", {}).items()}
         self.surveyed = frozenset(facts["surveyed"])

@@ -1,4 +1,5 @@
 import json
+import time
 
 import pytest
 
@@ -178,6 +179,33 @@ async def test_a_page_that_gets_locked_is_withdrawn(feishu, catalog_with):
     assert feishu.calls == []  # They count against a quota, so it waits for the refresh.
     assert not (await catalog.scan()).may_still_exist(page.url)
     assert catalog.collection_of(page.url, "open") is None
+
+
+async def test_a_source_that_keeps_failing_does_not_spend_the_quota(
+    feishu, catalog_with, monkeypatch
+):
+    page = feishu.add(feishu.top(), "Pay")
+    catalog, start, tried = catalog_with(open=[page.url]), time.time(), []
+    await catalog.scan()
+    feishu.refuse("get_node", 131006)
+    for minutes in range(5, 11 * 60, 25):
+        monkeypatch.setattr(time, "time", lambda now=start + minutes * 60: now)
+        feishu.calls.clear()
+        await catalog.recheck()
+        tried += [minutes] * bool(feishu.calls)
+    assert tried == [505, 580, 655]
+
+
+async def test_what_is_remembered_outlasts_a_field_that_is_no_longer_kept(
+    feishu, catalog_with, tmp_path
+):
+    page = feishu.add(feishu.top(), "Pay")
+    await catalog_with(open=[page.url]).scan()
+    [file] = tmp_path.rglob(".askdesk/feishu*.json")
+    before = file.read_text()
+    file.write_text(before.replace('"missing":', '"failing_since": null, "lapsed": [], "missing":'))
+    assert file.read_text() != before
+    assert catalog_with(open=[page.url]).collection_of(page.url, "open") == "open"
 
 
 async def test_a_rejected_token_is_renewed_and_calls_count_against_the_quota(

@@ -111,6 +111,11 @@ async def test_open_documents_that_cannot_be_confirmed_are_kept_but_stale(
     assert reader.catalog.count_stale() == {"open": reader.catalog.states()[0].documents}
     assert not reader_of(hr=[top]).catalog.is_stale(source)
     site.faults.clear()
+    monkeypatch.setattr(time, "time", lambda: now() + site.trusted_minutes * 60 * 1.1)
+    await reader.catalog.recheck()
+    assert not reader.catalog.is_stale(source)
+    monkeypatch.setattr(time, "time", now)  # So that was confirmed by a clock that ran ahead.
+    assert reader.catalog.is_stale(source)
     await reader.catalog.recheck()
     assert not reader.catalog.is_stale(source)
 
