@@ -163,23 +163,26 @@ class LocalIndex(Index):
             self._ledger.note(snapshot="")  # No journal is kept meanwhile.
         else:
             self._snapshots = Snapshots(db, self._file)
-            delete(self._snapshots.leftovers())
         if damage:
             # Under its old name, so that no copy of the documents is left behind on a server.
             self._ledger.note(lost=damage, name=self._name)
         self._ledger_damage, self.lost = "", bool(self._ledger.fact("lost"))
 
     def _repair(self) -> None:
+        if self.space and not remove_hidden(self._ledger, self._store, self._place):
+            self._make_store_again(self.space.dimensions)
+        if self._snapshots and not self._compacting.locked():  # which clears up after itself
+            delete(self._snapshots.leftovers())
+
+    def _make_store_again(self, dimensions: int) -> None:
         ledger = self._ledger
-        if not self.space or remove_hidden(ledger, self._store, self._place):
-            return
         ledger.note(store="")
         if self._snapshots:
             cast(EmbeddedStore, self._store).discard()
             self._use(self._snapshots.restore())
         if not (self._snapshots and self._store.intact() and agree(ledger, self._store)):
             ledger.note(snapshot="")
-            fill(ledger, self._store, self.space.dimensions)
+            fill(ledger, self._store, dimensions)
         ledger.note(store=self._place)
 
     def _use(self, store: Store) -> None:

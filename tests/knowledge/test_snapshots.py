@@ -162,6 +162,7 @@ async def test_damage_is_mended_from_the_snapshot_or_else_the_ledger(index, tmp_
     await index.open()
     await assert_store_is_as_the_ledger(index)
     assert bool(await index.fact("snapshot")) == (damaged == 1)
+    assert len(folders(tmp_path)) == (2 if damaged == 1 else 1)
 
 
 async def test_no_snapshot_outlives_its_model(index, monkeypatch):

@@ -348,7 +348,7 @@ async def test_a_search_never_meets_a_draft_nor_misses_a_document_that_is_swappe
     a, b = await cluster.start(company), await cluster.start(cluster.copy("b"))
     await a.reindex()
     loop, drafted, may_publish = asyncio.get_running_loop(), asyncio.Event(), asyncio.Event()
-    publish, probe = a._writer._publish, b._index._probe
+    publish, probe = a._writer._publish, b._index._store.by_keywords
 
     async def publish_later(*arguments):
         drafted.set()
@@ -372,7 +372,7 @@ async def test_a_search_never_meets_a_draft_nor_misses_a_document_that_is_swappe
     reindex = asyncio.create_task(a.reindex())
     await drafted.wait()
     assert await canteen() == [FILES["docs/canteen.txt"].strip()]
-    monkeypatch.setattr(b._index, "_probe", swap_first)
+    monkeypatch.setattr(b._index._store, "by_keywords", swap_first)
     [hits] = await b._index.find(
         Reach(["handbook"]), b._index.space, [Probe(keywords.of_question("canteen"), 5)]
     )
