@@ -45,7 +45,7 @@ class Lanes:
         queues: Sequence[str],
         concurrency: int,
         run: Callable[[Lane], None],
-        tick: Callable[[], None],
+        tick: Callable[[], bool],
         declare_more: Callable[[DBOSClient], Sequence[str]] | None,
     ) -> None:
         """`declare_more` adds other workflows, and gives the names of their queues."""

@@ -93,8 +93,16 @@ class JobRunner:
         """Called on a thread of DBOS's, which holds the lane until this returns."""
         asyncio.run_coroutine_threadsafe(self._run_lane(lane), self._loop).result()
 
-    def _on_tick(self) -> None:
-        asyncio.run_coroutine_threadsafe(self._while_allowed(self._tick), self._loop).result()
+    def _on_tick(self) -> bool:
+        ticking = self._while_allowed(self._run_tick)
+        return bool(asyncio.run_coroutine_threadsafe(ticking, self._loop).result())
+
+    async def _run_tick(self) -> bool:
+        async with self._inbox.database() as db:
+            may_start = await self._may_start(db)
+        if may_start:
+            await self._tick()
+        return may_start
 
     async def _while_allowed(self, work: Callable[[], Coroutine[Any, Any, T]]) -> T | None:
         """None if this replica stops, or loses its lease, first."""

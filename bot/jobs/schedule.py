@@ -19,22 +19,29 @@ class TickSchedule:
     def __init__(self, client: DBOSClient) -> None:
         self._client = client
         self._rest_until = 0.0
+        self._declined = False
 
-    def declare(self, tick: Callable[[], None]) -> None:
-        """Before DBOS is launched."""
+    def declare(self, tick: Callable[[], bool]) -> None:
+        """Before DBOS is launched. `tick` returns False if this replica may not do it."""
 
         @DBOS.workflow(name=NAME)
         def run_tick(scheduled_at: datetime, context: float) -> None:
             # This tick does the work of any that have piled up behind it.
             while piled := self._client.list_workflows(name=NAME, status="ENQUEUED", limit=500):
                 self._client.delete_workflows([workflow.workflow_id for workflow in piled])
-            tick()
+            self._declined = not tick()
 
         if self._client.get_schedule(NAME) is None:
             self._start_from_now()
 
     def mend(self) -> None:
-        """After a jump of the clock, DBOS would replay every tick between, or wait for years."""
+        """Offer a declined tick to all replicas again, and recover from a jump of the clock.
+
+        After a jump, DBOS would replay every tick between, or wait for years.
+        """
+        if self._declined:
+            self._declined = False
+            self._client.trigger_schedule(NAME)
         if time.monotonic() > self._rest_until and self._is_out_of_step():
             # Or replicas whose clocks disagree would do nothing but mend it.
             self._rest_until = time.monotonic() + TICK_SECONDS
