@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from knowledge.models.base import Vectors, unit
 from knowledge.models.encoder import tokenizer_of
 
+TokenIds = NDArray[np.integer]
+
 SAMPLE = 1000
 """Rows from which to estimate what all tokens have in common."""
 
@@ -18,39 +20,42 @@ class Vocabulary:
         self._tokenizer = tokenizer_of(folder)
         self._rows = np.load(folder / "words.npy", mmap_mode="r").view(np.ndarray)
         self._common = self._rows[:: len(self._rows) // SAMPLE + 1].mean(axis=0, dtype=np.float32)
+        self._lengths = np.zeros(len(self._rows), np.float32)
+        """Filled in as tokens are met, so that the rest of the table stays on disk."""
 
     def knows(self, word: str) -> bool:
         """Whether it is common enough to be one token."""
-        return len(self.tokens_of(word)) == 1
+        return len(self._tokens_of(word)) == 1
 
-    def tokens_of(self, text: str) -> list[int]:
-        plain = " ".join(text.lower().split())
+    def likeness(self, questions: Sequence[str], texts: Sequence[str]) -> list[Vectors]:
+        """For each question, its tokens by the texts: the cosine with the most alike token there.
+
+        So "daycare" is matched by "nursery", and in a multilingual model by "托儿所".
+        """
+        asked = [np.unique(self._tokens_of(question.rstrip("?"))) for question in questions]
+        held = list(map(self._tokens_of, texts))
+        tokens, places = np.unique(np.concatenate(held), return_inverse=True)
+        cosines = np.ascontiguousarray(self._cosines(np.concatenate(asked), tokens).T)
+        best = np.maximum.reduceat(cosines.take(places, axis=1), _starts(held), axis=1)
+        return np.split(best, _starts(asked)[1:])
+
+    def _tokens_of(self, text: str) -> TokenIds:
+        plain = text.lower().replace("\n", " ")
         # The first word gets the token that it has within a text: in English, after a space.
         spaced = " " * plain[:1].isascii() + plain
         encoded = self._tokenizer.encode(
             spaced, add_special_tokens=False, padding=None, truncation=None
         )
-        return list(encoded.ids) or [0]
+        return np.array(encoded.ids or [0], np.int32)
 
-    def vectors_of(self, tokens: NDArray[np.integer]) -> Vectors:
-        return unit(self._rows[tokens] - self._common)
+    def _cosines(self, few: TokenIds, many: TokenIds) -> Vectors:
+        """A row for each of `many`, leaving aside what all tokens have in common."""
+        new = many[self._lengths[many] == 0]
+        self._lengths[new] = np.linalg.norm(self._rows[new] - self._common, axis=1) + 1e-6
+        ours = unit(self._rows[few] - self._common).T
+        products = self._rows.take(many, axis=0).astype(np.float32) @ ours - self._common @ ours
+        return np.asarray(products / self._lengths[many, None])
 
 
-class TextTokens:
-    """The tokens of several texts, in which to look for those of a question."""
-
-    def __init__(self, vocabulary: Vocabulary, texts: Sequence[str]) -> None:
-        self._vocabulary = vocabulary
-        held = list(map(vocabulary.tokens_of, texts))
-        self._starts = np.cumsum([0, *map(len, held[:-1])])
-        tokens, self._places = np.unique(np.concatenate(held), return_inverse=True)
-        self._vectors = vocabulary.vectors_of(tokens)
-
-    def likeness(self, question: str) -> Vectors:
-        """For each of its tokens and each text, the cosine with the most alike token there.
-
-        So "daycare" is matched by "nursery", and in a multilingual model by "托儿所".
-        """
-        asked = np.unique(self._vocabulary.tokens_of(question.rstrip("?")))
-        cosines = self._vocabulary.vectors_of(asked) @ self._vectors.T
-        return np.maximum.reduceat(cosines.take(self._places, axis=1), self._starts, axis=1)
+def _starts(runs: Sequence[TokenIds]) -> TokenIds:
+    return np.cumsum([0, *map(len, runs[:-1])])

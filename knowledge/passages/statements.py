@@ -55,7 +55,7 @@ def statements_in(text: str) -> Iterator[Statement]:
 
 
 def has_table(text: str) -> bool:
-    return any(table[2] for table in _TABLE.finditer(text))
+    return "|" in text and any(table[2] for table in _TABLE.finditer(text))
 
 
 def without_repeats(passages: Sequence[Passage]) -> list[Passage]:

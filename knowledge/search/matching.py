@@ -8,10 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from config.language import language_of
-from knowledge.index.records import Stored
 from knowledge.models.base import Space
-from knowledge.models.vocabulary import TextTokens, Vocabulary
-from knowledge.search.gathering import CANDIDATES, SearchedText
+from knowledge.models.vocabulary import Vocabulary
+from knowledge.search.gathering import CANDIDATES, Gathered, SearchedText
 
 Scores = NDArray[np.floating]
 
@@ -35,14 +34,18 @@ NEARBY = 3
 
 
 class Candidates:
-    def __init__(self, passages: list[Stored], space: Space, vocabulary: Vocabulary | None) -> None:
+    def __init__(self, gathered: Gathered, space: Space, vocabulary: Vocabulary | None) -> None:
+        passages = gathered.passages
         self._space = space
         self._ids = [p.id for p in passages]
         self._embedded = np.array([p.vector is not None for p in passages])
         none = np.zeros(space.dimensions, np.float32)
         self._vectors = np.array([none if p.vector is None else p.vector for p in passages])
-        texts = [p.wording for p in passages]
-        self._tokens = TextTokens(vocabulary, texts) if vocabulary else None
+        asked = [
+            text.text for text in (gathered.question, *gathered.parts, gathered.subject) if text
+        ]
+        alike = vocabulary.likeness(asked, [p.wording for p in passages]) if vocabulary else []
+        self._likeness = dict(zip(asked, alike, strict=False))
         self._languages = np.array([language_of(p.cut.text[:200]) for p in passages])
 
     def words(self, reading: SearchedText) -> Scores:
@@ -63,9 +66,9 @@ class Candidates:
 
     def alike(self, reading: SearchedText) -> Scores:
         """As BM25, where a token counts by how alike it is, and by how few candidates match it."""
-        if self._tokens is None:
+        if not self._likeness:
             return self.words(reading)
-        matched = np.interp(self._tokens.likeness(reading.text), ALIKE, [0, 1])
+        matched = np.interp(self._likeness[reading.text], ALIKE, [0, 1])
         scores = np.log((len(self._ids) + 1) / (matched.sum(axis=1) + 0.5)) @ matched
         return np.asarray(scores / max(scores.max(), STRONG_ALIKE_SCORE))
 

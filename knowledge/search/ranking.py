@@ -67,7 +67,7 @@ class Ranking:
 
 def rank(gathered: Gathered, space: Space, vocabulary: Vocabulary | None) -> Ranking:
     passages, question = gathered.passages, gathered.question
-    candidates = Candidates(passages, space, vocabulary)
+    candidates = Candidates(gathered, space, vocabulary)
     named = np.array([gathered.named.get(p.document, 0.0) for p in passages])
     stubs = np.array(list(map(_is_stub, passages)))
     tables = np.array([has_table(p.cut.header + p.cut.text) for p in passages])
