@@ -5,7 +5,7 @@ python -m benchmarks.million [--passages 1000000] [--folder KEPT] [--vectors REA
 A thousand invented files are indexed over and over under new names, by the calls that a reindex
 makes, while the index is compacted in the background. Each passage has a vector of its own, near
 one of many topics, or near one of the real vectors that are given. Then a process that changes
-documents is killed, once as a compaction falls due and once when the journal is at its longest.
+documents is killed, once as a compaction falls due and once when it is long overdue.
 Each step has a new process.
 """
 
@@ -125,8 +125,9 @@ async def change_and_be_killed(journal, workspace, options):
 
 
 async def open_and_compact(workspace, options):
-    async with measured("Opening after a kill with the longest journal"):
+    async with measured("Opening after another kill"):
         await (index := LocalIndex(workspace)).open()
+    print(f"  Passages in the journal: {await index._on_thread(index._snapshots.changed):,}")
     await Models(workspace).fetch(load=True)
     async with measured("Compacting"):
         await index.compact()

@@ -16,6 +16,7 @@ import yaml
 from config.workspace import Workspace
 from knowledge.holds.register import Register
 from knowledge.index.compartments import Reach
+from knowledge.index.probing import look_up
 from knowledge.index.records import Probe
 from knowledge.indexing import reading
 from knowledge.opening import open_knowledge
@@ -348,7 +349,7 @@ async def test_a_search_never_meets_a_draft_nor_misses_a_document_that_is_swappe
     a, b = await cluster.start(company), await cluster.start(cluster.copy("b"))
     await a.reindex()
     loop, drafted, may_publish = asyncio.get_running_loop(), asyncio.Event(), asyncio.Event()
-    publish, probe = a._writer._publish, b._index._store.by_keywords
+    publish = a._writer._publish
 
     async def publish_later(*arguments):
         drafted.set()
@@ -361,7 +362,7 @@ async def test_a_search_never_meets_a_draft_nor_misses_a_document_that_is_swappe
 
     def swap_first(*arguments):
         asyncio.run_coroutine_threadsafe(finish(), loop).result()
-        return probe(*arguments)
+        return look_up(*arguments)
 
     async def canteen():
         found = await b.search("canteen", ["handbook"], judge=False)
@@ -372,7 +373,7 @@ async def test_a_search_never_meets_a_draft_nor_misses_a_document_that_is_swappe
     reindex = asyncio.create_task(a.reindex())
     await drafted.wait()
     assert await canteen() == [FILES["docs/canteen.txt"].strip()]
-    monkeypatch.setattr(b._index._store, "by_keywords", swap_first)
+    monkeypatch.setattr("knowledge.index.index.look_up", swap_first)
     [hits] = await b._index.find(
         Reach(["handbook"]), b._index.space, [Probe(keywords.of_question("canteen"), 5)]
     )
