@@ -31,7 +31,7 @@ async def test_two_reindexes_at_once_make_one_run(one_company):
     slack, ada = company.emulator, company.ada
     await asyncio.gather(slack.command(ada.user, "/reindex"), ada.send("reindex"))
     await company.settled()
-    assert ["1 added" in dm.text for dm in ada.dms if "index is" in dm.text] == [True, True]
+    assert ["1 added" in dm.text for dm in ada.dms if "Reindexed" in dm.text] == [True, True]
 
 
 async def test_help_new_and_whoami(company):

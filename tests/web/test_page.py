@@ -54,6 +54,7 @@ async def page(browser, server, chat, desk):
 
 
 async def write(page, text, pane="#chat"):
+    await page.evaluate("new Promise(requestAnimationFrame)")  # A click shows in the next frame.
     await page.fill(f"{pane} textarea", text)
     await page.press(f"{pane} textarea", "Enter")
 
