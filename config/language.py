@@ -5,7 +5,7 @@ from typing import Literal
 
 Language = Literal["en", "zh"]
 
-_HAN = re.compile(r"[\u3400-\u9fff]")
+_HAN = re.compile(r"[\u3400-\u9fff]+")
 _WORD = re.compile(r"[A-Za-z]{2,}")
 _QUOTED = re.compile(r"```.*?```|`[^`]*`|https?://\S+", re.DOTALL)
 
@@ -13,10 +13,9 @@ _QUOTED = re.compile(r"```.*?```|`[^`]*`|https?://\S+", re.DOTALL)
 def language_of(text: str, default: Language = "en") -> Language:
     """Chinese speakers mix in many English terms, so one character weighs as much as a word."""
     prose = _QUOTED.sub("", text)
-    characters, words = len(_HAN.findall(prose)), len(_WORD.findall(prose))
-    if not characters and not words:
-        return default
-    return "zh" if characters >= words else "en"
+    if not (characters := sum(map(len, _HAN.findall(prose)))):
+        return "en" if _WORD.search(prose) else default
+    return "zh" if characters >= len(_WORD.findall(prose)) else "en"
 
 
 def half_in(language: Language, text: str) -> str:

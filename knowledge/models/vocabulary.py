@@ -46,7 +46,8 @@ class Vocabulary:
         encoded = self._tokenizer.encode(
             spaced, add_special_tokens=False, padding=None, truncation=None
         )
-        return np.array(encoded.ids or [0], np.int32)
+        ids = np.from_dlpack(encoded.ids_dlpack)
+        return ids if len(ids) else np.zeros(1, ids.dtype)
 
     def _cosines(self, few: TokenIds, many: TokenIds) -> Vectors:
         """A row for each of `many`, leaving aside what all tokens have in common."""
