@@ -46,8 +46,8 @@ class Vocabulary:
         encoded = self._tokenizer.encode(
             spaced, add_special_tokens=False, padding=None, truncation=None
         )
-        ids = np.from_dlpack(encoded.ids_dlpack)
-        return ids if len(ids) else np.zeros(1, ids.dtype)
+        ids = np.from_dlpack(encoded.ids_dlpack).astype(np.int32)
+        return ids if len(ids) else np.zeros(1, np.int32)
 
     def _cosines(self, few: TokenIds, many: TokenIds) -> Vectors:
         """A row for each of `many`, leaving aside what all tokens have in common."""
