@@ -178,6 +178,8 @@ async def serving(side, root, platforms=("slack",)):
             file.unlink()
     async with company_on(root, *(EMULATORS[name]() for name in platforms)) as company:
         company.model.script = model()
+        # After a summary the baseline sends two user messages in a row, as OpenAI allows.
+        company.model.checks_order = not isinstance(side, Baseline)
         began = time.perf_counter()
         async with side.launch(company) as process:
             async with asyncio.timeout(300):

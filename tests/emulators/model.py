@@ -96,6 +96,7 @@ class ModelServer:
         self.script, self.api = script, api
         self.prompts = []
         self.refusals = []
+        self.checks_order = True
 
     async def __aenter__(self):
         app = web.Application(client_max_size=50 * 2**20)
@@ -130,7 +131,8 @@ class ModelServer:
         body = await request.json()
         try:
             prompt = Prompt(body, *api.read(body))
-            check_order(prompt.messages)
+            if self.checks_order:
+                check_order(prompt.messages)
         except Refusal as refusal:
             self.refusals.append(refusal.message)
             return _refuse(api, refusal)
