@@ -86,7 +86,7 @@ async def repeatable(services: Services, collections: Set[str], turns: Set[str])
     shown = {
         turn: {*grounds.seen_earlier, *(passage.source for passage in grounds.passages)}
         for turn, grounds in (await services.database.read(grounds_of, turns)).items()
-        if collections >= set(grounds.collections)
+        if grounds.seen_earlier is not None and collections >= set(grounds.collections)
     }
     among = set().union(*shown.values())
     readable = await services.knowledge.readable(collections, among=among) if among else {}

@@ -35,8 +35,8 @@ class Grounds:
     understood: str
     """The last query, with typos mended and terms spelt out. Empty unless asked in public."""
     passages: tuple[ShownPassage, ...]
-    seen_earlier: tuple[str, ...] = ()
-    """The other documents that its conversation had been shown."""
+    seen_earlier: tuple[str, ...] | None = ()
+    """The other documents that its conversation had been shown. None if they were too many."""
 
 
 _FIGURES = "at office collection person is_question answered ms input_tokens output_tokens cost"

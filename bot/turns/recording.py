@@ -37,6 +37,8 @@ log = logging.getLogger(__name__)
 ASKED_LENGTH = 200
 MOST_HITS = 8
 MOST_SHOWN = 40
+MOST_SEEN_EARLIER = 150
+"""Or a long conversation's records would grow by the square of its length."""
 
 CALLS = Counter("askdesk_calls", "Model and tool calls", ["kind", "name", "outcome"])
 CALL_SECONDS = Histogram(
@@ -172,8 +174,9 @@ def _grounds(services: Services, turn: Turn, seen_earlier: set[str], withheld: b
     searched = sorted(turn.clearance.unrestricted - turn.elsewhere)
     passages = tuple(shown[:MOST_SHOWN])
     seen = {*seen_earlier, *turn.state.label.shared, *(passage.source for passage in shown)}
-    earlier = sorted(seen - {passage.source for passage in passages})
-    return Grounds(tuple(searched), clip(understood, ASKED_LENGTH), passages, tuple(earlier))
+    others = seen - {passage.source for passage in passages}
+    earlier = tuple(sorted(others)) if len(others) <= MOST_SEEN_EARLIER else None
+    return Grounds(tuple(searched), clip(understood, ASKED_LENGTH), passages, earlier)
 
 
 def _cost(prices: Prices, calls: Sequence[Any]) -> float | None:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
+from numpy.typing import NDArray
 from tokenizers import CompiledTokenizer, Tokenizer, Truncation
 
 from knowledge.models.base import Vectors, unit
@@ -50,12 +51,18 @@ def card_of(folder: Path) -> Card:
     return Card(**json.loads((folder / "card.json").read_bytes()))
 
 
+@cache
+def words_of(folder: Path) -> NDArray[np.int8]:
+    """The vocabulary's table. Only the rows in use are in memory."""
+    return np.asarray(np.load(folder / "words.npy", mmap_mode="r"))
+
+
 class Encoder:
     def __init__(self, folder: Path) -> None:
         import onnxruntime
 
         self._typed = card_of(folder).typed_tokens
-        self._words = np.load(folder / "words.npy", mmap_mode="r")
+        self._words = words_of(folder)
         self._scales = np.load(folder / "scales.npy")
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1

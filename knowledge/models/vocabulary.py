@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowledge.models.base import Vectors, unit
-from knowledge.models.encoder import tokenizer_of
+from knowledge.models.encoder import tokenizer_of, words_of
 
 TokenIds = NDArray[np.integer]
 
@@ -18,7 +18,7 @@ SAMPLE = 1000
 class Vocabulary:
     def __init__(self, folder: Path) -> None:
         self._tokenizer = tokenizer_of(folder)
-        self._rows = np.load(folder / "words.npy", mmap_mode="r").view(np.ndarray)
+        self._rows = words_of(folder)
         self._common = self._rows[:: len(self._rows) // SAMPLE + 1].mean(axis=0, dtype=np.float32)
         self._lengths = np.zeros(len(self._rows), np.float32)
         """Filled in as tokens are met, so that the rest of the table stays on disk."""

@@ -229,3 +229,15 @@ async def test_a_follow_up_is_not_repeated_once_what_it_drew_on_is_restricted(co
     await company.eve.click(draft, "Send")
     for shown in (gap, company.bob.dms[-1]):
         assert DENTAL in shown.text and reworded not in shown.text
+
+
+async def test_an_answer_is_not_repeated_if_its_thread_has_seen_too_much_to_record(
+    one_company, monkeypatch
+):
+    monkeypatch.setattr("bot.turns.recording.MOST_SHOWN", 1)
+    monkeypatch.setattr("bot.turns.recording.MOST_SEEN_EARLIER", 0)
+    company = await with_expert(one_company).start()
+    company.model.script = lambda prompt: "Ask the front desk."
+    await company.eve.click(await company.eve.mention(DENTAL), "Not helpful")
+    gap = await opened(company.ada, DENTAL)
+    assert DENTAL in gap.text and "front desk" not in gap.text
