@@ -22,8 +22,8 @@ class Vitals:
     troubles: set[str] = field(default_factory=set)
     """Causes that only an admin can fix, each with its fix, and always in the same words."""
     quota: Quota | None = None
-    misses_edits: bool = False
-    """Only events tell that a reply was edited, so a break in listening outdates the index."""
+    edits_resent_for: int = 0
+    """Seconds. Set where only events tell of edits, so that a longer break outdates the index."""
 
 
 @runtime_checkable

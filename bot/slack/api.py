@@ -25,6 +25,7 @@ Json = dict[str, Any]
 
 _PATIENCE = 65  # seconds: enough to sit out one full rate window
 _ATTEMPTS = 3
+_RESENT_FOR = 240  # seconds: an unacknowledged event comes for the last time after five minutes
 _TIMEOUT = aiohttp.ClientTimeout(total=30, sock_connect=10)
 _UNSAFE_TO_REPEAT = {
     "chat.appendStream",
@@ -81,7 +82,7 @@ class SlackApi:
         self._workspace = workspace
         self.settings = workspace.settings.slack
         self.rate_limits = SlackRateLimits(self.settings.rate_factor)
-        self.vitals = Vitals(misses_edits=True)
+        self.vitals = Vitals(edits_resent_for=_RESENT_FOR)
         self.background = BackgroundTasks()
         self.identity = self.background.cache(self._identify, None)
 

@@ -33,10 +33,10 @@ async def test_edits_are_followed_also_through_a_break_in_listening(company, mon
     monkeypatch.setattr(missed_edits, "time", SimpleNamespace(time=lambda: clock.now))
     await company.start()
     await company.ada.ask("reindex")
-    since = await missed_edits._listening_since(services := company.server.desk.services)
+    since = await missed_edits._listening_since(services := company.server.desk.services, 240)
     for _ in range(3):  # Slack sends again what it could not deliver for so short a time.
         clock.now += 200
-        assert await missed_edits._listening_since(services) == since
+        assert await missed_edits._listening_since(services, 240) == since
     assert await says("yard") and len(slack.calls_to("conversations.replies")) == read
 
     clock.now += 300
