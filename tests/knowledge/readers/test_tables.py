@@ -50,7 +50,7 @@ def cells(name, content):
         saved(workbook([["Usage"], [], *([None, *row] for row in TABLE)], merges=["A1:D1"])),
         "<html><table>" + "".join("<tr><td>" + "<td>".join(row) for row in TABLE),
     ],
-    ids=lambda content: str(len(content)),
+    ids=lambda content: "",  # Numbered. A workbook's bytes differ between workers.
 )
 @pytest.mark.parametrize("name", ["a.csv", "A.XLS"])
 def test_as_people_save_it(name, content):
