@@ -45,3 +45,6 @@ $(BIN)/pip:
 	$(PYTHON) -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"]["bench"], sep="\n")' > .venv-bench/requirements.txt
 	.venv-bench/bin/pip install --quiet -r .venv-bench/requirements.txt
 	touch $@
+
+# pytest's plugins load numpy before Askdesk can say this, and idle threads would spin.
+quick test: export OPENBLAS_NUM_THREADS = 1
