@@ -113,7 +113,9 @@ async def test_indexing_waits_for_a_worker_that_is_far_behind(index, monkeypatch
     await index.remove("a.md")
     assert await index.fact("snapshot") == before
     await index.put(version, passages)
-    assert compaction.done() and await index.fact("snapshot") != before
+    assert compaction.done()
+    await compaction
+    assert await index.fact("snapshot") != before
 
 
 def change_until_killed(root, seed, moment):
