@@ -13,10 +13,11 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
-    """Of a file's tests that need a shared fixture, keeps the first that takes `company`."""
+    """Of the tests that need a shared fixture, keeps each file's first scenario."""
     if not config.option.quick:
         return
-    samples = {item.path: item for item in reversed(items) if "company" in item.fixturenames}
+    scenarios = [item for item in items if item.path.parent.name == "scenarios"]
+    samples = {item.path: item for item in reversed(scenarios) if "company" in item.fixturenames}
     slow = {item for item in items if _needs_a_shared_fixture(item)} - set(samples.values())
     config.hook.pytest_deselected(items=list(slow))
     items[:] = [item for item in items if item not in slow]
