@@ -8,14 +8,16 @@ from pathlib import Path
 
 from config.errors import SetupError
 from config.workspace import Workspace
+from knowledge.models.tokenizing import SENTENCEPIECE_FILE
 from knowledge.worker_process import WorkerDied, WorkerProcess
 
-FORMAT = 3
+FORMAT = 4
 NEEDED = ["config.json", "tokenizer.json", "model.safetensors"]
 OPTIONAL = [
     "sentence_bert_config.json",
     "config_sentence_transformers.json",
     "1_Pooling/config.json",
+    SENTENCEPIECE_FILE,
 ]
 
 

@@ -10,6 +10,7 @@ from safetensors.numpy import load_file
 
 from knowledge.models.families import FAMILIES, Bert
 from knowledge.models.graph import Floats, quantized
+from knowledge.models.tokenizing import SENTENCEPIECE_FILE, XLMR_SPECIALS
 
 Weights = dict[str, Floats]
 
@@ -34,10 +35,13 @@ def convert(source: Path, target: Path, name: str) -> None:
     words, scales = quantized(weights[model.table])
     np.save(target / "words.npy", words)
     np.save(target / "scales.npy", scales)
-    (target / "tokenizer.json").write_bytes((source / "tokenizer.json").read_bytes())
+    tokenizer = _json(source / "tokenizer.json")
+    lighter = _is_xlmrs(tokenizer) and (source / SENTENCEPIECE_FILE).exists()
+    kept = SENTENCEPIECE_FILE if lighter else "tokenizer.json"
+    (target / kept).write_bytes((source / kept).read_bytes())
 
     card = {
-        "vocabulary": _vocabulary(_json(source / "tokenizer.json")),
+        "vocabulary": _vocabulary(tokenizer),
         "window": min(window, model.positions),
         "dimensions": config["hidden_size"],
         "first_token": first_token,
@@ -51,8 +55,14 @@ def convert(source: Path, target: Path, name: str) -> None:
     (target / "card.json").write_text(json.dumps({**card, "identity": digest.hexdigest()}))
 
 
+def _is_xlmrs(tokenizer: dict[str, Any]) -> bool:
+    """Other models have a SentencePiece file of that name too, but number its pieces otherwise."""
+    pieces = tokenizer["model"]["vocab"]
+    return isinstance(pieces, list) and [piece for piece, _ in pieces[:4]] == XLMR_SPECIALS
+
+
 def _vocabulary(tokenizer: dict[str, Any]) -> str:
-    """The same for models that can share one tokenizer, which takes 350 MB for XLM-R's.
+    """The same for models that can share one tokenizer.
 
     Copies of one SentencePiece model differ only in how they treat runs of white space, and the
     encoder collapses those itself.

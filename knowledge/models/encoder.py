@@ -9,13 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar, cast
+from typing import TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import CompiledTokenizer, Tokenizer, Truncation
 
 from knowledge.models.base import Vectors, unit
+from knowledge.models.tokenizing import Tokenizer, Tokens, open_tokenizer
 
 # One text a core, not all cores on each text: threads that wait for each other are several times
 # slower on a busy machine. It also spares padding, so a text's result never depends on its batch.
@@ -26,11 +26,6 @@ _loading = threading.Lock()
 _loaded: dict[Path | str, object] = {}
 
 T = TypeVar("T")
-
-
-class Tokens(NamedTuple):
-    ids: list[int]
-    types: list[int]
 
 
 @dataclass(frozen=True)
@@ -92,7 +87,7 @@ def windows_of(folder: Path, texts: Sequence[str], prefix: str) -> list[list[Tok
     longest = card_of(folder).window
 
     def windows(text: str) -> list[Tokens]:
-        whole = _encode(folder, prefix + text, Truncation(longest) if len(text) < 2 else None)
+        whole = _encode(folder, prefix + text, longest=longest if len(text) < 2 else None)
         if len(whole.ids) <= longest:
             return [whole]
         middle = len(text) // 2
@@ -117,7 +112,7 @@ def score(folder: Path, question: str, texts: Sequence[str]) -> list[float]:
 def _logit(folder: Path, question: str, text: str) -> float:
     card, model = card_of(folder), _encoder_of(folder)
     head = np.array(card.head)
-    pooled = model.read(_encode(folder, (question, text), Truncation(card.window)))
+    pooled = model.read(_encode(folder, question, text, longest=card.window))
     return float(pooled @ head[:-1] + head[-1])
 
 
@@ -126,10 +121,9 @@ def load(folder: Path) -> None:
     _encoder_of(folder)
 
 
-def tokenizer_of(folder: Path) -> CompiledTokenizer:
+def tokenizer_of(folder: Path) -> Tokenizer:
     """Models with the same vocabulary share one."""
-    file = folder / "tokenizer.json"
-    return _once(card_of(folder).vocabulary, lambda: Tokenizer.from_file(file).compile())
+    return _once(card_of(folder).vocabulary, lambda: open_tokenizer(folder))
 
 
 def _encoder_of(folder: Path) -> Encoder:
@@ -152,9 +146,5 @@ def _has_vnni() -> bool:
     return processors.exists() and "vnni" in processors.read_text()
 
 
-def _encode(folder: Path, text: str | tuple[str, str], truncation: Truncation | None) -> Tokens:
-    plain = " ".join(text.split()) if isinstance(text, str) else [" ".join(t.split()) for t in text]
-    encoded = tokenizer_of(folder).encode(
-        plain, encode_special_tokens=True, padding=None, truncation=truncation
-    )
-    return Tokens(list(encoded.ids), list(encoded.type_ids))
+def _encode(folder: Path, *texts: str, longest: int | None) -> Tokens:
+    return tokenizer_of(folder).framed(*(" ".join(text.split()) for text in texts), longest=longest)

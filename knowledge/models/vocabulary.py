@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from knowledge.models.base import Vectors, unit
 from knowledge.models.encoder import tokenizer_of, words_of
-
-TokenIds = NDArray[np.integer]
+from knowledge.models.tokenizing import TokenIds
 
 SAMPLE = 1000
 """Rows from which to estimate what all tokens have in common."""
@@ -42,11 +40,7 @@ class Vocabulary:
     def _tokens_of(self, text: str) -> TokenIds:
         plain = text.lower().replace("\n", " ")
         # The first word gets the token that it has within a text: in English, after a space.
-        spaced = " " * plain[:1].isascii() + plain
-        encoded = self._tokenizer.encode(
-            spaced, add_special_tokens=False, padding=None, truncation=None
-        )
-        ids = np.from_dlpack(encoded.ids_dlpack).astype(np.int32)
+        ids = self._tokenizer.pieces(" " * plain[:1].isascii() + plain)
         return ids if len(ids) else np.zeros(1, np.int32)
 
     def _cosines(self, few: TokenIds, many: TokenIds) -> Vectors:

@@ -4,17 +4,20 @@ import json
 import os
 import subprocess
 import sys
+from itertools import product
 
 import numpy as np
 import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
+from huggingface_hub import hf_hub_download
 from safetensors.numpy import save_file
 
 from config.errors import SetupError
-from config.retrieval import LOCAL_EMBEDDER
+from config.retrieval import LOCAL_EMBEDDER, LOCAL_RERANKER
 from knowledge.models import encoder
 from knowledge.models.conversion import convert
+from knowledge.models.tokenizing import SENTENCEPIECE_FILE, open_tokenizer
 from knowledge.opening import open_knowledge
 from tests.knowledge.company import Company
 
@@ -242,3 +245,19 @@ def test_a_worker_embeds_without_the_tokenizer(tmp_path, monkeypatch):
     monkeypatch.setattr(encoder, "_loaded", {})
     (tmp_path / "tokenizer.json").unlink()
     assert (encoder.vectors_of(tmp_path, windows) == expected).all()
+
+
+def test_the_lighter_tokenizer_gives_the_tokens_of_the_models_own(tmp_path):
+    for name, file in {"own": "tokenizer.json", "lighter": SENTENCEPIECE_FILE}.items():
+        (tmp_path / name).mkdir()
+        (tmp_path / name / file).symlink_to(hf_hub_download(LOCAL_RERANKER, file))
+    own, lighter = (open_tokenizer(tmp_path / name) for name in ("own", "lighter"))
+    texts = [
+        "Is the XR-200 €1,299.50?",
+        "年假有几天？ＡＢＣ 𠀀𓀀",
+        "<b>a</b>",
+        "a long one " * 9 + ".",
+    ]
+    for longest, first, second in product((None, 20), texts, [None, *texts]):
+        read = [first, second] if second else [first]
+        assert lighter.framed(*read, longest=longest) == own.framed(*read, longest=longest)
