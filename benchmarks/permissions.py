@@ -39,8 +39,8 @@ OWN_GROUPS, SPACES, QUESTIONS = 200, 100, 100
 class Unlisted(Setup):
     """No service lists these pages."""
 
-    def collection_of(self, document: Version) -> str:
-        return document.collection
+    def places_of(self, documents):
+        return {document: document.collection for document in documents}
 
 
 def invented_readers(pages: int, groups: list[str]) -> list[Readers]:

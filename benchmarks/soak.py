@@ -47,7 +47,7 @@ async def main(turns, on_postgres):
             slack.calls.clear()
             if done % max(turns // REPORTS, PEOPLE) == 0:
                 print(
-                    f"{done:5}  {server.usage.memory_info().rss / 2**20:10.0f}"
+                    f"{done:5}  {server.resident_bytes / 2**20:10.0f}"
                     f"  {(bytes_stored(company) - disk) / done / 1024:10.1f}"
                     f"  {(server.cpu_seconds - cpu) / done * 1000:13.0f}"
                     f"  {done / (time.monotonic() - began):14.1f}",

@@ -53,6 +53,11 @@ class Settings(AgentSettings, OperationSettings):
     drive: DriveSettings = DriveSettings()
 
     @property
+    def shares_index(self) -> bool:
+        """Whether replicas use one index."""
+        return bool(self.database and self.qdrant)
+
+    @property
     def open_collections(self) -> frozenset[str]:
         return frozenset(name for name, c in self.collections.items() if c.open)
 

@@ -61,7 +61,7 @@ async def _owning(workspace: Workspace, serving: bool) -> AsyncIterator[OwnedKno
 
 
 def _kind_of_owner(workspace: Workspace) -> type[OwnedKnowledgeBase]:
-    if not (workspace.settings.database and workspace.settings.qdrant):
+    if not workspace.settings.shares_index:
         return OwnedKnowledgeBase
     from knowledge.replicas.replica import ReplicaKnowledgeBase  # which imports both clients
 

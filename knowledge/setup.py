@@ -1,6 +1,7 @@
 """Everything that follows from one version of the settings."""
 
 import posixpath
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -37,9 +38,10 @@ class Setup:
     def enquiries(self) -> Enquiries:
         return Enquiries(self.catalog)
 
-    def collection_of(self, document: Version) -> str | None:
-        """Where the document belongs now, whatever it was indexed as."""
-        return self.catalog.collection_of(document.source, document.collection)
+    def places_of(self, documents: Collection[Version]) -> dict[Version, str | None]:
+        """The collection to which each belongs now, whatever it was indexed as. Blocks."""
+        places = self.catalog.collections_of([(d.source, d.collection) for d in documents])
+        return dict(zip(documents, places, strict=True))
 
     def is_saved_answer(self, document: Version) -> bool:
         return posixpath.dirname(document.source) in self._saved_answer_folders

@@ -64,16 +64,9 @@ class WorkerProcess:
         return cast(T, result)
 
     def _start(self) -> subprocess.Popen[bytes]:
-        # -P: a folder named `config` or `knowledge` in the working directory is not ours.
-        path = [str(Path(__file__).parents[1]), *filter(None, sys.path)]
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,  # parsers quote documents in their warnings
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(path)},
-            process_group=0,  # Ctrl-C is for the parent
-        )
+        # Parsers quote documents in their warnings.
+        pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
+        return start_python(__name__, stdin=pipe, stdout=pipe, stderr=nowhere)
 
     def _is_spent(self, process: subprocess.Popen[bytes]) -> bool:
         """Memory that an earlier call left behind must not count against the next."""
@@ -84,6 +77,21 @@ class WorkerProcess:
         if process:
             process.kill()
             await asyncio.to_thread(_reap, process)
+
+
+def start_python(
+    module: str, stdin: int, stdout: int | None = None, stderr: int | None = None
+) -> subprocess.Popen[bytes]:
+    # -P: a folder named `config` or `knowledge` in the working directory is not ours.
+    path = [str(Path(__file__).parents[1]), *filter(None, sys.path)]
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", module],
+        stdin=stdin,
+        stdout=stdout,
+        stderr=stderr,
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(path)},
+        process_group=0,  # Ctrl-C is for the parent
+    )
 
 
 def _exchange(process: subprocess.Popen[bytes], request: object) -> Any:

@@ -6,12 +6,13 @@ import logging
 import signal
 import sys
 import webbrowser
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
 
 import uvloop
+from prometheus_client import ProcessCollector
 
 from bot.app.opening_health import alive_but_not_ready
 from bot.app.server import Server
@@ -27,7 +28,8 @@ from config.base import PLAYGROUND, platform_settings
 from config.errors import SetupError
 from config.operations import HttpSettings
 from config.workspace import SETTINGS_FILE, Workspace
-from knowledge.opening import open_knowledge
+from knowledge.base import KnowledgeBase
+from knowledge.sharing.index_process import IndexProcess
 
 log = logging.getLogger(__name__)
 
@@ -93,10 +95,24 @@ async def _run(
     with suppress(asyncio.CancelledError), progress_bar() as on_progress:
         async with (
             alive_but_not_ready(http) as free_port,
-            open_knowledge(load(), serving=serving) as knowledge,
+            _open_knowledge(load(), serving) as knowledge,
         ):
             server = Server(load, chats, knowledge, folder, http, on_progress, free_port=free_port)
             async with server.running():
                 gc.freeze()  # Or each full collection stalls the loop to visit every import.
                 announce(server.url)
                 await asyncio.Future()
+
+
+@asynccontextmanager
+async def _open_knowledge(workspace: Workspace, serving: bool) -> AsyncIterator[KnowledgeBase]:
+    """Replicas hand out their indexing on the bot's own queues, so their index stays with those."""
+    if serving and not workspace.settings.shares_index:
+        async with IndexProcess.open(workspace) as process:
+            ProcessCollector("askdesk_index", lambda: process.pid)
+            yield process
+        return
+    from knowledge.opening import open_knowledge
+
+    async with open_knowledge(workspace, serving=serving) as knowledge:
+        yield knowledge

@@ -4,6 +4,7 @@ When the settings name another model, the index goes on with its own until every
 vector of the new one too. Then the two change places in one step.
 """
 
+import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -79,7 +80,8 @@ class Embedding:
             passages = await index.passages(batch)
             if embedder.hosted:  # by the settings as they are now, not as indexed
                 barred = {*setup.quote_only, None}
-                passages = [p for p in passages if setup.collection_of(p.document) not in barred]
+                places = await asyncio.to_thread(setup.places_of, {p.document for p in passages})
+                passages = [p for p in passages if places[p.document] not in barred]
             reusable = () if for_next_space else passages
             known = {p.key: p.vector for p in reusable if p.vector is not None}
             if passages:

@@ -24,7 +24,7 @@ async def follow_settings(index: Index, setup: Setup) -> None:
     was_restricted = json.loads(await index.fact("restricted") or "[]")
     restricted = [name for name, c in setup.workspace.settings.collections.items() if c.restricted]
     documents = [d for d in (await index.documents()).values() if d.collection]
-    places = await asyncio.to_thread(lambda: {d: setup.collection_of(d) for d in documents})
+    places = await asyncio.to_thread(setup.places_of, documents)
     gate = await Gate.over(index, setup.workspace, was_restricted)
     # The next reindex reads these again, and decides whether they are held.
     places |= {d: None for d, to in places.items() if to and gate.widens(d.collection, to)}

@@ -56,12 +56,10 @@ class View:
         return [document for document in documents if self._allowed[document]]
 
     async def _check(self, documents: Iterable[Version]) -> None:
-        def is_in_place(document: Version) -> bool:
-            if self._setup.catalog.is_stale(document.source):
-                return False
-            return self._setup.collection_of(document) == document.collection
+        def in_place(documents: Collection[Version]) -> set[Version]:
+            places, is_stale = self._setup.places_of(documents), self._setup.catalog.is_stale
+            return {d for d in documents if places[d] == d.collection and not is_stale(d.source)}
 
         if new := set(documents) - self._allowed.keys():
-            within = await self._index.within(self._reach, new)
-            placed = await asyncio.to_thread(lambda: set(filter(is_in_place, within)))
+            placed = await asyncio.to_thread(in_place, await self._index.within(self._reach, new))
             self._allowed |= {document: document in placed for document in new}

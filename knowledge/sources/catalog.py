@@ -104,19 +104,24 @@ class Catalog:
         return [found for remote in self._remotes.values() for found in await remote.diagnose()]
 
     def collection_of(self, source: str, indexed_as: str) -> str | None:
-        """Where the document belongs under these settings; None if nobody may see it.
+        return self.collections_of([(source, indexed_as)])[0]
 
-        It is not shown to more people than it was indexed for before it has been read again: its
-        path may lead to another file by now.
+    def collections_of(self, documents: Sequence[tuple[str, str]]) -> list[str | None]:
+        """Where each belongs under these settings; None if nobody may see it.
+
+        Each is given as its source, and the collection that it was indexed as. It is not shown to
+        more people before it has been read again: its path may lead to another file by now.
         """
-        if is_url(source):
-            remote = self._remote(source)
-            now = remote.collection_of(source) if remote else None
-        else:
-            now = self._folders.collection_of(source)
+        places = self._folders.collections_of(s for s, _ in documents if not is_url(s))
         collections = self._settings.collections
-        was = narrowness(collections[indexed_as]) if indexed_as in collections else 0
-        return None if now and narrowness(collections[now]) < was else now
+
+        def place(source: str, indexed_as: str) -> str | None:
+            remote = self._remote(source)
+            now = remote.collection_of(source) if remote else places.get(source)
+            was = narrowness(collections[indexed_as]) if indexed_as in collections else 0
+            return None if now and narrowness(collections[now]) < was else now
+
+        return [place(*document) for document in documents]
 
     def is_stale(self, source: str) -> bool:
         """It keeps its place in an open collection, but is hidden until its service answers."""

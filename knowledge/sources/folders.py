@@ -3,8 +3,9 @@
 import os
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from config.collections import Collection
@@ -69,8 +70,17 @@ class Folders:
     def paths(self) -> list[Path]:
         return list(dict.fromkeys(Path(root.path) for root in self._roots))
 
-    def collection_of(self, source: str) -> str | None:
-        return self._owner(self._canonical(source))
+    def collections_of(self, sources: Iterable[str]) -> dict[str, str | None]:
+        """By where each path leads now. A folder that several lie in is traced once."""
+        traced = cache(self._canonical)
+
+        def canonical(source: str) -> str:
+            folder, _, name = source.rpartition("/")
+            path = f"{traced(folder).rstrip('/')}/{name}"
+            plain = name not in ("", ".", "..") and not os.path.islink(path)  # noqa: PTH114
+            return path if plain else self._canonical(source)
+
+        return {source: self._owner(canonical(source)) for source in sources}
 
     def is_affected_by(self, path: str) -> bool:
         holders = (root for root in self._roots if root.claim(path))

@@ -156,6 +156,9 @@ async def test_each_hit_is_checked_again(company, knowledge):
     (company.root / "docs/canteen.txt").unlink()
     (company.root / "docs/canteen.txt").symlink_to(company.root / "secret/results.md")
     assert "docs/canteen.txt" not in await sources(knowledge, "canteen")
+    (company.root / "docs").rename(company.root / "secret/moved")
+    (company.root / "docs").symlink_to(company.root / "secret/moved")
+    assert await sources(knowledge, "leave") == []
 
 
 async def test_a_restricted_version_is_not_kept_as_the_last_good_one_of_an_open_file(

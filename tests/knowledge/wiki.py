@@ -92,5 +92,6 @@ class _Catalog(Catalog):
         self._wiki.fetched.append(entry.name)
         return Fetched(self._wiki.pages[entry.name].text.encode())
 
-    def collection_of(self, source, indexed_as):
-        return self._name if source.startswith(SITE) else super().collection_of(source, indexed_as)
+    def collections_of(self, documents):
+        places = zip(documents, super().collections_of(documents), strict=True)
+        return [self._name if source.startswith(SITE) else place for (source, _), place in places]

@@ -3,7 +3,6 @@
 import asyncio
 import os
 import signal
-from contextlib import suppress
 from pathlib import Path
 
 import aiohttp
@@ -37,12 +36,17 @@ class Replica:
         return (self.root / "output.txt").read_text()
 
     @property
-    def usage(self):
-        return psutil.Process(self._process.pid)
+    def processes(self):
+        server = psutil.Process(self._process.pid)
+        return [server, *server.children()]
 
     @property
     def cpu_seconds(self):
-        return sum(self.usage.cpu_times()[:2])
+        return sum(sum(process.cpu_times()[:2]) for process in self.processes)
+
+    @property
+    def resident_bytes(self):
+        return sum(process.memory_info().rss for process in self.processes)
 
     def write(self):
         settings = self._company.settings | {"http": {"port": self._port}}
@@ -88,8 +92,6 @@ class Replica:
     async def kill(self):
         if self._process and self._process.poll() is None:
             self.signal(signal.SIGKILL)
-            with suppress(ProcessLookupError):  # Its indexing workers.
-                os.killpg(self._process.pid, signal.SIGKILL)
             await self._ended()
 
     async def _ended(self):
