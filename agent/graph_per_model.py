@@ -51,7 +51,7 @@ class Graphs:
         async with AsyncExitStack() as stack:
             servers = await stack.enter_async_context(ToolServers.open(workspace))
             graphs = cls(workspace, checkpoints, servers)
-            await graphs._set_up()
+            await graphs._set_up(stack)
             stack.push_async_callback(cancel, asyncio.create_task(graphs._follow_servers()))
             yield graphs
 
@@ -64,13 +64,14 @@ class Graphs:
         await self._build()
         return [*self._servers.outages.values(), *self._mistakes]
 
-    async def _set_up(self) -> None:
+    async def _set_up(self, resources: AsyncExitStack) -> None:
         workspace, settings = self._workspace, self._workspace.settings
         # In threads, since the company's own code may be slow to import.
         self._python_tools = await asyncio.to_thread(python_tools, workspace)
-        self.setups[None] = await self._setup_for(settings.model, "model")
+        self.setups[None] = await self._setup_for(settings.model, "model", resources)
         for platform, choice in settings.platform_models.items():
-            self.setups[platform] = await self._setup_for(choice, f"platform_models.{platform}")
+            setting = f"platform_models.{platform}"
+            self.setups[platform] = await self._setup_for(choice, setting, resources)
         await self._build()
         if self._mistakes:
             raise SetupError(self._mistakes[0])
@@ -79,9 +80,11 @@ class Graphs:
             saver = self._checkpoints.saver
             self.quoting = await asyncio.to_thread(build_graph, workspace, None, rules, (), saver)
 
-    async def _setup_for(self, choice: ModelChoice | None, setting: str) -> ModelGraph:
+    async def _setup_for(
+        self, choice: ModelChoice | None, setting: str, resources: AsyncExitStack
+    ) -> ModelGraph:
         workspace = self._workspace
-        models = await open_models(workspace, choice, setting) if choice else None
+        models = await open_models(workspace, choice, setting, resources) if choice else None
         extra = [
             await asyncio.to_thread(load_extra, workspace, entry, models.first if models else None)
             for entry in workspace.settings.middleware.extra

@@ -3,8 +3,11 @@
 import asyncio
 import logging
 import re
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
+from urllib.request import getproxies
 
 from langchain.chat_models import init_chat_model
 from langchain_core.exceptions import ModelAuthenticationError
@@ -34,9 +37,11 @@ class Models:
         return self.settings.images
 
 
-async def open_models(workspace: Workspace, choice: ModelChoice, setting: str) -> Models:
+async def open_models(
+    workspace: Workspace, choice: ModelChoice, setting: str, resources: AsyncExitStack
+) -> Models:
     async def opened(settings: ModelSettings, setting: str) -> BaseChatModel:
-        model = await asyncio.to_thread(build_model, workspace, settings, setting)
+        model = await resources.enter_async_context(open_model(workspace, settings, setting))
         await verify_key(model, settings, setting)
         return model
 
@@ -51,8 +56,20 @@ async def open_models(workspace: Workspace, choice: ModelChoice, setting: str) -
     return Models(choice, first, fallbacks, grader)
 
 
-def build_model(workspace: Workspace, settings: ModelSettings, setting: str) -> BaseChatModel:
+@asynccontextmanager
+async def open_model(
+    workspace: Workspace, settings: ModelSettings, setting: str
+) -> AsyncIterator[BaseChatModel]:
     """`setting` is where in askdesk.yaml the model is described, for error messages."""
+    model = await asyncio.to_thread(_build_model, workspace, settings, setting)
+    try:
+        yield model
+    finally:
+        if connections := getattr(model, "http_async_client", None):
+            await connections.aclose()
+
+
+def _build_model(workspace: Workspace, settings: ModelSettings, setting: str) -> BaseChatModel:
     options = settings.model_dump(
         include={"base_url", "temperature", "max_tokens", "timeout", "extra_body"}
     )
@@ -125,6 +142,10 @@ def _provider_options(
                 "Use the provider's OpenAI-compatible address, or set HTTPS_PROXY."
             )
         options["openai_proxy" if openai else "anthropic_proxy"] = settings.proxy
+    elif openai and getproxies().keys() <= {"no"}:  # aiohttp lacks some kinds of proxy.
+        from agent.providers.openai_transport import AiohttpClient
+
+        options["http_async_client"] = AiohttpClient()
     return options
 
 

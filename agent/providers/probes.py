@@ -9,7 +9,7 @@ from langchain_core.tools import tool
 from agent.agent import Agent
 from agent.checkpoints.store import Checkpoints
 from agent.providers import failures
-from agent.providers.models import build_model, key_variable
+from agent.providers.models import key_variable, open_model
 from agent.providers.supervised import was_seen_opening_think
 from config.models import ModelSettings
 from config.settings import Settings
@@ -58,7 +58,8 @@ def _answering_models(settings: Settings) -> Iterator[tuple[str, ModelSettings]]
 async def _check_model(workspace: Workspace, settings: ModelSettings, setting: str) -> Finding:
     subject = f"Model {settings.name}"
     try:
-        called = await _tool_round_trip(build_model(workspace, settings, setting))
+        async with open_model(workspace, settings, setting) as model:
+            called = await _tool_round_trip(model)
     except Exception as error:
         if advice := ADVICE.get(type(error)):
             return subject, advice.format(setting=setting)

@@ -8,7 +8,17 @@ from functools import cache, partial
 from time import monotonic
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from sqlalchemy import URL, ColumnElement, Insert, TextClause, delete, update
+from sqlalchemy import (
+    URL,
+    ColumnElement,
+    Insert,
+    Select,
+    TextClause,
+    bindparam,
+    delete,
+    select,
+    update,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncEngine, AsyncSession, create_async_engine
@@ -27,6 +37,7 @@ from knowledge.damage import Damaged, means_damage
 Session = AsyncSession
 P = ParamSpec("P")
 Result = TypeVar("Result")
+Row = TypeVar("Row", bound=Table)
 
 FULL_SECONDS = 30
 """How long a refused write counts as a full disk. Smaller writes may succeed meanwhile."""
@@ -58,9 +69,10 @@ class Database:
                 self.note_failure(error)
                 raise
 
-    async def get(self, table: type[Result], key: object) -> Result | None:
+    async def get(self, table: type[Row], key: object) -> Row | None:
         async with self() as db:
-            return await db.get(table, key)
+            row: Row | None = await db.scalar(_by_key(table), {"key": key})
+        return row
 
     async def read(
         self,
@@ -152,6 +164,13 @@ async def insert_all_new(
         return 0
     inserted = await db.execute(_insertion(table, db.get_bind().dialect.name), rows)
     return len(inserted.all())
+
+
+@cache
+def _by_key(table: type[Table]) -> Select[Any]:
+    """`Session.get` would build it anew each time, which costs more than to run it."""
+    [column] = table.__table__.primary_key
+    return select(table).where(column == bindparam("key"))
 
 
 @cache

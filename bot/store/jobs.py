@@ -7,7 +7,7 @@ from functools import cache
 from hashlib import sha256
 from typing import Any
 
-from sqlalchemy import Index, Update, bindparam, case, exists, func, select, update
+from sqlalchemy import Index, Update, bindparam, case, exists, func, or_, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from agent.checkpoints.paused import Fork
@@ -178,7 +178,7 @@ def _admission(queues: tuple[str, ...], slots: int) -> Update:
     share = case((Job.person == "", max(slots // 2, 1)), else_=LANES_PER_PERSON)
     lanes = (
         select(Job.lane, (rank <= share).label("admitted"))
-        .where(UNFINISHED, Job.queue.in_(queues))
+        .where(UNFINISHED, or_(*(Job.queue == queue for queue in queues)))
         .group_by(Job.queue, Job.person, Job.lane)
         .subquery()
     )

@@ -17,8 +17,7 @@ async def load_conversation(
     services: Services, context: MessageContext
 ) -> tuple[Conversation, bool]:
     """The conversation as its last delivered turn left it, and whether a lost right ended it."""
-    async with services.database() as db:
-        conversation = await db.get(Conversation, context.place.conversation)
+    conversation = await services.database.get(Conversation, context.place.conversation)
     if conversation is None:
         conversation = Conversation(id=context.place.conversation, active_at=services.now())
         conversation.start_afresh()

@@ -34,8 +34,7 @@ class DeskHost(Host):
                 self.recorded.add(name)
 
     async def recall(self, key: str) -> str | None:
-        async with self._services.database() as db:
-            cached = await db.get(CachedAnswer, key)
+        cached = await self._services.database.get(CachedAnswer, key)
         return cached.text if cached else None
 
     async def wants_to_stop(self) -> bool:

@@ -24,6 +24,9 @@ from knowledge.sharing.channel import OPENING, Channel, Frame
 
 log = logging.getLogger("knowledge")
 
+NICENESS = 3
+"""Its several threads would take the core from the server's one, which has the deadlines."""
+
 _current_call = ContextVar("call", default=OPENING)
 
 
@@ -122,5 +125,6 @@ async def _serve() -> None:
 
 
 if __name__ == "__main__":
+    os.nice(NICENESS)
     gc.set_threshold(20_000)
     uvloop.run(_serve())

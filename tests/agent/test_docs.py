@@ -1,6 +1,7 @@
 """The docs say what the code does."""
 
 import re
+from contextlib import AsyncExitStack
 from pathlib import Path
 
 import yaml
@@ -33,7 +34,8 @@ async def test_the_table_lists_the_real_middleware_in_order(bench):
     await bench.open(model=model, middleware={"plan": True, "grader": True})
     workspace = bench.workspace
     workspace.settings.tools.confirm.append("create_ticket")
-    models = await open_models(workspace, workspace.settings.model, "model")
+    async with AsyncExitStack() as resources:
+        models = await open_models(workspace, workspace.settings.model, "model", resources)
     stack = middleware_of(workspace, models, gather_rules(workspace, [], {})[0], [])
     section = (DOCS / "agent.md").read_text("utf-8").split("## Middleware\n")[1].split("\n## ")[0]
     assert re.findall(r"(?m)^\| `(\w+)`", section) == [middleware.name for middleware in stack]

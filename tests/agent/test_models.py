@@ -4,7 +4,7 @@ import pytest
 
 from config.errors import SetupError
 from tests.agent.bench import ON_THE_BENCH
-from tests.emulators.model import Reply
+from tests.emulators.model import DIE, Reply
 
 pytestmark = ON_THE_BENCH
 
@@ -20,6 +20,16 @@ async def test_a_failing_model_is_retried_and_then_replaced(bench, caplog):
     lines = [r.getMessage() for r in caplog.records if r.levelno >= logging.WARNING]
     assert len(lines) == 3 and all("scripted failed" in line for line in lines)
     assert "leave" not in caplog.text and "scripted server" not in caplog.text
+
+
+@pytest.mark.parametrize("proxy_for", ["", "ftp"])
+async def test_a_dropped_connection_is_retried(bench, monkeypatch, proxy_for):
+    if proxy_for:  # Any proxy decides which transport is used.
+        monkeypatch.setenv(f"{proxy_for}_proxy", "http://127.0.0.1:9")
+    await bench.open()
+    replies = iter([Reply(status=DIE), Reply(["Half", DIE]), "At last. [1]"])
+    bench.model.script = lambda _: next(replies)
+    assert await bench.ask() == "At last. [1]" and len(bench.model.prompts) == 3
 
 
 async def test_only_our_timeout_limits_the_wait_for_a_slow_model(bench, monkeypatch):

@@ -61,7 +61,7 @@ class Reply:
     chunks: list = field(default_factory=list)  # See `_pieces`. An iterator may be endless.
     calls: list = field(default_factory=list)  # (name, arguments as a dict or as raw text)
     reasoning: str = ""
-    status: int = 200
+    status: int = 200  # Or `DIE`, to hang up with none.
     error: str = "The scripted server failed."
     ending: str | None = "stop"  # In the words of Chat Completions.
 
@@ -141,6 +141,9 @@ class ModelServer:
         reply = await reply if inspect.isawaitable(reply) else reply
         if isinstance(reply, str):
             reply = Reply(re.findall(r".{1,40}", reply, re.DOTALL))
+        if reply.status is DIE:
+            request.transport.abort()
+            return web.Response()
         if reply.status != 200:
             return _refuse(api, Refusal(reply.status, reply.error))
         read = len(prompt.text) // 4
