@@ -12,6 +12,8 @@ _QUOTED = re.compile(r"```.*?```|`[^`]*`|https?://\S+", re.DOTALL)
 
 def language_of(text: str, default: Language = "en") -> Language:
     """Chinese speakers mix in many English terms, so one character weighs as much as a word."""
+    if default == "en" and text.isascii():
+        return "en"
     prose = _QUOTED.sub("", text)
     if not (characters := sum(map(len, _HAN.findall(prose)))):
         return "en" if _WORD.search(prose) else default

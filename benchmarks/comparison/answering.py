@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from benchmarks.comparison.bots import Askdesk, Baseline, model, serving
 from benchmarks.comparison.processes import seconds_of
-from benchmarks.comparison.table import percentile, row
+from benchmarks.comparison.table import in_rounds, percentile, row
 
 FIRST_TOKEN, NEXT_TOKEN = 0.6, 1 / 50
 TIMED, REPEATED, BURST = 40, 5, 200
@@ -47,9 +47,11 @@ class Burst(NamedTuple):
 async def burst(inputs):
     """Turns a second when everyone asks at once, and what the model was given to read."""
     corpus = await inputs.corpus()
-    ours = await _burst(Askdesk(), corpus)
-    for mode, times in (("hybrid", 3), ("dense", None)):
-        theirs, against = await _burst(Baseline(mode), corpus), f"({mode} baseline)"
+    targets = {"hybrid": 3, "dense": None}
+    sides = [Askdesk(), *map(Baseline, targets)]
+    ours, *baselines = map(Burst._make, await in_rounds(sides, lambda side: _burst(side, corpus)))
+    for (mode, times), theirs in zip(targets.items(), baselines, strict=True):
+        against = f"({mode} baseline)"
         higher = {"more_is_better": True}
         row(f"Burst {against}", "turns/s", ours.rate, theirs.rate, times=times, **higher)
         row(f"Right document first {against}", "%", ours.first, theirs.first, times=1, **higher)

@@ -1,7 +1,7 @@
 """The row about what a turn costs the machine."""
 
 from benchmarks.comparison.bots import Askdesk, Baseline, Earlier, serving
-from benchmarks.comparison.table import row
+from benchmarks.comparison.table import in_rounds, row
 
 TURNS = 50
 
@@ -9,12 +9,12 @@ TURNS = 50
 async def cpu(inputs):
     """CPU for a turn, alone and in a burst. With --earlier, also beside that version."""
     corpus = await inputs.corpus()
-    ours = await _milliseconds(Askdesk(), corpus)
     others = {"hybrid baseline": (Baseline(), None)}
     if inputs.earlier:
         others["earlier version"] = Earlier(inputs.earlier.resolve()), 2
-    for name, (side, times) in others.items():
-        alone, in_burst = await _milliseconds(side, corpus)
+    sides = [Askdesk(), *(side for side, _ in others.values())]
+    ours, *theirs = await in_rounds(sides, lambda side: _milliseconds(side, corpus))
+    for (name, (_, times)), (alone, in_burst) in zip(others.items(), theirs, strict=True):
         row(f"CPU for one turn ({name})", "ms", ours[0], alone, times=times)
         row(f"CPU for a turn in a burst ({name})", "ms", ours[1], in_burst)
 

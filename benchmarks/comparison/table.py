@@ -1,7 +1,9 @@
 """Prints the figures as they come, as the rows of a Markdown table."""
 
 import math
+import statistics
 
+ROUNDS = 3
 HEAD = "| Measure | Askdesk | Baseline | Ratio | Target |\n| --- | --- | --- | --- | --- |"
 
 
@@ -31,3 +33,10 @@ def percentile(values, rank):
 
 def _verdict(met):
     return "met" if met else "**missed**"
+
+
+async def in_rounds(sides, measure):
+    """For each side, the median of each figure. They take turns, as a machine's speed drifts."""
+    rounds = [[await measure(side) for side in sides] for _ in range(ROUNDS)]
+    by_side = zip(*rounds, strict=True)
+    return [[*map(statistics.median, zip(*runs, strict=True))] for runs in by_side]

@@ -98,10 +98,11 @@ class Database:
 
     @asynccontextmanager
     async def _transaction(self, lock: TextClause, **values: str) -> AsyncIterator[Session]:
-        async with self() as db, db.begin():
+        async with self() as db:
             if self._engine.dialect.name == "postgresql":
                 await db.execute(lock, values)
             yield db
+            await db.commit()
 
 
 @asynccontextmanager

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from knowledge.permissions.readers import EVERY_EMPLOYEE
 from knowledge.text.keywords import Keywords
 
 _TERM = np.dtype([("term", "<u4"), ("weight", "<f2")])
+_wording = lru_cache(maxsize=10_000)(Cut.under)
 
 
 class Version(NamedTuple):
@@ -70,7 +71,7 @@ class Stored:
     @cached_property
     def wording(self) -> str:
         """With its headings, as the models and the keyword index read it."""
-        return self.cut.under(self.document.title)
+        return _wording(self.cut, self.document.title)
 
 
 class Probe(NamedTuple):

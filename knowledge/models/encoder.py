@@ -100,7 +100,8 @@ def windows_of(folder: Path, texts: Sequence[str], prefix: str) -> list[list[Tok
 def vectors_of(folder: Path, texts: Sequence[Sequence[Tokens]]) -> Vectors:
     """Needs no tokenizer, which would double the memory of a worker process."""
     model = _encoder_of(folder)
-    means = _pool.map(lambda text: np.mean([unit(model.read(w)) for w in text], axis=0), texts)
+    each = _pool.map if len(texts) > 1 else map
+    means = each(lambda text: np.mean([unit(model.read(w)) for w in text], axis=0), texts)
     return unit(np.array(list(means)).reshape(len(texts), card_of(folder).dimensions))
 
 

@@ -1,6 +1,7 @@
 """What a local model's table of tokens tells without running the model."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,8 @@ from knowledge.models.tokenizing import TokenIds
 
 SAMPLE = 1000
 """Rows from which to estimate what all tokens have in common."""
+REMEMBERED_TEXTS = 10_000
+"""The same passages are candidates again and again."""
 
 
 class Vocabulary:
@@ -20,6 +23,7 @@ class Vocabulary:
         self._common = self._rows[:: len(self._rows) // SAMPLE + 1].mean(axis=0, dtype=np.float32)
         self._lengths = np.zeros(len(self._rows), np.float32)
         """Filled in as tokens are met, so that the rest of the table stays on disk."""
+        self._tokens_of = lru_cache(REMEMBERED_TEXTS)(self._tokenize)
 
     def knows(self, word: str) -> bool:
         """Whether it is common enough to be one token."""
@@ -37,7 +41,7 @@ class Vocabulary:
         best = np.maximum.reduceat(cosines.take(places, axis=1), _starts(held), axis=1)
         return np.split(best, _starts(asked)[1:])
 
-    def _tokens_of(self, text: str) -> TokenIds:
+    def _tokenize(self, text: str) -> TokenIds:
         plain = text.lower().replace("\n", " ")
         # The first word gets the token that it has within a text: in English, after a space.
         ids = self._tokenizer.pieces(" " * plain[:1].isascii() + plain)
