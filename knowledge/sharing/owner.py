@@ -29,8 +29,8 @@ from knowledge.passages.excerpts import Excerpt
 from knowledge.permissions.authority import Employee
 from knowledge.permissions.rights import ANY_EMPLOYEE, Rights
 from knowledge.results import Findings, IndexState, Passage, Problem, Reindexed
-from knowledge.search.head_start import Searcher
 from knowledge.search.query import query_for
+from knowledge.search.scheduling import Searcher
 from knowledge.search.searching import Wanted, whole_document
 from knowledge.search.view import View
 from knowledge.setup import Setup

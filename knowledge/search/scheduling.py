@@ -1,10 +1,12 @@
-"""Gives a search a head start while the machine is idle."""
+"""Decides when a search runs: ahead of time while the machine is idle, and in turn while busy."""
 
 import asyncio
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from time import monotonic
 
 from knowledge.index.index import Index
+from knowledge.models.encoder import CORES
 from knowledge.results import Findings
 from knowledge.search.searching import Wanted, search
 from knowledge.setup import Setup
@@ -25,13 +27,14 @@ class Searcher:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._searching = 0
+        self._cores = asyncio.Semaphore(CORES)
+        """More searches at once would all end as late as the last."""
         self._ahead: HeadStart | None = None
 
     def expect(self, setup: Setup, wanted: Wanted) -> None:
         """The guess may be wrong, so it is made only while idle, and never at a provider."""
-        hosted = setup.models.embedder.hosted or (wanted.judge and setup.models.reranker.hosted)
         guessing = self._ahead and not self._ahead.findings.done()
-        if hosted or guessing or self._searching:
+        if _asks_a_provider(setup, wanted) or guessing or self._searching:
             return
         findings = asyncio.create_task(search(self._index, setup, wanted))
         findings.add_done_callback(lambda done: done.cancelled() or done.exception())
@@ -46,10 +49,15 @@ class Searcher:
                 if monotonic() < ahead.fresh_until and ahead.changes == self._index.changes:
                     return await ahead.findings
                 ahead.findings.cancel()
-            return await search(self._index, setup, wanted)
+            async with nullcontext() if _asks_a_provider(setup, wanted) else self._cores:
+                return await search(self._index, setup, wanted)
         finally:
             self._searching -= 1
 
     async def close(self) -> None:
         if self._ahead:
             await asyncio.wait([self._ahead.findings])
+
+
+def _asks_a_provider(setup: Setup, wanted: Wanted) -> bool:
+    return setup.models.embedder.hosted or (wanted.judge and setup.models.reranker.hosted)
