@@ -12,6 +12,7 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 
+from agent.checkpoints import sqlite_driver
 from agent.checkpoints.paused import Fork
 
 
@@ -104,7 +105,9 @@ class _SqliteCheckpoints(Checkpoints):
 
 @asynccontextmanager
 async def _open_sqlite(file: Path | None) -> AsyncIterator[Checkpoints]:
-    async with AsyncSqliteSaver.from_conn_string(str(file or ":memory:")) as saver:
-        await saver.setup()
-        await saver.conn.execute("PRAGMA secure_delete=ON")
+    connection = await sqlite_driver.connect(str(file or ":memory:"))
+    try:
+        await (saver := AsyncSqliteSaver(connection)).setup()
         yield _SqliteCheckpoints(saver)
+    finally:
+        await connection.close()

@@ -23,7 +23,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncEngine, AsyncSession, create_async_engine
 
-from bot.store import sqlite_driver
+from agent.checkpoints import sqlite_driver
 from bot.store.integrity import RESTORE, insist_on_sound
 from bot.store.migrating import migrate
 from bot.store.outages import STORAGE_ERRORS, means_full

@@ -1,10 +1,12 @@
 """aiosqlite, with one trip to its thread for each statement in place of four.
 
 On a busy event loop, each trip takes longer than the statement, and others wait for the connection.
+The checkpointer and the bot's records both use it.
 """
 
 import sqlite3
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any, Self
 
 import aiosqlite
@@ -40,11 +42,18 @@ class _Cursor(aiosqlite.Cursor):
 
     async def execute(self, sql: str, parameters: Any = ()) -> Self:
         run = self._cursor.execute
-        self._rows: list[sqlite3.Row] = await self._execute(lambda: run(sql, parameters).fetchall())  # type: ignore[no-untyped-call]
+        rows: list[sqlite3.Row] = await self._execute(lambda: run(sql, parameters).fetchall())  # type: ignore[no-untyped-call]
+        self._rows = iter(rows)
         return self
 
+    async def fetchone(self) -> sqlite3.Row | None:
+        return next(self._rows, None)
+
+    async def fetchmany(self, size: int | None = None) -> Iterable[sqlite3.Row]:
+        return list(islice(self._rows, size or self.arraysize))
+
     async def fetchall(self) -> Iterable[sqlite3.Row]:
-        return self._rows
+        return list(self._rows)
 
     async def close(self) -> None:
         pass
