@@ -47,7 +47,7 @@ async def gather(query: Query, view: View, embedder: Embedder | None, least: int
     parts = query.parts
     texts = [query.question, *parts, *filter(None, [query.subject])]
     vectors, namesakes = await asyncio.gather(
-        _vectors(texts, embedder), namesakes_of(query.question, view)
+        _vectors([query.as_a_question, *texts[1:]], embedder), namesakes_of(query.question, view)
     )
     named = namesakes.sureness()
     count, asked = max(CANDIDATES, 2 * least), vectors[0]

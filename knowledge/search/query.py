@@ -23,6 +23,13 @@ class Query:
     answered: str = ""
 
     @property
+    def as_a_question(self) -> str:
+        """The embedding model makes more of "Pension?" than of "pension"."""
+        if word_count(self.question) >= FEW_WORDS:
+            return self.question
+        return f"{self.question[:1].upper()}{self.question[1:].rstrip('?.!。')}?"
+
+    @property
     def in_context(self) -> str:
         return f"{self.asked_before} {self.question}".strip()
 

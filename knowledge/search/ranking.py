@@ -16,7 +16,7 @@ from knowledge.passages.cutting import size_of
 from knowledge.passages.statements import has_table
 from knowledge.search.gathering import Gathered
 from knowledge.search.matching import Candidates, Scores
-from knowledge.text.keywords import is_bare_phrase, word_count
+from knowledge.text.keywords import is_bare_phrase, normalized, of_question, word_count
 
 NAME_WEIGHT = 0.35
 LENGTH_WEIGHT, MIDDLING_LENGTH = 0.08, 8
@@ -80,7 +80,8 @@ def rank(gathered: Gathered, space: Space, vocabulary: Vocabulary | None) -> Ran
     if gathered.subject:
         subject = candidates.match(gathered.subject)
         subject += NEARBY_WEIGHT * (candidates.best_nearby(subject) - subject)
-        leaning = _leaning(question.text, alone, words, subject)
+        if not _names_another_document(question.text, passages, words, subject):
+            leaning = _leaning(question.text, alone, words, subject)
     context = prior + leaning * subject
 
     scores = alone + context
@@ -118,6 +119,20 @@ def _with_share(scores: Scores, reading: Scores, places: Sequence[int]) -> Score
 def best_first(ranked: Iterable[Ranked]) -> list[Ranked]:
     """Ties go by source, so that the order in which files were indexed never shows."""
     return sorted(ranked, key=lambda r: (-r.score, r.passage.document.source, r.passage.id))
+
+
+def _names_another_document(
+    question: str, passages: Sequence[Stored], words: Scores, subject: Scores
+) -> bool:
+    """As "pension?" does after a question on holidays, and "cost?" seldom does.
+
+    All its words are in one title, and the document on the subject has none of them.
+    """
+    ours = passages[int(subject.argmax())].document
+    holders = {p.document for p, share in zip(passages, words, strict=True) if share > 0}
+    asked = of_question(question).keys()
+    titles = (of_question(normalized(document.title)).keys() for document in holders)
+    return ours not in holders and any(asked <= title for title in titles)
 
 
 def _leaning(question: str, match: Scores, words: Scores, subject: Scores) -> float:

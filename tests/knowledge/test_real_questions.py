@@ -104,6 +104,11 @@ async def test_typos_abbreviations_names_and_folders(knowledge):
     assert reworded == "sabatical (sabbatical) or frd (flexible rest days)"
 
 
+async def test_a_bare_word_finds_what_it_would_as_a_question(knowledge):
+    for word in ("sabbatical", "班车"):
+        assert await found(knowledge, word) == await found(knowledge, f"{word.title()}?")
+
+
 async def test_nothing_is_learnt_from_what_the_asker_may_not_read(company, knowledge):
     questions = ["kestrelwod", "what is the BQM", "big quiet merger", "secret plans"]
     for question in questions:
@@ -131,6 +136,9 @@ async def test_follow_ups_keep_their_subject_and_new_questions_drop_it(knowledge
         (abroad, "is it ok to work from home on friday?", "Mondays"),
         (brush, "how much is parking?", "$40"),
         (filters, "班车多少钱？", "200 元"),
+        (brush, "parking?", "$40"),
+        (brush, "stipend", "desk"),
+        (["How much is the health plan?", "$120 a month."], "parking?", "$40"),
     ]
     wrong = [
         (question, passage.text)
