@@ -71,7 +71,9 @@ class Database:
 
     async def get(self, table: type[Row], key: object) -> Row | None:
         async with self() as db:
-            row: Row | None = await db.scalar(_by_key(table), {"key": key})
+            values = key if isinstance(key, tuple) else (key,)
+            named = zip(table.__table__.primary_key, values, strict=True)
+            row: Row | None = await db.scalar(_by_key(table), {c.name: v for c, v in named})
         return row
 
     async def read(
@@ -170,8 +172,7 @@ async def insert_all_new(
 @cache
 def _by_key(table: type[Table]) -> Select[Any]:
     """`Session.get` would build it anew each time, which costs more than to run it."""
-    [column] = table.__table__.primary_key
-    return select(table).where(column == bindparam("key"))
+    return select(table).where(*(c == bindparam(c.name) for c in table.__table__.primary_key))
 
 
 @cache

@@ -26,7 +26,7 @@ UTF8 = "application/json; charset=utf-8"
 Json = dict[str, Any]
 Params = Mapping[str, str | int | list[str]]
 
-_calls_made: Counter[str] = Counter()
+calls_made: Counter[str] = Counter()
 """By app id: the sources and the adapter have a client each, but share the app's quota."""
 
 
@@ -84,11 +84,11 @@ class FeishuApi:
         return await self._authorised("GET", path, params, None, max_bytes, file=True)
 
     def count_call(self) -> None:
-        _calls_made[self._credentials["app_id"]] += 1
+        calls_made[self._credentials["app_id"]] += 1
 
     def take_calls(self) -> int:
         """How many calls this process has made as this app since it was last asked."""
-        return _calls_made.pop(self._credentials["app_id"], 0)
+        return calls_made.pop(self._credentials["app_id"], 0)
 
     async def token(self) -> str:
         """The tenant token. Callers that arrive during a renewal share it."""

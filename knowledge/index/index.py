@@ -109,14 +109,8 @@ class Index(ABC):
         return self._find(reach, space, probes)
 
     @step
-    def within(
-        self,
-        reach: Reach,
-        documents: Collection[Version],
-        narrowed: Callable[[set[Version]], set[Version]],
-    ) -> set[Version]:
-        """The caller's own check runs here too, since a trip to another thread costs as much."""
-        return narrowed(self._compartments.within(reach, documents))
+    def within(self, reach: Reach, documents: Collection[Version]) -> set[Version]:
+        return self._compartments.within(reach, documents)
 
     async def confirm(self, permissions: Mapping[str, Permission]) -> set[str]:
         """Change documents' readers. Gives those to read again before their new readers may."""

@@ -1,7 +1,7 @@
 """Decides when a search runs: ahead of time while the machine is idle, and in turn while busy."""
 
 import asyncio
-from contextlib import nullcontext
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from time import monotonic
 
@@ -12,6 +12,8 @@ from knowledge.search.searching import Wanted, search
 from knowledge.setup import Setup
 
 FRESH_SECONDS = 2
+LONGEST_WAIT = 1
+"""Seconds. The searches ahead may be stuck on a network drive that this one does not need."""
 
 
 @dataclass
@@ -49,7 +51,11 @@ class Searcher:
                 if monotonic() < ahead.fresh_until and ahead.changes == self._index.changes:
                     return await ahead.findings
                 ahead.findings.cancel()
-            async with nullcontext() if _asks_a_provider(setup, wanted) else self._cores:
+            async with AsyncExitStack() as core:
+                if not _asks_a_provider(setup, wanted):
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout(LONGEST_WAIT):
+                            await core.enter_async_context(self._cores)
                 return await search(self._index, setup, wanted)
         finally:
             self._searching -= 1

@@ -1,9 +1,9 @@
 """The part of the index that one search may see."""
 
+import asyncio
 from collections.abc import Collection, Iterable, Sequence
 
 from knowledge.index.compartments import Reach
-from knowledge.index.filling import batches
 from knowledge.index.index import Index
 from knowledge.index.records import Hits, Probe, Stored, Version
 from knowledge.permissions.rights import Rights
@@ -60,6 +60,7 @@ class View:
             places, is_stale = self._setup.places_of(documents), self._setup.catalog.is_stale
             return {d for d in documents if places[d] == d.collection and not is_stale(d.source)}
 
-        for new in batches(list(set(documents) - self._allowed.keys())):
-            placed = await self._index.within(self._reach, new, in_place)
+        if new := set(documents) - self._allowed.keys():
+            # Not on the index's thread, which a stalled network drive would stop for everyone.
+            placed = await asyncio.to_thread(in_place, await self._index.within(self._reach, new))
             self._allowed |= {document: document in placed for document in new}

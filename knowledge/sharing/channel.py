@@ -13,7 +13,7 @@ OPENING = 0
 
 class Frame(NamedTuple):
     call: int
-    kind: Literal["call", "cancel", "progress", "log", "result", "error"]
+    kind: Literal["call", "cancel", "progress", "log", "result", "error", "feishu calls"]
     value: Any = None
 
 

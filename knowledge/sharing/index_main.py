@@ -10,6 +10,7 @@ import signal
 import socket
 import threading
 import traceback
+from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any
 
@@ -18,12 +19,14 @@ import uvloop
 from config.errors import SetupError
 from config.workspace import Workspace
 from knowledge.base import KnowledgeBase
+from knowledge.clients.feishu_api import calls_made
 from knowledge.document import Unreadable
 from knowledge.opening import open_knowledge
 from knowledge.sharing.channel import OPENING, Channel, Frame
 
 log = logging.getLogger("knowledge")
 
+REPORT_SECONDS = 0.5
 NICENESS = 3
 """Its several threads would take the core from the server's one, which has the deadlines."""
 
@@ -57,8 +60,9 @@ class _Calls:
         _current_call.set(call)
         try:
             await (self._own(*request) if call == OPENING else self._do(call, *request))
-        except Exception as error:
-            self._channel.send(Frame(call, "error", _portable(error)))
+        except BaseException as error:  # A panic in Rust is no Exception.
+            if not self._running[call].cancelling():
+                self._channel.send(Frame(call, "error", _portable(error)))
 
     async def _own(self, workspace: Workspace, log_level: int) -> None:
         log.setLevel(log_level)
@@ -66,12 +70,20 @@ class _Calls:
             gc.freeze()
             self._channel.send(Frame(OPENING, "result"))
             try:
-                await asyncio.Future()
+                while True:
+                    await asyncio.sleep(REPORT_SECONDS)
+                    self._report_calls()
             finally:
                 others = [task for call, task in self._running.items() if call != OPENING]
                 for task in others:
                     task.cancel()
                 await asyncio.gather(*others, return_exceptions=True)
+
+    def _report_calls(self) -> None:
+        """The sources use the same quota as the server's chat, which keeps the count."""
+        if calls_made:
+            self._channel.send(Frame(OPENING, "feishu calls", calls_made))
+            calls_made.clear()
 
     async def _do(
         self, call: int, method: str, args: tuple[Any, ...], kwargs: dict[str, Any]
@@ -82,15 +94,14 @@ class _Calls:
             self._channel.send(Frame(call, "result", await outcome))
 
 
-def _portable(error: Exception) -> Exception:
+def _portable(error: BaseException) -> Exception:
     if not isinstance(error, SetupError | Unreadable):
         stack = "".join(traceback.format_tb(error.__traceback__))
         log.error("The index failed with %s\n%s", type(error).__name__, stack)
-    try:
-        copy: Exception = pickle.loads(pickle.dumps(error))
-    except Exception:
-        return RuntimeError(type(error).__name__)
-    return copy
+    with suppress(Exception):
+        if isinstance(copy := pickle.loads(pickle.dumps(error)), Exception):
+            return copy
+    return RuntimeError(type(error).__name__)
 
 
 class _ToServer(logging.Handler):

@@ -15,6 +15,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 from config.errors import SetupError
 from config.workspace import Workspace
 from knowledge.base import KnowledgeBase
+from knowledge.clients.feishu_api import calls_made
 from knowledge.curation import Curation
 from knowledge.results import Progress, Reindexed
 from knowledge.sharing.channel import OPENING, Channel, Frame
@@ -22,6 +23,9 @@ from knowledge.worker_process import start_python
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+CLOSING_SECONDS = 30
+"""It may be stuck on a folder that does not answer. The index recovers from a kill."""
 
 
 def _forwarded(
@@ -68,9 +72,11 @@ class IndexProcess:
             raise group.exceptions[0] from None
         finally:
             channel.send(Frame(OPENING, "cancel"))
+            overdue = asyncio.get_running_loop().call_later(CLOSING_SECONDS, process.kill)
             await listening
             await channel.close()
             await asyncio.to_thread(process.wait)
+            overdue.cancel()
 
     search = _forwarded(KnowledgeBase.search)
     document = _forwarded(KnowledgeBase.document)
@@ -140,7 +146,9 @@ class IndexProcess:
             self._deliver(frame)
 
     def _deliver(self, frame: Frame) -> None:
-        if replies := self._replies.get(frame.call):
+        if frame.kind == "feishu calls":
+            calls_made.update(frame.value)
+        elif replies := self._replies.get(frame.call):
             replies.put_nowait(frame)
         elif frame.kind == "log":
             _log(frame.value)

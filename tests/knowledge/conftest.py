@@ -1,10 +1,16 @@
 import asyncio
+import os
+import sys
+from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
 from knowledge.opening import open_knowledge
+from knowledge.sharing import index_process
 from tests.knowledge.company import FILES, Company
 from tests.speedups.copying import copy_workspace
+from tests.speedups.processes import PYTHON
 
 
 @pytest.fixture(scope="session")
@@ -30,3 +36,16 @@ def company(indexed_company, tmp_path):
 async def knowledge(company):
     async with open_knowledge(company.workspace()) as knowledge:
         yield knowledge
+
+
+@pytest.fixture
+def forked_index(monkeypatch):
+    """Has an `IndexProcess` start with its libraries and models loaded."""
+
+    def start(module, stdin):
+        with open(stdin, "rb", closefd=False) as line, Path(os.devnull).open("w") as null:
+            return processes.enter_context(PYTHON.fork(["-m", module], line, null, sys.__stderr__))
+
+    with ExitStack() as processes:
+        monkeypatch.setattr(index_process, "start_python", start)
+        yield

@@ -2,9 +2,6 @@ import asyncio
 import logging
 import os
 import signal
-import sys
-from contextlib import ExitStack
-from pathlib import Path
 
 import psutil
 import pytest
@@ -18,18 +15,8 @@ from knowledge.sharing import index_process
 from knowledge.sharing.index_process import IndexProcess
 from tests.emulators.platform import until
 from tests.knowledge.company import OPEN, counts, sources
-from tests.speedups.processes import PYTHON
 
-
-@pytest.fixture(autouse=True)
-def forked(monkeypatch):
-    def start(module, stdin):
-        with open(stdin, "rb", closefd=False) as line, Path(os.devnull).open("w") as null:
-            return processes.enter_context(PYTHON.fork(["-m", module], line, null, sys.__stderr__))
-
-    with ExitStack() as processes:
-        monkeypatch.setattr(index_process, "start_python", start)
-        yield
+pytestmark = pytest.mark.usefixtures("forked_index")
 
 
 async def test_it_gives_what_an_index_in_this_process_gives(company):
@@ -114,3 +101,10 @@ async def test_it_outlasts_a_request_to_stop_and_its_death_ends_the_server(compa
     async with IndexProcess.open(company.workspace()) as process:
         assert "docs/leave.md" in await sources(process, "leave")
     await until(lambda: not psutil.pid_exists(process.pid))
+
+
+async def test_one_that_does_not_close_is_killed(company, monkeypatch):
+    monkeypatch.setattr(index_process, "CLOSING_SECONDS", 0.1)
+    async with IndexProcess.open(company.workspace()) as process:
+        os.kill(process.pid, signal.SIGSTOP)
+    assert not psutil.pid_exists(process.pid)

@@ -1,13 +1,17 @@
 import asyncio
 import dataclasses
+import os
+import threading
 
 import pytest
 
 from bot.cli.init import write_starter
 from config.workspace import Workspace
 from knowledge.models import encoder
+from knowledge.models.encoder import CORES
 from knowledge.opening import open_knowledge
 from knowledge.results import Findings, Passage
+from knowledge.search import scheduling
 from tests.knowledge.company import OPEN, RESTRICTED, best, sources
 
 
@@ -246,3 +250,19 @@ async def test_the_other_language_neither_invents_an_answer_nor_wins_a_tie(tmp_p
             assert not (await knowledge.search(question, collections)).found
         findings = await knowledge.search("酒店住宿标准是多少", collections)
         assert "差旅报销办法" in findings.passages[0].source
+
+
+async def test_searches_that_are_stuck_on_one_drive_hold_up_no_other(knowledge, monkeypatch):
+    answering, is_link = threading.Event(), os.path.islink
+    monkeypatch.setattr(scheduling, "LONGEST_WAIT", 0.05)
+    monkeypatch.setattr(
+        os.path, "islink", lambda p: ("/secret/" not in str(p) or answering.wait()) and is_link(p)
+    )
+    stuck = asyncio.gather(*(sources(knowledge, "revenue", "finance") for _ in range(CORES)))
+    try:
+        async with asyncio.timeout(30):
+            assert "docs/leave.md" in await asyncio.create_task(sources(knowledge, "leave"))
+        assert not stuck.done()
+    finally:
+        answering.set()
+        await stuck

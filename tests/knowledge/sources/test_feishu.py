@@ -8,8 +8,10 @@ from knowledge.document import Unreadable
 from knowledge.opening import open_knowledge
 from knowledge.permissions.readers import EVERY_EMPLOYEE
 from knowledge.readers import read_document
+from knowledge.sharing.index_process import IndexProcess
 from knowledge.sources.feishu.addresses import needed_scopes
 from knowledge.sources.feishu.markdown import plain_markdown
+from tests.emulators.platform import until
 from tests.emulators.sources.feishu import TENANT
 from tests.knowledge.sources.helpers import ANN, BOB, FAY, Reader, left_out, owners, reasons
 
@@ -349,3 +351,18 @@ async def test_scopes_follow_the_sources(workspace_with):
     assert "wiki:wiki:readonly" in restricted
     opened = set(needed_scopes(workspace_with(open=[SOME_SPACE]).settings))
     assert opened - restricted == {"docs:permission.setting:read"}
+
+
+@pytest.mark.usefixtures("forked_index")
+async def test_calls_from_the_indexs_process_count_against_the_quota(feishu, workspace_with):
+    workspace = workspace_with(open=[feishu.add(feishu.top(), "Pay", "Monthly.").url])
+    app, counted = FeishuApi(workspace), []
+    app.take_calls()
+
+    def all_counted():
+        counted.append(app.take_calls())
+        return sum(counted) == sum("/auth/" not in call for call in feishu.calls)
+
+    async with IndexProcess.open(workspace) as process:
+        assert (await process.reindex()).added == 1
+        await until(all_counted)
