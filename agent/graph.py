@@ -87,7 +87,7 @@ def middleware_of(
         chosen.old_results and OldResults(chosen.old_results),
         models and models.grader and Grader(models.grader, prompts["grade"], masker),
         models and AnswerCheck(),
-        FirstLook(settings, prompts["tables"], for_a_model=models is not None),
+        FirstLook(settings, prompts, for_a_model=models is not None),
         staged_prompt(prompts, settings.collections),
         settings.tools.confirm and OwnWords(settings.tools.confirm),
         pause_for_people(rules),

@@ -2,7 +2,7 @@
 
 import asyncio
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
 from langchain_core.messages.content import create_image_block
@@ -23,8 +23,8 @@ LEADING = 3
 class FirstLook(Middleware):
     """Puts this turn's passages into each model call, and none of them into the checkpoint."""
 
-    def __init__(self, settings: Settings, on_tables: str, for_a_model: bool) -> None:
-        self._on_tables = on_tables
+    def __init__(self, settings: Settings, prompts: Mapping[str, str], for_a_model: bool) -> None:
+        self._prompts = prompts
         self._zone, self._for_a_model = settings.timezone, for_a_model
         self._offices = {
             collection: " and ".join(
@@ -44,12 +44,18 @@ class FirstLook(Middleware):
             found, columns = await asyncio.gather(
                 _look(turn, earlier, resumed=asked + 1 < len(messages)), self._columns(turn)
             )
-            # A small model heeds this only if it stands next to the question.
-            turn.evidence.first_look = found + f"\n{self._on_tables}" * _leads_with_rows(turn)
+            turn.evidence.first_look = "\n".join(filter(None, [found, *self._last_words(turn)]))
             turn.evidence.situation = situation(turn, self._zone, columns)
         question = _with_material(messages[asked], turn)
         since = [_with_results(message, turn) for message in messages[asked + 1 :]]
         return await handler(request.override(messages=[*earlier, question, *since]))
+
+    def _last_words(self, turn: Turn) -> Iterator[str]:
+        """After many passages, a small model heeds only what stands next to the question."""
+        if turn.evidence.passages and turn.language == "zh":
+            yield self._prompts["in_chinese"]
+        if _leads_with_rows(turn):
+            yield self._prompts["tables"]
 
     async def _columns(self, turn: Turn) -> list[str]:
         wanted = self._for_a_model and not turn.is_small_talk

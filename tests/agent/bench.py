@@ -57,7 +57,8 @@ class Bench:
 
     async def ask(self, question=LEAVE, clearance=EMPLOYEE, thread="thread", label=NOTHING, **more):
         more["state"] = RunState(label)
-        self.turn = Turn(self.agent.mask(question), "en", clearance, self.knowledge, **more)
+        language = more.pop("language", "en")
+        self.turn = Turn(self.agent.mask(question), language, clearance, self.knowledge, **more)
         self.outcome = await self.agent.answer(thread, self.turn)
         return self.outcome.answer.text
 

@@ -81,6 +81,18 @@ async def test_a_providers_own_search_cannot_be_switched_on(bench):
         await bench.open(model=bench.model.settings(extra_body={"enable_search": True}))
 
 
+async def test_a_chinese_question_is_reminded_of_its_language_unless_the_rules_are_others(bench):
+    async def reminded(question, language="zh"):
+        await bench.open()
+        await bench.ask(question, language=language)
+        return "请用中文回答" in str(bench.model.prompts[-1].messages[-1])
+
+    assert await reminded("年假有几天？") and not await reminded("How much leave?", "en")
+    (bench.root / "prompts").mkdir()
+    (bench.root / "prompts/system.md").write_text("Always answer in English.")
+    assert not await reminded("年假有多少？")
+
+
 async def test_the_workspace_overrides_the_name_and_a_prompt(bench):
     (bench.root / "prompts").mkdir()
     (bench.root / "prompts/system.md").write_text("你是{name}。", "utf-8-sig")
