@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from knowledge.text.keywords import normalized, word_count
+from knowledge.text.keywords import is_bare, normalized, word_count
 
 LONGEST_QUESTION = 1000
 TURN_START = 300
@@ -25,7 +25,7 @@ class Query:
     @property
     def as_a_question(self) -> str:
         """The embedding model makes more of "Pension?" than of "pension"."""
-        if word_count(self.question) >= FEW_WORDS:
+        if word_count(self.question) >= FEW_WORDS or not is_bare(self.question):
             return self.question
         return f"{self.question[:1].upper()}{self.question[1:].rstrip('?.!。')}?"
 

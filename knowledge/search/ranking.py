@@ -16,7 +16,7 @@ from knowledge.passages.cutting import size_of
 from knowledge.passages.statements import has_table
 from knowledge.search.gathering import Gathered
 from knowledge.search.matching import Candidates, Scores
-from knowledge.text.keywords import is_bare_phrase, normalized, of_question, word_count
+from knowledge.text.keywords import is_bare, normalized, of_question, word_count
 
 NAME_WEIGHT = 0.35
 LENGTH_WEIGHT, MIDDLING_LENGTH = 0.08, 8
@@ -141,6 +141,6 @@ def _leaning(question: str, match: Scores, words: Scores, subject: Scores) -> fl
     best_there = float(match[on_the_subject].max())
     stays = max(1 - (float(match.max()) - best_there) / CHANGE_OF_SUBJECT, 0)
     stays *= float(np.clip(best_there / SOME_MATCH, 0, 1))
-    if is_bare_phrase(question):
+    if is_bare(question) and word_count(question) > 1:
         stays *= min(float(words[on_the_subject].max()) / SOME_WORDS, 1)
     return MOST_LEANING * stays * TELLING_WORDS / max(word_count(question), TELLING_WORDS)

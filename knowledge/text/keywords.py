@@ -65,10 +65,9 @@ def word_count(question: str) -> float:
     return sum(len(run) / 2 if run else word not in STOP_WORDS for run, word in runs)
 
 
-def is_bare_phrase(question: str) -> bool:
-    """Whether it is several words, all of which carry meaning: "gross margin?"."""
-    plain = not (_ASKING.search(question) or STOP_WORDS & set(_PIECE.findall(question.casefold())))
-    return plain and word_count(question) > 1
+def is_bare(question: str) -> bool:
+    """Whether all its words carry meaning: "gross margin?"."""
+    return not (_ASKING.search(question) or STOP_WORDS & set(_PIECE.findall(question.casefold())))
 
 
 def codes(text: str) -> set[str]:
