@@ -61,7 +61,7 @@ class _Calls:
         try:
             await (self._own(*request) if call == OPENING else self._do(call, *request))
         except BaseException as error:  # A panic in Rust is no Exception.
-            if not self._running[call].cancelling():
+            if isinstance(error, Exception) or not self._running[call].cancelling():
                 self._channel.send(Frame(call, "error", _portable(error)))
 
     async def _own(self, workspace: Workspace, log_level: int) -> None:
