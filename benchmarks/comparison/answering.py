@@ -66,11 +66,16 @@ async def _burst(side, corpus):
 
     def share(depth):
         return 100 * statistics.fmean(
-            any(corpus.answers(q, text) for n, text in read[_key(q.question)].items() if n <= depth)
+            any(_is_right(text, q) for n, text in read[_key(q.question)].items() if n <= depth)
             for q in questions
         )
 
     return Burst(len(questions) / seconds, share(1), share(3))
+
+
+def _is_right(passage, question):
+    """Both bots name a document's path in the first line of its first passage."""
+    return any(source in passage.partition("\n")[0] for source in question.relevant)
 
 
 def _key(question):

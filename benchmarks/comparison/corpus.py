@@ -4,7 +4,6 @@ import itertools
 import json
 import shutil
 import sys
-from collections import defaultdict
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -76,19 +75,6 @@ class Corpus:
         in_turn = filter(None, itertools.chain(*itertools.zip_longest(*by_set)))
         return list({question.question: question for question in in_turn}.values())
 
-    def answers(self, question, shown):
-        """Whether this text, as a model is shown it, is from a right document."""
-        shown = _squeezed(shown)
-        return any(mark in shown for source in question.relevant for mark in self._marks[source])
-
-    @cached_property
-    def _marks(self):
-        marks = defaultdict(list)
-        for passage in self.passages:
-            if len(text := _squeezed(passage.cut.prose)) >= 20:
-                marks[passage.document.source] += [text, _squeezed(passage.cut.text)]
-        return marks
-
 
 @asynccontextmanager
 async def built_once(folder):
@@ -100,7 +86,3 @@ async def built_once(folder):
     draft.mkdir(parents=True)
     yield draft
     draft.rename(folder)
-
-
-def _squeezed(text):
-    return "".join(text.split())
