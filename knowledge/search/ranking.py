@@ -24,6 +24,8 @@ LENGTH_WEIGHT, MIDDLING_LENGTH = 0.08, 8
 STUB_BYTES, STUB_WEIGHT = 50, 0.15
 TABLE_WEIGHT = 0.1
 """Figures mean little to the model, so a table gains by its words or its document's name."""
+LANGUAGE_GAP = 0.04
+"""Texts in two languages are about this much less close than the same texts in one."""
 
 NEARBY_WEIGHT = 0.7
 """Passages near to one on the subject are on it too, and may hold what is asked next."""
@@ -73,7 +75,8 @@ def rank(gathered: Gathered, space: Space, vocabulary: Vocabulary | None) -> Ran
     tables = np.array([has_table(p.cut.header + p.cut.text) for p in passages])
     lengths = np.array([p.document_length for p in passages])
     alone, words = candidates.match(question), candidates.words(question)
-    prior = NAME_WEIGHT * named - STUB_WEIGHT * stubs
+    foreign = candidates.foreign_to(question.text)
+    prior = NAME_WEIGHT * named - STUB_WEIGHT * stubs + LANGUAGE_GAP * foreign
     prior -= LENGTH_WEIGHT * lengths / (lengths + MIDDLING_LENGTH) * (1 - named)
     prior += TABLE_WEIGHT * tables * np.maximum(words, named)
     subject, leaning = np.zeros_like(alone), 0.0
@@ -92,11 +95,13 @@ def rank(gathered: Gathered, space: Space, vocabulary: Vocabulary | None) -> Ran
     if leaning:  # in case it is a new question after all, or wholly a follow-up
         scores = _with_share(scores, alone + prior, SHARED_PLACES)
         scores = _with_share(scores, alone + prior + subject, [FOLLOW_UP_PLACE])
+    # The asker's own language may have much on the topic, and only the other one the answer.
+    in_the_other = np.where(foreign, alone + context, -np.inf)
+    scores = _with_share(scores, in_the_other, SHARED_PLACES[: foreign.sum()])
     if words.max() > 0:  # A name or a code means nothing to the model.
         scores = _with_share(scores, words, SHARED_PLACES[:1])
 
     match = candidates.own_match(question) + LEFT_UNSAID * min(leaning, 1) * subject
-    foreign = candidates.foreign_to(question.text)
     facts = zip(scores.tolist(), match.tolist(), foreign.tolist(), named.tolist(), strict=True)
     return Ranking(best_first(Ranked(p, *f) for p, f in zip(passages, facts, strict=True)), leaning)
 

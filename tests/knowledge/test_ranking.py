@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from knowledge.index.records import Stored, Version, pack_keywords
 from knowledge.models import Models
 from knowledge.models.base import Space
@@ -61,6 +63,25 @@ async def test_the_other_language_is_reranked_only_if_the_askers_own_has_no_answ
     ranking = Ranking([*ranked, Ranked(passage(20, "It is in Paris."), 0.45, foreign=True)], 0)
     for own, first in ((-5, 20), (1, 0)):
         assert (await judged(ranking, Query("总部在哪里"), Reranker(own)))[0].passage.id == first
+
+
+def test_the_other_language_is_not_crowded_out_by_the_askers_own():
+    def places(*closeness):
+        texts = [*["加班工资"] * 30, *["On-call stipend"] * len(closeness)]
+        cosines = [*np.linspace(0.6, 0.5, 30), *closeness]
+        passages = [
+            replace(passage(n, text), vector=np.array([cosine, 0]))
+            for n, (text, cosine) in enumerate(zip(texts, cosines, strict=True))
+        ]
+        asked = SearchedText("值班有补贴吗", np.array([1, 0]), {})
+        ranked = rank(Gathered(passages, asked, [], None, {}), Space("model", 2, 0), None)
+        return [at for at, r in enumerate(ranked.best_first) if r.foreign]
+
+    assert places(0.58) == [0]
+    first, second, third = places(0.4, 0.39, 0.38)
+    assert first < FEWEST
+    assert second < 15
+    assert third == 32
 
 
 async def ranked_for(question, passages, company):
