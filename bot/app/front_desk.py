@@ -66,6 +66,8 @@ class FrontDesk:
 
     @urgent
     async def receive(self, message: Message) -> None:
+        if await self._intake.has_just_stored(message):
+            return
         if not await may_be_for_us(self.services, message):
             return
         typed = self._commands.parse(message.text)

@@ -25,6 +25,7 @@ from config.texts import Text, answers, operations
 log = logging.getLogger(__name__)
 
 LARGEST_BATCH = 500
+REMEMBERED_SECONDS = 5
 
 
 @dataclass
@@ -38,7 +39,11 @@ class Arrival:
 
     @property
     def once(self) -> str:
-        return f"{self.message.place.platform}:{self.message.id}"
+        return _once(self.message)
+
+
+def _once(message: Message) -> str:
+    return f"{message.place.platform}:{message.id}"
 
 
 class NotStored(Exception):
@@ -49,12 +54,24 @@ class Intake:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._arrivals: list[Arrival] = []
+        self._lately: dict[str, Arrival] = {}
         self._writing = False
         self._warned: set[str] = set()
         self._tasks: set[asyncio.Task[None]] = set()
 
+    async def has_just_stored(self, message: Message) -> bool:
+        """Slack sends each mention twice, and the second needs neither a query nor a search."""
+        if (first := self._lately.get(_once(message))) is None:
+            return False
+        await first.done.wait()
+        if stored := first.outcome == "stored":
+            metrics.MESSAGES.labels(message.place.platform, "repeated").inc()
+        return stored
+
     async def store(self, message: Message, own_lane: bool) -> None:
         self._arrivals.append(arrival := Arrival(message, own_lane))
+        self._lately[once := arrival.once] = arrival
+        asyncio.get_running_loop().call_later(REMEMBERED_SECONDS, self._lately.pop, once, None)
         if not self._writing:
             self._writing = True
             self._spawn(self._write_all())

@@ -1,9 +1,11 @@
 import asyncio
 import re
 from datetime import UTC, datetime
+from unittest.mock import Mock
 
 import pytest
 
+from knowledge.search import scheduling
 from tests.emulators.model import DIE, Reply, call
 from tests.emulators.platform import until
 
@@ -69,6 +71,19 @@ async def test_a_redelivery_is_not_answered_again_even_after_a_restart(company):
     await company.emulator.redeliver(sent)
     await company.settled()
     assert len(company.emulator.shown) == len(company.model.prompts) == 1
+
+
+async def test_a_message_that_comes_twice_is_searched_for_once(company, monkeypatch):
+    searches = Mock(wraps=scheduling.search)
+    monkeypatch.setattr(scheduling, "search", searches)
+    monkeypatch.setattr("bot.app.intake.REMEMBERED_SECONDS", 600)
+    await company.start()
+    sent = await company.eve.send(LEAVE, channel=company.general[company.platform])
+    await company.settled()
+    before = searches.call_count
+    await company.emulator.redeliver(sent)
+    await company.settled()
+    assert searches.call_count == before > 0
 
 
 async def test_a_message_that_is_not_for_the_bot_gets_no_reply(company):
