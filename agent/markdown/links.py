@@ -35,9 +35,10 @@ _DISGUISE = re.compile(r"\\\\|\\([.:/@-])|&#?\w{1,12};")
 
 
 def urls_in(text: str) -> set[str]:
-    # The pattern is slow, and most words cannot be URLs.
+    # The patterns are slow, and most words cannot be URLs.
     words = " ".join(word for word in text.split() if "." in word or ":" in word)
-    return {*_ANY_URL.findall(words), *(target for _, target in _LINK.findall(text))}
+    links = _LINK.findall(text) if "](" in text else []
+    return {*_ANY_URL.findall(words), *(target for _, target in links)}
 
 
 def live_urls(vetted: str) -> set[str]:

@@ -17,18 +17,23 @@ def blocks_of(markdown: str) -> list[Token]:
 
 
 def code_lines(markdown: str) -> set[int]:
-    fences = (block.map for block in blocks_of(markdown) if block.map and block.type == "fence")
-    return {number for lines in fences for number in range(*lines)}
+    return _code_and_table_lines(markdown)[0]
+
+
+def _code_and_table_lines(markdown: str) -> tuple[set[int], set[int]]:
+    lines: dict[str, set[int]] = {"fence": set(), "table_open": set()}
+    # Most answers can hold neither, and each is vetted again whenever it grows.
+    if any(mark in markdown for mark in ("```", "~~~", "|")):
+        for block in blocks_of(markdown):
+            if block.map and block.type in lines:
+                lines[block.type].update(range(*block.map))
+    return lines["fence"], lines["table_open"]
 
 
 def rewrite_prose(markdown: str, rewrite: Callable[[str], str]) -> str:
     """Apply `rewrite` to each stretch of a line that is not code."""
     lines = re.split(r"\r\n?|\n", markdown)
-    fenced: set[int] = set()
-    tabular: set[int] = set()
-    for block in blocks_of(markdown):
-        if block.map and block.type in ("fence", "table_open"):
-            (fenced if block.type == "fence" else tabular).update(range(*block.map))
+    fenced, tabular = _code_and_table_lines(markdown)
     for number, line in enumerate(lines):
         if number not in fenced:
             # A table is cut into cells first, so a code span cannot cross a border.

@@ -137,7 +137,7 @@ def cut(document: Document, size: int) -> Iterator[Cut]:
 
 
 def without_addresses(markdown: str) -> str:
-    return _LINK.sub(r"\1", markdown)
+    return _LINK.sub(r"\1", markdown) if "](" in markdown else markdown
 
 
 def size_of(text: str) -> int:

@@ -18,4 +18,5 @@ def lean(text: str, section: str) -> str:
     text = rest.strip("\n") if rest and first == section.split(PATH_SEPARATOR)[-1] else text.strip()
     if "```" in text or "~~~" in text:
         return text
-    return _TABLE_ROW.sub(lambda row: _PADDING.sub("", row[0]), _LOCAL_LINK.sub(r"\1", text))
+    text = _LOCAL_LINK.sub(r"\1", text) if "](" in text else text
+    return _TABLE_ROW.sub(lambda row: _PADDING.sub("", row[0]), text) if "|" in text else text
