@@ -35,22 +35,23 @@ _COMPARING_OR_LISTING = re.compile(
 def is_sure(question: str, places: Sequence[Place]) -> bool:
     """Search and the reranker must both rate it well, and no other place nearly as well."""
     best = places[0]
-    margin = min([WIDEST_MARGIN, *(best.score - rival.score for rival in _rivals(places))])
+    leads = (best.score - rival.score for rival in _rivals(question, places))
+    margin = min([WIDEST_MARGIN, *leads])
     certainty = best.rating + MATCH_WEIGHT * best.match + MARGIN_WEIGHT * margin
     return certainty >= SURE and _suffices(question, best)
 
 
-def runner_up(places: Sequence[Place]) -> Place | None:
+def runner_up(question: str, places: Sequence[Place]) -> Place | None:
     """One so near to the answer that it may hold the rest of it."""
     best = places[0]
-    near = (p for p in _rivals(places) if p.score > best.score - CLOSE_BEHIND)
+    near = (p for p in _rivals(question, places) if p.score > best.score - CLOSE_BEHIND)
     return next((place for place in near if place.origin == best.origin), None)
 
 
-def _rivals(places: Sequence[Place]) -> list[Place]:
-    """What is in the other language may be a translation, which is no rival."""
-    language = language_of(places[0].passage.text)
-    return [place for place in places[1:] if language_of(place.passage.text) == language]
+def _rivals(question: str, places: Sequence[Place]) -> list[Place]:
+    """Behind a place in the asker's language, one in the other may be its translation."""
+    languages = {language_of(question), language_of(places[0].passage.text)}
+    return [place for place in places[1:] if language_of(place.passage.text) in languages]
 
 
 def closest(places: Sequence[Place]) -> list[Place]:

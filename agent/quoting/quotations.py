@@ -8,6 +8,7 @@ from agent.quoting.places import Place
 from agent.turn import Turn
 from config.texts import answers
 from knowledge.passages.cutting import PATH_SEPARATOR, size_of
+from knowledge.passages.lean import unpadded
 from knowledge.passages.statements import joined
 from knowledge.results import Passage
 
@@ -94,7 +95,7 @@ def _within(room: int, place: Place, preferred: Collection[int]) -> set[int]:
         key=lambda index: (index not in preferred, abs(index - place.lead), -index),
     )
     for index in order:
-        room -= size_of(place.statements[index].text)
+        room -= size_of(unpadded(place.statements[index].text))
         if room < 0 and shown:
             break
         shown.add(index)
@@ -102,7 +103,7 @@ def _within(room: int, place: Place, preferred: Collection[int]) -> set[int]:
 
 
 def _text(place: Place, shown: Collection[int]) -> str:
-    return joined([(index, place.statements[index]) for index in sorted(shown)])
+    return unpadded(joined([(index, place.statements[index]) for index in sorted(shown)]))
 
 
 def _excerpt(place: Place, shown: Collection[int], turn: Turn) -> str:

@@ -52,7 +52,7 @@ async def reply_to(
     if sure:
         parts = [_introduction(best, turn), answer_from(best, turn)]
         parts += [glimpse_of(twin, turn) for twin in twins]
-        if second := runner_up(places):
+        if second := runner_up(question, places):
             parts += [answers.SEE_ALSO(language), answer_from(second, turn, PLACE_BYTES)]
     else:
         lead = answers.CLOSEST_WITH_FILES if turn.attached else answers.CLOSEST
