@@ -9,6 +9,7 @@ from agent.turn import Turn
 from config.texts import answers
 from knowledge.passages.cutting import PATH_SEPARATOR, size_of
 from knowledge.passages.lean import unpadded
+from knowledge.passages.lists import is_introduction, under_introductions
 from knowledge.passages.statements import joined
 from knowledge.results import Passage
 
@@ -19,7 +20,6 @@ REPLY_BYTES = 2100
 MOST_PLACES = 4
 
 _STEP = re.compile(r"\d+[.)] ")
-_ITEM = re.compile(r"[-*+] ")
 _REFERS_BACK = re.compile(r"(?:It|They|This|That|These|Those|Otherwise|Yes|No)\b|[该此其]")
 
 
@@ -82,9 +82,9 @@ def _opening(place: Place) -> set[int]:
         start -= 1
     while end + 1 < len(texts) and "\n" not in texts[end][-2:]:
         end += 1
-    # An item of a list may mean the opposite without "You may not:".
-    introductions = [i for i in range(start) if texts[i].rstrip("*_ \n").endswith((":", "："))]
-    return {*introductions[-1:] * bool(_ITEM.match(texts[start])), *range(start, end + 1)}
+    *_, (above, _) = under_introductions("".join(texts[: start + 1]).rstrip().splitlines())
+    introductions = (i for i in range(start) if is_introduction(texts[i]))
+    return {*(i for i in introductions if texts[i].strip() in above), *range(start, end + 1)}
 
 
 def _within(room: int, place: Place, preferred: Collection[int]) -> set[int]:

@@ -9,6 +9,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from knowledge.document import Document
+from knowledge.passages.lists import under_introductions
 
 PATH_SEPARATOR = " › "
 LONGEST_HEADING = 120
@@ -55,7 +56,7 @@ class Cut(NamedTuple):
     block: int
     section: str
     header: str
-    """The head of the table in which the text starts, and the banner rows that it stands under."""
+    """What the text starts under: a table's head and banner rows, or a list's introduction."""
     text: str
     page: int | None
     sheet: str | None
@@ -70,7 +71,7 @@ class Cut(NamedTuple):
 
     @property
     def shown(self) -> str:
-        """The text under its own heading and its table's header."""
+        """The text under its own heading and its `header`."""
         text, heading = (self.header + self.text).rstrip(), self.section.split(PATH_SEPARATOR)[-1]
         return text if heading in text[: len(heading) + 10] else f"{heading}\n\n{text}"
 
@@ -215,7 +216,8 @@ def _unbreakable(
     for at, (header, run) in enumerate(groupby(lines, itemgetter(0))):
         texts = [text for _, text in run]
         if not header:
-            yield from (("", piece) for text in texts for piece in _pieces(text, size))
+            for above, text in under_introductions(texts):
+                yield from ((above, piece) for piece in _pieces(text, size))
             continue
         if at or header != banners.header:  # or else the table runs on from the page before
             banners.header, banners.rows = header, []

@@ -1,5 +1,9 @@
 """How sure a reply with no model is, and how it is laid out, on made-up places."""
 
+from dataclasses import replace
+
+import pytest
+
 from agent.quoting.certainty import is_sure
 from agent.quoting.places import Place
 from agent.quoting.quotations import answer_from
@@ -13,6 +17,12 @@ def place(text, match=0.0):
     return Place(passage, "documents", list(statements_in(text)), match, rating=-1)
 
 
+def quoted(best):
+    turn = Turn("", "en", clearance=None, knowledge=None)
+    turn.evidence.add([best.passage])
+    return answer_from(best, turn)
+
+
 def test_a_near_place_in_the_askers_language_is_a_rival_and_a_translation_is_none():
     english, chinese = "The stipend is $2000 a quarter.", "值班津贴为每季度两千美元。"
     for question, own, other in (("补偿是多少", chinese, english), ("stipend?", english, chinese)):
@@ -24,8 +34,20 @@ def test_a_near_place_in_the_askers_language_is_a_rival_and_a_translation_is_non
 def test_a_tables_padding_takes_no_room_in_a_quotation():
     rows = [("Grade", "Pay"), ("-" * 300, "-" * 300), *((f"G{n}", f"{n}00") for n in range(1, 6))]
     best = place("".join(f"| {grade:300} | {pay:300} |\n" for grade, pay in rows))
-    turn = Turn("pay by grade", "en", clearance=None, knowledge=None)
-    turn.evidence.add([best.passage])
-    quotation = answer_from(best, turn)
+    quotation = quoted(best)
     assert "> | Grade | Pay |\n> | --- | --- |\n> | G1 | 100 |" in quotation
     assert "> | G5 | 500 |" in quotation
+
+
+@pytest.mark.parametrize(
+    ("text", "shown", "left_for_later"),
+    [
+        ("不得认定为工伤：\n\n(一)故意犯罪的；\n\n(二)醉酒的；", "不得认定为工伤", "犯罪"),
+        ("You may not: …\n- smoke\n- drink", "You may not: …", "smoke"),
+        ("At work:\n- You may not:\n  - smoke\n- Lunch is free", "At work:", "may not"),
+    ],
+)
+def test_an_item_is_quoted_under_its_own_introduction(text, shown, left_for_later):
+    whole = place(text)
+    opening = quoted(replace(whole, lead=len(whole.statements) - 1)).partition("[1]")[0]
+    assert shown in opening and left_for_later not in opening

@@ -50,6 +50,30 @@ def test_a_table_s_head_is_never_cut_from_its_rule():
         assert all(header in c.header + c.text for c in passages if "Town" in c.text)
 
 
+@pytest.mark.parametrize(
+    ("before", "introduction", "item"),
+    [
+        ("Read this. ", "**You may not:**", "- do thing {}"),
+        ("", "You may not:", "{}. do a thing\n   that is wrapped\n"),
+        ("", "You may not:", "({}) do a thing\r"),
+        ("第九条 适用本条。", "有下列情形之一的，不得录用：", "（一）第{}种情形；\n"),
+    ],
+)
+def test_a_list_keeps_its_introduction_and_what_follows_it_does_not(before, introduction, item):
+    items = "".join(f"{item.format(n)}\n" for n in range(1, 60))
+    first, *rest = cuts(f"{before}{introduction}\n\n{items}\n" + "All else is fine.\n" * 40)
+    in_list = [c for c in rest if not c.text.startswith("All else")]
+    assert first.header == "" and len(in_list) > 1
+    assert {c.header for c in in_list} == {f"{introduction} …\n"}
+    assert {c.header for c in rest if c not in in_list} == {""}
+
+
+def test_an_item_introduces_only_what_is_nested_in_it():
+    text = "At work:\n- You may not:\n" + "  - smoke\n" * 90 + "- have lunch\n" * 90
+    headers = {c.text.split()[1]: c.header for c in cuts(text)[1:]}
+    assert headers == {"smoke": "At work: …\n- You may not: …\n", "have": "At work: …\n"}
+
+
 def test_a_section_runs_over_a_page_but_not_into_the_next_slide():
     pages = Document("", (Part("# A\none", page=1), Part("two", page=2)))
     slides = Document("", (Part("# A\none", slide=1), Part("two", slide=2)))
