@@ -82,7 +82,8 @@ def _opening(place: Place) -> set[int]:
         start -= 1
     while end + 1 < len(texts) and "\n" not in texts[end][-2:]:
         end += 1
-    *_, (above, _) = under_introductions("".join(texts[: start + 1]).rstrip().splitlines())
+    lines = "".join(texts[: start + 1]).rstrip().splitlines(keepends=True)
+    *_, (above, _) = under_introductions(lines)
     introductions = (i for i in range(start) if is_introduction(texts[i]))
     return {*(i for i in introductions if texts[i].strip() in above), *range(start, end + 1)}
 

@@ -44,6 +44,7 @@ _BREAKS = [
     re.compile(pattern)
     for pattern in (
         r"(?<=[。！？!?；])(?![。！？!?；”」\s])|(?<=[.!?;。！？] )",
+        r"(?<=\n)",
         r"(?<=[\s，、,])",
         r"(?s)(.{20})",
     )
@@ -260,7 +261,7 @@ def _row(cells: list[str]) -> str:
 
 
 def _pieces(text: str, size: int, depth: int = 0) -> Iterator[str]:
-    """The line whole if it fits; otherwise its sentences, its words, or any short runs."""
+    """The text whole if it fits; otherwise its sentences, lines or words, or any short runs."""
     if size_of(text) <= size:
         yield text
         return

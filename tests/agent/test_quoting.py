@@ -44,6 +44,11 @@ def test_a_tables_padding_takes_no_room_in_a_quotation():
     [
         ("不得认定为工伤：\n\n(一)故意犯罪的；\n\n(二)醉酒的；", "不得认定为工伤", "犯罪"),
         ("You may not: …\n- smoke\n- drink", "You may not: …", "smoke"),
+        (
+            "In the office and with our clients, you may\nnot:\n- smoke\n- drink",
+            "In the",
+            "smoke",
+        ),
         ("At work:\n- You may not:\n  - smoke\n- Lunch is free", "At work:", "may not"),
     ],
 )

@@ -1,3 +1,5 @@
+import textwrap
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -66,6 +68,15 @@ def test_a_list_keeps_its_introduction_and_what_follows_it_does_not(before, intr
     assert first.header == "" and len(in_list) > 1
     assert {c.header for c in in_list} == {f"{introduction} …\n"}
     assert {c.header for c in rest if c not in in_list} == {""}
+
+
+def test_wrapped_text_is_cut_between_sentences_and_code_between_lines():
+    rule = "If you leave within {} months of the end of a course, you repay half of what it cost."
+    wrapped = textwrap.fill(" ".join(map(rule.format, range(30))), 60)
+    passages = cuts(wrapped)
+    assert len(passages) > 2 and all(c.text.rstrip().endswith("cost.") for c in passages)
+    code = "docker run --rm --volume /srv/documents:/documents askdesk\n"
+    assert all(set(c.text.splitlines(keepends=True)) == {code} for c in cuts(code * 30))
 
 
 def test_an_item_introduces_only_what_is_nested_in_it():
