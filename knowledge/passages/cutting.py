@@ -57,7 +57,7 @@ class Cut(NamedTuple):
     block: int
     section: str
     header: str
-    """What the text starts under: a table's head and banner rows, or a list's introduction."""
+    """What the text starts under: a table's head and banners, a list's introduction or a fence."""
     text: str
     page: int | None
     sheet: str | None
@@ -95,7 +95,7 @@ class _Section:
     path: dict[int, str]
     """Headings by level."""
     lines: list[tuple[str, str]] = field(default_factory=list)
-    """Each with the head of its table, if it is a row. An empty row opens the table."""
+    """Each with its table's head or its code's fence, if any. An empty row opens a table."""
 
 
 @dataclass
@@ -150,6 +150,7 @@ def _sections(text: str, path: dict[int, str]) -> Iterator[_Section]:
     section = _Section(path)
     title_line = fence = header = ""
     for line in text.splitlines(keepends=True):
+        in_code = fence and f"{fence[:LONGEST_HEADING]}\n"
         if mark := _FENCE.match(line):
             fence = ("" if mark[1].startswith(fence) else fence) if fence else mark[1]
         if not fence and (heading := _heading(line)):
@@ -162,7 +163,7 @@ def _sections(text: str, path: dict[int, str]) -> Iterator[_Section]:
         if "|" not in line:
             header = ""
         if line.strip() or section.lines:
-            section.lines.append((header, line))
+            section.lines.append((header or in_code, line))
         if not header and len(section.lines) > 1 and _TABLE_RULE.fullmatch(line):
             header = section.lines[-2][1] + line
             section.lines[-2:] = [(header, "")]
@@ -219,6 +220,9 @@ def _unbreakable(
         if not header:
             for above, text in under_introductions(texts):
                 yield from ((above, piece) for piece in _pieces(text, size))
+            continue
+        if "|" not in header:
+            yield from ((header, piece) for text in texts for piece in _pieces(text, size))
             continue
         if at or header != banners.header:  # or else the table runs on from the page before
             banners.header, banners.rows = header, []

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agent.markdown.prose import code_lines
 from knowledge.document import Document, Part
 from knowledge.passages.cutting import cells_of, cut, size_of
 
@@ -77,6 +78,16 @@ def test_wrapped_text_is_cut_between_sentences_and_code_between_lines():
     assert len(passages) > 2 and all(c.text.rstrip().endswith("cost.") for c in passages)
     code = "docker run --rm --volume /srv/documents:/documents askdesk\n"
     assert all(set(c.text.splitlines(keepends=True)) == {code} for c in cuts(code * 30))
+
+
+@pytest.mark.parametrize("fence", ["```", "~~~~"])
+def test_code_stays_code_in_each_passage_and_prose_stays_prose(fence):
+    passages = cuts(f"{fence}sh\n" + "rm *_old_*\n" * 90 + f"{fence}\n" + "Then rest.\n" * 90)
+    assert len(passages) > 4
+    for text in (c.header + c.text for c in passages):
+        code = code_lines(text)
+        for at, line in enumerate(text.splitlines()):
+            assert (at in code) == (line != "Then rest.")
 
 
 def test_an_item_introduces_only_what_is_nested_in_it():
