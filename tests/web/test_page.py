@@ -260,6 +260,7 @@ async def test_a_thread_and_its_draft_outlast_a_reload_a_language_and_back(page,
     first, second = desk.messages
     assert (second.text, second.place.thread) == ("And a bicycle", first.place.thread)
     assert [file.name for file in second.attachments] == ["map.txt"]
+    await page.evaluate(WRITES_HAVE_ENDED)
     await page.reload()
     await expect(draft).to_have_value("")
     await expect(page.locator("#thread .composer .file")).to_have_count(0)
