@@ -1,7 +1,9 @@
 """Writes places and passages as Markdown quotations, with their citations."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Sequence
+from itertools import accumulate
 
 from agent.markdown.links import as_markdown
 from agent.quoting.places import Place
@@ -9,7 +11,7 @@ from agent.turn import Turn
 from config.texts import answers
 from knowledge.passages.cutting import PATH_SEPARATOR, size_of
 from knowledge.passages.lean import unpadded
-from knowledge.passages.lists import is_introduction, under_introductions
+from knowledge.passages.lists import under_introductions
 from knowledge.passages.statements import joined
 from knowledge.results import Passage
 
@@ -82,10 +84,15 @@ def _opening(place: Place) -> set[int]:
         start -= 1
     while end + 1 < len(texts) and "\n" not in texts[end][-2:]:
         end += 1
-    lines = "".join(texts[: start + 1]).rstrip().splitlines(keepends=True)
+    return {*_introductions(texts[:start], texts[start]), *range(start, end + 1)}
+
+
+def _introductions(before: Sequence[str], item: str) -> list[int]:
+    """Which of the statements before it introduce its list."""
+    lines = "".join([*before, item.partition("\n")[0]]).splitlines(keepends=True)
     *_, (above, _) = under_introductions(lines)
-    introductions = (i for i in range(start) if is_introduction(texts[i]))
-    return {*(i for i in introductions if texts[i].strip() in above), *range(start, end + 1)}
+    ends = list(accumulate(map(len, before)))
+    return [bisect_left(ends, introduction.end) for introduction in above]
 
 
 def _within(room: int, place: Place, preferred: Collection[int]) -> set[int]:

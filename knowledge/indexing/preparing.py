@@ -14,7 +14,7 @@ from knowledge.readers import read_document
 from knowledge.text import abbreviations, keywords, names
 from knowledge.text.document_dates import stated_date
 
-VERSION = 5
+VERSION = 6
 """Raise it when cutting or keywords change, and every document is read again."""
 MAX_PASSAGES = 200_000
 

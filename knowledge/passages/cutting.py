@@ -9,7 +9,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from knowledge.document import Document
-from knowledge.passages.lists import under_introductions
+from knowledge.passages.lists import repeated, under_introductions
 
 PATH_SEPARATOR = " › "
 LONGEST_HEADING = 120
@@ -64,6 +64,10 @@ class Cut(NamedTuple):
     slide: int | None
     describes: bool = False
     """Whether this is no text of the document, but a description of a table in its block."""
+
+    @property
+    def starts_in_table(self) -> bool:
+        return any(map(_TABLE_RULE.fullmatch, self.header.splitlines()[1:2]))
 
     @property
     def prose(self) -> str:
@@ -148,10 +152,12 @@ def size_of(text: str) -> int:
 
 def _sections(text: str, path: dict[int, str]) -> Iterator[_Section]:
     section = _Section(path)
-    title_line = fence = header = ""
+    title_line = fence = reopening = header = ""
     for line in text.splitlines(keepends=True):
-        in_code = fence and f"{fence[:LONGEST_HEADING]}\n"
+        in_code = fence and reopening
         if mark := _FENCE.match(line):
+            if not fence:  # One that is indented further could not be closed outside its list.
+                reopening = f"{mark[1][:LONGEST_HEADING]}\n" if mark.start(1) < 4 else ""
             fence = ("" if mark[1].startswith(fence) else fence) if fence else mark[1]
         if not fence and (heading := _heading(line)):
             level, name = heading
@@ -219,7 +225,8 @@ def _unbreakable(
         texts = [text for _, text in run]
         if not header:
             for above, text in under_introductions(texts):
-                yield from ((above, piece) for piece in _pieces(text, size))
+                introduction = repeated(above, size)
+                yield from ((introduction, piece) for piece in _pieces(text, size))
             continue
         if "|" not in header:
             yield from ((header, piece) for text in texts for piece in _pieces(text, size))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from knowledge.document import Document
 from knowledge.indexing import preparing
 from knowledge.passages.cutting import cut, size_of
+from knowledge.passages.lists import GAP
 from knowledge.results import Passage
 from knowledge.text import keywords
 
@@ -53,7 +54,8 @@ def passages_of(document: Document, collection: str, name: str) -> list[Passage]
             collection,
             source=name,
             title=name,
-            text=piece.header + piece.text,
+            # They are mostly read in a row, with nothing left out.
+            text=piece.header.replace(f"{GAP}\n", "\n") + piece.text,
             section=piece.section,
             page=piece.page,
             sheet=piece.sheet,

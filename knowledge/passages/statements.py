@@ -79,7 +79,7 @@ def joined(statements: Sequence[tuple[int, Statement]]) -> str:
     for position, statement in statements:
         if statement.header != header:
             text, header = f"{text.rstrip()}\n\n{statement.header}", statement.header
-        elif text and position != expected and not header:
+        elif text and position != expected and not header and not text.endswith("…\n"):
             text += "… "
         text, expected = text + statement.text, position + 1
     return text.strip()

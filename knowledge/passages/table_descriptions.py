@@ -18,7 +18,7 @@ def with_descriptions(cuts: Iterable[Cut]) -> Iterator[Cut]:
     for _, group in groupby(cuts, attrgetter("block")):
         block = list(group)
         yield from block
-        if long_ones := {cut.header for cut in block if "|" in cut.header}:
+        if long_ones := {cut.header for cut in block if cut.starts_in_table}:
             statements = statements_in("".join(cut.text for cut in block))
             for header, rows in groupby(statements, attrgetter("header")):
                 if header and any(long.startswith(header) for long in long_ones):

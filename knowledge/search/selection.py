@@ -64,7 +64,7 @@ def _discounted(ranked: Iterable[Ranked]) -> Iterator[Ranked]:
         cut, document = one.passage.cut, one.passage.document.source
         section = document, cut.block
         loss = min(SAME_DOCUMENT * taken[document], MOST_FOR_SAME_DOCUMENT) * (1 - one.named)
-        loss += (SAME_TABLE if "|" in cut.header else SAME_SECTION) * taken[section]
+        loss += (SAME_TABLE if cut.starts_in_table else SAME_SECTION) * taken[section]
         yield one._replace(score=one.score - loss) if loss else one
         taken.update([document, section])
 

@@ -49,10 +49,13 @@ def test_a_tables_padding_takes_no_room_in_a_quotation():
             "In the",
             "smoke",
         ),
+        ("As a\ntech lead:\n* you plan\n* you teach\nwe pay for it", "As a", "plan"),
+        (f"{'Long (very). ' * 90}Never:\n- smoke\n- drink", "Never:", "smoke"),
         ("At work:\n- You may not:\n  - smoke\n- Lunch is free", "At work:", "may not"),
     ],
 )
 def test_an_item_is_quoted_under_its_own_introduction(text, shown, left_for_later):
     whole = place(text)
     opening = quoted(replace(whole, lead=len(whole.statements) - 1)).partition("[1]")[0]
+    assert "…\n> …" not in opening
     assert shown in opening and left_for_later not in opening

@@ -71,6 +71,29 @@ def test_a_list_keeps_its_introduction_and_what_follows_it_does_not(before, intr
     assert {c.header for c in rest if c not in in_list} == {""}
 
 
+@pytest.mark.parametrize(
+    ("forbidden", "between", "allowed", "header"),
+    [
+        ("No:\n- alcohol or tobacco that is bought on a trip", "Yes:", "- trains", "Yes: …\n"),
+        ("No:\n- alcohol or tobacco that is bought on a trip", "yes:", "- trains", "yes: …\n"),
+        ("No:\n- alcohol or tobacco that is bought on a trip", "Allowed", "- trains", ""),
+        ("不报销：\n1、出差期间购买的烟酒和个人用品", "可报销：", "1、火车票", "可报销： …\n"),
+        ("予以辞退：\n\n1. 严重违纪。\n", "二、奖励\n", "1. 提出建议。", ""),
+        ("3.1 You may not:\n- smoke", "4. Allowed", "- trains", ""),
+        ("一、不报销：\n（1）烟酒", "二、可报销：", "（1）火车票", "二、可报销： …\n"),
+        ("No:\n- smoke", f"{'长' * 900}：", "- trains", ""),
+    ],
+)
+def test_a_list_never_gets_the_introduction_of_another(forbidden, between, allowed, header):
+    passages = cuts(f"{forbidden}\n{between}\n" + f"{allowed}\n" * 200)
+    assert passages[-1].header == header
+
+
+def test_a_fence_deep_in_a_list_is_not_repeated():
+    passages = cuts("1. Run\n\n    ```\n" + "    make all\n" * 90 + "    ```\n\nThen rest.\n")
+    assert {c.header for c in passages} == {""}
+
+
 def test_wrapped_text_is_cut_between_sentences_and_code_between_lines():
     rule = "If you leave within {} months of the end of a course, you repay half of what it cost."
     wrapped = textwrap.fill(" ".join(map(rule.format, range(30))), 60)
