@@ -145,7 +145,8 @@ def _provider_options(
     elif openai and getproxies().keys() <= {"no"}:  # aiohttp lacks some kinds of proxy.
         from agent.providers.openai_transport import AiohttpClient
 
-        options["http_async_client"] = AiohttpClient()
+        # With socket options, which this client never gets, LangChain would warn of NO_PROXY.
+        options |= {"http_async_client": AiohttpClient(), "http_socket_options": ()}
     return options
 
 

@@ -32,6 +32,14 @@ async def test_a_dropped_connection_is_retried(bench, monkeypatch, proxy_for):
     assert await bench.ask() == "At last. [1]" and len(bench.model.prompts) == 3
 
 
+async def test_no_proxy_alone_brings_no_warning(bench, monkeypatch, caplog):
+    warned = "langchain_openai.chat_models._client_utils._proxy_env_warning_emitted"
+    monkeypatch.setattr(warned, False)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    await bench.open()
+    assert "23 days" in await bench.ask() and "disables httpx's proxy" not in caplog.text
+
+
 async def test_only_our_timeout_limits_the_wait_for_a_slow_model(bench, monkeypatch):
     monkeypatch.setenv("LANGCHAIN_OPENAI_STREAM_CHUNK_TIMEOUT_S", "0.05")
     bench.model.script = lambda _: Reply([0.2, "At last. [1]"])
