@@ -7,6 +7,8 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from knowledge.passages.lean import may_hold_code
+
 _BLOCKS = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
 _CODE_SPAN = re.compile(r"\\.|(?P<ticks>`++)(?P<code>.{1,2000}?(?<!`)(?P=ticks)(?!`))?")
 _CELL_BORDER = re.compile(r"((?<!\\)\|)")
@@ -23,7 +25,7 @@ def code_lines(markdown: str) -> set[int]:
 def _code_and_table_lines(markdown: str) -> tuple[set[int], set[int]]:
     lines: dict[str, set[int]] = {"fence": set(), "table_open": set()}
     # Most answers can hold neither, and each is vetted again whenever it grows.
-    if any(mark in markdown for mark in ("```", "~~~", "|")):
+    if may_hold_code(markdown) or "|" in markdown:
         for block in blocks_of(markdown):
             if block.map and block.type in lines:
                 lines[block.type].update(range(*block.map))

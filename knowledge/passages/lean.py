@@ -16,17 +16,17 @@ def lean(text: str, section: str) -> str:
     """Without the heading, which its caption gives, and a table's padding. Code stays as it is."""
     first, _, rest = text.strip().partition("\n")
     text = rest.strip("\n") if rest and first == section.split(PATH_SEPARATOR)[-1] else text.strip()
-    if "](" in text and not _has_code(text):
+    if "](" in text and not may_hold_code(text):
         text = _LOCAL_LINK.sub(r"\1", text)
     return unpadded(text)
 
 
 def unpadded(text: str) -> str:
     """Without the spaces and dashes that only line up a table's columns."""
-    if "|" not in text or _has_code(text):
+    if "|" not in text or may_hold_code(text):
         return text
     return _TABLE_ROW.sub(lambda row: _PADDING.sub("", row[0]), text)
 
 
-def _has_code(text: str) -> bool:
+def may_hold_code(text: str) -> bool:
     return "```" in text or "~~~" in text

@@ -72,7 +72,7 @@ def under_introductions(lines: Iterable[str]) -> Iterator[tuple[Sequence[Introdu
 
 def repeated(above: Sequence[Introduction], room: int) -> str:
     """For a passage that starts under these. A mark shows where items are left out."""
-    if sum(len(one.sentence) for one in above) > room:
+    if sum(len(one.sentence) for one in above) > room:  # Or a huge one is copied for each item.
         return ""
     text = "".join(f"{one.sentence}{GAP * bool(one.items)}\n" for one in above)
     return text if len(text.encode()) <= room else ""

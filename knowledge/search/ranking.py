@@ -25,7 +25,7 @@ STUB_BYTES, STUB_WEIGHT = 50, 0.15
 TABLE_WEIGHT = 0.1
 """Figures mean little to the model, so a table gains by its words or its document's name."""
 LANGUAGE_GAP = 0.04
-"""Texts in two languages are about this much less close than the same texts in one."""
+"""The model rates texts in two languages less close, so the other language gains this."""
 
 NEARBY_WEIGHT = 0.7
 """Passages near to one on the subject are on it too, and may hold what is asked next."""
